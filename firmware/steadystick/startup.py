@@ -1,0 +1,66 @@
+"""Finding a calibration at start: the given one, the saved one, or a measured one."""
+
+from . import rest, storage
+from ._viper import const
+from .calibration import Calibration
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .channel import Channel
+
+_MIDPOINT = const(32768)
+_FARTHEST_REST = const(13107)  # a fifth of the range; further out, a thumb is the likelier cause
+_TYPICAL_NOISE = const(80)
+
+
+def _saved(channels: "list[Channel]", warn: "Callable[[str], None]") -> "Calibration | None":
+    key = storage.key_for(channels)
+    try:
+        return None if key is None else storage.load(key)
+    except storage.UnreadableError as error:
+        warn(f"{error}. The file is kept, and the stick runs without it")
+    except (OSError, MemoryError) as error:
+        warn(f"{storage.PATH} cannot be read ({repr(error)}), so the stick runs without it")
+    return None
+
+
+def _center(name: str, found: rest.Rest, warn: "Callable[[str], None]") -> int:
+    if not found.still:
+        warn(f"{name} was moving at start, or its pin is floating, so its centre is a guess")
+    elif abs(found.center - _MIDPOINT) > _FARTHEST_REST:
+        warn(
+            f"{name} read {found.center} at start, too far out to be its centre: let go and "
+            "restart, check that it runs on 3V3, or calibrate (a knob needs centered=False)"
+        )
+    else:
+        return found.center
+    return _MIDPOINT
+
+
+def settle(
+    channels: "list[Channel]",
+    given: "Calibration | None",
+    centered: bool,
+    warn: "Callable[[str], None]",
+) -> "tuple[Calibration, list[int]]":
+    """Return a calibration complete with its noise, and what each channel reads now."""
+    known = given or _saved(channels, warn)
+    if known and known.noise is not None:
+        return known, [channel.read() for channel in channels]
+
+    rests = rest.measure(channels, attempts=5 if centered and not known else 1)
+    # A rail clips the noise, and a move hides it.
+    noises = [found.noise for found in rests if found.still and not found.at_rail]
+    if known:
+        travels = known.travels()
+    else:
+        centers = [
+            _center(name, found, warn) if centered else _MIDPOINT
+            for name, found in zip("xy", rests)
+        ]
+        travels = [(0, center, 65535) for center in centers]
+    noise = max(noises) if noises else _TYPICAL_NOISE
+    now = [found.center if found.still else each.read() for found, each in zip(rests, channels)]
+    return Calibration(travels[0], travels[1] if len(travels) > 1 else None, noise), now
