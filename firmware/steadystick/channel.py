@@ -30,19 +30,23 @@ def _read_registers(state: ptr32) -> int:
     # Gives what read_u16() gives, without the cost of a call for each conversion.
     adc = ptr32(state[_ADDRESS])
     wanted = state[_OVERSAMPLE] + state[_SETTLE_READS]
-    select = state[_SELECT]
-    command = (adc[_CONTROL] & _POWER_BITS) | select | _START_ONCE
-    oversample = state[_OVERSAMPLE]
-    total = oversample >> 1
+    command = (adc[_CONTROL] & _POWER_BITS) | state[_SELECT] | _START_ONCE
+    code = 0
+    total = 0
     while wanted:
         adc[_CONTROL] = command
+        if wanted < state[_OVERSAMPLE]:  # adds the last code while the next one converts
+            total += code << 4 | code >> 8
+        code = 0
         while not adc[_CONTROL] & _READY:
             pass
-        code = adc[_RESULT]
-        if adc[_CONTROL] & _SELECT_BITS == select:  # or else an interrupt read another pin
+        result = adc[_RESULT]
+        if not (adc[_CONTROL] ^ command) & _SELECT_BITS:  # or else an interrupt read another pin
+            code = result
             wanted -= 1
-            if wanted < oversample:
-                total += code << 4 | code >> 8
+    total += code << 4 | code >> 8
+    oversample = state[_OVERSAMPLE]
+    total += oversample >> 1
     mean = total // oversample
     state[_LAST] = mean
     return mean

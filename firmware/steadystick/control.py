@@ -49,7 +49,9 @@ class Control:
             isinstance(calibration, Calibration) and len(calibration.travels()) >= len(channels)
         ):
             axes = " and ".join("xy"[: len(channels)])
-            raise ValueError(f"calibration must be a Calibration of {axes}, got {repr(calibration)}")
+            raise ValueError(
+                f"calibration must be a Calibration of {axes}, got {repr(calibration)}"
+            )
         filters = [] if smoothing is None else _make_filters(smoothing, len(channels))
         self._button = Button(button, rate_hz)
         self._sampler = Sampler(rate_hz)
@@ -64,7 +66,9 @@ class Control:
         stages: list[Any] = [shape, shaper.state, debounce, self._button.state, self._button.level]
         for axis, (channel, smoother) in enumerate(self._axes):
             smoother.reset(readings[axis])
-            shaper.add_axis(self.calibration.travels()[axis], centered, inverts[axis], readings[axis])
+            shaper.add_axis(
+                self.calibration.travels()[axis], centered, inverts[axis], readings[axis]
+            )
             stages += (channel.step, channel.state) + stage(smoother)
         shape(shaper.state, readings[0], readings[-1])
         # Unpacking one tuple is several times quicker than looking up each attribute,

@@ -20,38 +20,43 @@ if TYPE_CHECKING:
 _LIMIT = const(65535)
 
 
+def within(value: int, limit: int) -> int:
+    return limit if value > limit else -limit if value < -limit else value
+
+
 def clamped(sample: int) -> int:
     if not is_integer(sample):
         raise TypeError(f"a sample must be an integer, got {repr(sample)}")
-    return max(-_LIMIT, min(int(sample), _LIMIT))
+    return within(int(sample), _LIMIT)
 
 
 class Filter:
     def __init__(
         self, step: "Callable[[ptr32, int], int]", state: ptr32, initial: "int | None"
     ) -> None:
-        limit = -1  # admits nothing, so that the first sample takes the slow path
+        lowest, highest = -_LIMIT, _LIMIT
 
         def start(value: int) -> None:
-            nonlocal limit
+            nonlocal next_step
             self._fill(value)
             state[0] = value
-            limit = _LIMIT
+            next_step = step
 
-        def admit(sample: int) -> int:
-            sample = clamped(sample)
-            if limit < 0:
-                start(sample)
-            return sample
+        def first_step(state: ptr32, sample: int) -> int:
+            start(clamped(sample))
+            return step(state, sample)
+
+        next_step: Callable[[ptr32, int], int] = first_step
 
         # A closure saves the attribute look-ups, which cost more than the arithmetic.
         # It must close over at most four names, or each call allocates.
         # `sample` stays an object here: as a viper int it would wrap before it was clamped.
         @micropython.viper
         def update(sample):  # type: ignore[no-untyped-def]
-            if sample > limit or sample < -limit:
-                sample = admit(sample)
-            return step(state, sample)
+            if sample > highest or sample < lowest:
+                int(sample)  # refuses a float
+                sample = highest if sample > highest else lowest
+            return next_step(state, sample)
 
         self._step = step
         self._state = state

@@ -10,10 +10,10 @@ where share = 1 - exp(-s) and blend = 1 - s * exp(-s) / share. Both lie in 0..1,
 spring never leaves the span of what it was given, and nothing can overflow.
 """
 
-from ._checks import integer, is_integer, number, sample_rate
+from ._checks import is_integer, number, sample_rate
 from ._viper import const, micropython, ptr32, words
 from ._wide import multiply, scale
-from .filter import Filter, clamped
+from .filter import Filter, clamped, within
 
 _VALUE = const(0)
 _LEAD = const(1)  # Q8 counts, biased
@@ -52,53 +52,66 @@ def _advance(state: ptr32, target: int) -> int:
         state[_VALUE] = target
         return target
 
-    # A 30-bit gap times a 30-bit share, from four products that are each below 2^30.
+    # Each chase is a 30-bit gap times a 30-bit share, from four products below 2^30.
+    # It is written out twice because a loop adds a quarter to the time.
     share_high = state[_SHARE_HIGH]
     share_low = state[_SHARE_LOW]
-    slot = _LEAD
-    while slot <= _POSITION:
-        point = state[slot]
-        gap = goal - point
-        high = gap >> 15
-        low = gap & 0x7FFF
-        goal = point + high * state[_BLEND] + (low * state[_BLEND] >> 15)
-        fine = high * share_low + low * share_high + (low * share_low >> 15) + state[slot + 2]
-        state[slot + 2] = fine & 0x7FFF
-        point += high * share_high + (fine >> 15)
-        state[slot] = point
-        slot += 1
-    value = (point - (_BIAS - 128)) >> 8
+    gap = goal - state[_LEAD]
+    high = gap >> 15
+    low = gap - (high << 15)
+    gap = state[_LEAD] + high * state[_BLEND] + (low * state[_BLEND] >> 15) - state[_POSITION]
+    fine = high * share_low + low * share_high + (low * share_low >> 15) + state[_LEAD_CARRY]
+    state[_LEAD_CARRY] = fine & 0x7FFF
+    state[_LEAD] = state[_LEAD] + high * share_high + (fine >> 15)
+
+    high = gap >> 15
+    low = gap - (high << 15)
+    fine = high * share_low + low * share_high + (low * share_low >> 15) + state[_POSITION_CARRY]
+    state[_POSITION_CARRY] = fine & 0x7FFF
+    state[_POSITION] = state[_POSITION] + high * share_high + (fine >> 15)
+    value = (state[_POSITION] - _BIAS + 128) >> 8
     state[_VALUE] = value
     return value
 
 
-def _set_time_step(state: ptr32, elapsed: int, smoothing: int) -> None:
-    """Work out share and blend. Both times are in one unit, and `smoothing` is not 0."""
+@micropython.viper
+def _set_time_step(state: ptr32, elapsed: int, smoothing: int):  # type: ignore[no-untyped-def]
+    # Works out share and blend. Both times are in one unit, and 0 < smoothing < 2^29.
     if elapsed >> 4 >= smoothing:  # exp(-32) is nothing
-        state[_SHARE_HIGH] = state[_BLEND] = _ONE
+        state[_SHARE_HIGH] = _ONE
         state[_SHARE_LOW] = 0
+        state[_BLEND] = _ONE
         return
-    # The series needs s <= 1/4. A longer step is a short one, doubled.
-    doublings = 0
+    doublings = 0  # the series needs s <= 1/4, so a longer step is a short one, doubled
     while smoothing >> 3 < elapsed:
         smoothing <<= 1
         doublings += 1
-    stride = scale(elapsed << 2, 1 << 29, smoothing)  # s, and all below, in Q30
+    stride = 0  # s by long division; it and all below are Q30
+    for _ in range(31):
+        elapsed <<= 1
+        stride <<= 1
+        if elapsed >= smoothing:
+            elapsed -= smoothing
+            stride += 1
+
     share = 0
-    for term in range(7, 0, -1):
-        share = (stride - multiply(stride, share) + (term >> 1)) // term
-    swing = stride - multiply(stride, share)  # s * exp(-s)
+    term = 7 if stride >> 24 else 4
+    while term:
+        share = (stride - int(multiply(stride, share)) + (term >> 1)) // term
+        term -= 1
+    swing = stride - int(multiply(stride, share))  # s * exp(-s)
     for _ in range(doublings):
         left = _LARGEST - share
-        share += min(multiply(share, left), left)
-        swing = multiply(swing << 1, left)
+        share += int(multiply(share, left))
+        swing = int(multiply(swing << 1, left))
     state[_SHARE_HIGH] = share >> 15
     state[_SHARE_LOW] = share & 0x7FFF
-    state[_BLEND] = scale(share - swing, _ONE, share) if share > swing else 0
 
-
-def _within(value: int, limit: int) -> int:
-    return max(-limit, min(value, limit))
+    excess = share - swing
+    while share >> 16:
+        share >>= 1
+        excess >>= 1
+    state[_BLEND] = ((excess << 15) + (share >> 1)) // share if excess > 0 else 0
 
 
 class Spring(Filter):
@@ -138,7 +151,7 @@ class Spring(Filter):
         # Big integers are fine here. 15625 / 2T is (2 * 10^6 / T) / 256.
         ahead = (state[_LEAD] - state[_POSITION]) * state[_RATE_NUMERATOR] * 2 * smoothing_us
         ahead //= state[_RATE_DENOMINATOR] * 15625
-        state[_LEAD] = _BIAS + _within(state[_POSITION] + ahead - _BIAS, _REACH)
+        state[_LEAD] = _BIAS + within(state[_POSITION] + ahead - _BIAS, _REACH)
         state[_RATE_NUMERATOR] = 15625
         state[_RATE_DENOMINATOR] = 2 * smoothing_us
         # Time in units of 1/rate_hz µs makes a period exactly 10^6, which 64 divides.
@@ -151,7 +164,9 @@ class Spring(Filter):
         target = clamped(target)
         if not (is_integer(target_rate) and is_integer(dt_us)):
             raise TypeError(f"target_rate and dt_us must be integers, got {target_rate}, {dt_us}")
-        dt_us = integer("dt_us", min(dt_us, _LONGEST_STEP_US), 0, _LONGEST_STEP_US)
+        if dt_us < 0:
+            raise ValueError(f"dt_us must be 0 or more, got {dt_us}")
+        dt_us = within(int(dt_us), _LONGEST_STEP_US)
         state = self._state
         if not self._smoothing_us:
             self._update(target)
@@ -161,8 +176,9 @@ class Spring(Filter):
 
         # Lend update() this step's goal and coefficients, then give it its own back.
         share_high, share_low, blend = state[_SHARE_HIGH], state[_SHARE_LOW], state[_BLEND]
-        ahead = scale(_within(int(target_rate), _LARGEST), 4 * self._smoothing_us, 15625)
-        state[_GOAL_BIAS] = _BIAS + _within(ahead, _REACH)
+        if target_rate:
+            ahead = scale(within(int(target_rate), _LARGEST), 4 * self._smoothing_us, 15625)
+            state[_GOAL_BIAS] = _BIAS + within(ahead, _REACH)
         _set_time_step(state, dt_us, self._smoothing_us)
         value = self._update(target)
         state[_GOAL_BIAS] = _BIAS

@@ -1,0 +1,53 @@
+# Thin wrappers: each target makes the virtual environment, then runs one tool from it.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
+STUBS := $(VENV)/typings
+
+# Gives `FLAG 'value'` if a variable is set. The value stays text, whatever is in it.
+option = $(if $(value $(2)),$(1)'$(subst ','\'',$(value $(2)))')
+unexport PORT TRACE NOISE
+
+.PHONY: help demo flash flash-library emulate test bench quality lint
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1|\2/p' Makefile | awk -F'|' '{printf "%-20s %s\n", $$1, $$2}'
+
+demo: $(READY) ## smooth a simulated stick, and write a plot; needs no board
+	@$(BIN)/steadystick demo
+
+flash: $(READY) ## install on a Pico, and check that it runs [PORT=]
+	@$(BIN)/steadystick flash $(call option,--port=,PORT)
+
+flash-library: $(READY) ## install the library alone, and leave main.py be [PORT=]
+	@$(BIN)/steadystick flash --library-only $(call option,--port=,PORT)
+
+emulate: $(READY) ## flash an emulated Pico, and drive its pins [TRACE=file.csv]
+	@$(BIN)/steadystick emulate $(call option,-- ,TRACE)
+
+test: $(READY) ## run the tests on CPython, unix MicroPython and the emulated Pico
+	$(BIN)/pytest -n auto --dist loadfile
+
+bench: $(READY) ## time the firmware on an emulated Pico, or a real one [PORT=auto]
+	@$(BIN)/steadystick bench $(call option,--port=,PORT)
+
+quality: $(READY) ## compare with tuned peers [TRACE=motion.csv] [NOISE=capture.csv]
+	@$(BIN)/steadystick quality $(call option,--noise=,NOISE) $(call option,-- ,TRACE)
+
+lint: $(READY) $(STUBS) ## ruff, mypy, and a compile for the Pico
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	MYPYPATH=$(STUBS) $(BIN)/mypy --config-file firmware/mypy.ini --custom-typeshed-dir $(STUBS)
+	find firmware tools/steadystick_tools/on_board -name '*.py' -print0 | \
+		xargs -0 -n 1 $(BIN)/mpy-cross -march=armv6m -o $(VENV)/check.mpy
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+$(STUBS): | $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --target $@ \
+		'micropython-rp2-rpi_pico-stubs==1.29.*'

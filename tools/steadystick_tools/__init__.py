@@ -1,0 +1,1 @@
+"""The `steadystick` command. It runs the firmware's own filters."""

@@ -1,0 +1,22 @@
+"""Puts main.py.new in the place of main.py, and keeps any different one that was there."""
+
+import hashlib
+import os
+
+
+def digest(path: str) -> bytes:
+    summary = hashlib.sha256()
+    with open(path, "rb") as file:
+        while chunk := file.read(512):
+            summary.update(chunk)
+    return summary.digest()
+
+
+names = os.listdir("/")
+if "main.py" in names and digest("/main.py") != digest("/main.py.new"):
+    copy = 1
+    while f"main.py.bak{copy}" in names and digest(f"/main.py.bak{copy}") != digest("/main.py"):
+        copy += 1
+    os.rename("/main.py", f"/main.py.bak{copy}")
+    print(f"Your main.py is kept on the board as main.py.bak{copy}.")
+os.rename("/main.py.new", "/main.py")

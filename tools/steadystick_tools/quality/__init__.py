@@ -1,0 +1,1 @@
+"""`steadystick quality`: tracking error at equal jitter, against fairly tuned peers."""

@@ -1,0 +1,168 @@
+"""Runs the comparison, and writes its tables and plot."""
+
+import os
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from steadystick import AdaptiveSpring
+
+from ..console import markdown_table, progress
+from ..recordings import Format, read_recording
+from ..signals import Floats, Ints, Motion, noisy, simulated_motion, smoothed
+from . import untuned
+from .figures import Run, score, step_response
+from .peers import ONE_EURO, PEERS, Peer
+from .tuning import SCORING_SEED, TUNING_SEED, Search, search
+
+NOISES = (24, 80, 200)
+_STEADINESS = (25, 35, 50, 70, 85, 100, 125, 150, 200)
+_LONGEST_MOTION_S = 120
+
+Searches = dict[tuple[Peer, int], Search]
+
+
+def adaptive(noise: float, rate_hz: int = 1000, steadiness: int = 100) -> Run:
+    return lambda readings: smoothed(
+        AdaptiveSpring(noise, rate_hz, steadiness=steadiness), readings
+    )
+
+
+def recorded_motion(path: Path, given: Format) -> list[Motion]:
+    recording = read_recording(path, given)
+    print(f"{path}: {recording.describe()}")
+    if recording.seconds[-1] > _LONGEST_MOTION_S:
+        print(f"Using its first {_LONGEST_MOTION_S} s")
+    grid = np.arange(round(min(recording.seconds[-1], _LONGEST_MOTION_S) * 1000) + 1) / 1000
+    return [
+        Motion(np.interp(grid, recording.seconds, axis), []) for axis in recording.axes.values()
+    ]
+
+
+def recorded_error(
+    run: Run, recorded: list[Motion], noise: float, seed: int = SCORING_SEED
+) -> float:
+    errors = [score(run(noisy(each.truth, noise, seed)), each).tracking_error for each in recorded]
+    return float(np.sqrt(np.mean(np.square(errors))))
+
+
+def _comparison(searches: Searches, recorded: list[Motion], seconds: int) -> str:
+    motion = simulated_motion(SCORING_SEED, seconds)
+    rows = []
+    for noise in NOISES:
+        entrants: list[tuple[str, list[Run], str]] = []
+        for peer in PEERS:
+            found = searches[peer, noise]
+            best = [found.settings[found.best(noise / 10, kind)] for kind in (0, -1)]
+            told = " ".join(
+                f"{name}={value:.3g}" for name, value in zip(peer.ranges, best[0], strict=True)
+            )
+            entrants.append((peer.name, [partial(peer.run, setting=each) for each in best], told))
+        entrants.append(("AdaptiveSpring", [adaptive(noise)] * 2, f"noise={noise}"))
+        for name, (run, recorded_run), told in entrants:
+            figures = score(run(noisy(motion.truth, noise, SCORING_SEED)), motion)
+            on_recorded = (
+                f"{recorded_error(recorded_run, recorded, noise):.1f}" if recorded else "-"
+            )
+            steps = [
+                "{:g} / {:.0f}".format(*step_response(run, size, noise))
+                for size in (30000, 10 * noise)
+            ]
+            rows.append(
+                (name, noise, *(f"{each:.1f}" for each in figures), on_recorded, *steps, told)
+            )
+    header = (
+        "filter",
+        "noise",
+        "jitter",
+        "hold error",
+        "simulated",
+        "recorded",
+        "big step",
+        "small step",
+        "settings",
+    )
+    return markdown_table(header, rows)
+
+
+def _untuned_row(case: untuned.Case, usual_setting: Floats, seconds: int) -> list[str]:
+    ours = adaptive(case.told, case.rate_hz)(case.readings)
+    setting = usual_setting
+    if case.rate_hz != 1000:  # tuned afresh, to our jitter
+        jitter = float(score(ours, case.motion).jitter)
+        found = search(ONE_EURO, untuned.NOISE, jitter, [], case.rate_hz, seconds)
+        setting = found.settings[found.best(jitter)]
+    outputs = (ours, ONE_EURO.run(case.readings, setting, case.rate_hz))
+    figures = [
+        (*score(output, case.motion), untuned.overshoot(output, case.motion, case.rate_hz))
+        for output in outputs
+    ]
+    return [
+        case.name,
+        *(f"{mine:.0f} / {theirs:.0f}" for mine, theirs in zip(*figures, strict=True)),
+    ]
+
+
+def _plot(searches: Searches, recorded: list[Motion], seconds: int, path: Path) -> None:
+    kinds = ["simulated", "recorded"][: 1 + bool(recorded)]
+    figure = Figure(figsize=(12, 0.6 + 3.4 * len(kinds)), layout="constrained")
+    panels = figure.subplots(len(kinds), len(NOISES), squeeze=False, sharex="col")
+    motion = simulated_motion(TUNING_SEED, seconds)
+    for column, noise in enumerate(NOISES):
+        runs = [adaptive(noise, steadiness=each) for each in _STEADINESS]
+        ours = [score(run(noisy(motion.truth, noise, TUNING_SEED)), motion) for run in runs]
+        for kind, title in enumerate(kinds):
+            panel = panels[kind, column]
+            for peer in PEERS:
+                found = searches[peer, noise]
+                front = [found.best(limit, kind) for limit in noise * np.geomspace(0.04, 0.45, 40)]
+                front.sort(key=lambda place: found.jitter[place])
+                panel.loglog(found.jitter[front], found.tracking[kind, front], label=peer.name)
+            errors = [
+                recorded_error(run, recorded, noise, TUNING_SEED) if kind else each.tracking_error
+                for run, each in zip(runs, ours, strict=True)
+            ]
+            panel.loglog([each.jitter for each in ours], errors, "k.-", label="AdaptiveSpring")
+            panel.axvline(noise / 10, color="grey", linestyle=":")
+            ticks = [noise * share for share in (0.05, 0.1, 0.2, 0.4)]
+            panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+            panel.set_xticks([], minor=True)
+            panel.set(title=f"{title} motion, noise {noise}", xlim=(noise * 0.04, noise * 0.45))
+    figure.supxlabel("jitter (counts); the dotted line is a tenth of the noise")
+    figure.supylabel("tracking error (counts)")
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
+    figure.savefig(path, dpi=90)
+
+
+def quality(
+    motion_csv: Path | None, given: Format, noise_csv: Path | None, folder: Path, seconds: int
+) -> None:
+    recorded = recorded_motion(motion_csv, given) if motion_csv else []
+    capture: Ints | None = None
+    if noise_csv:  # only its shape matters, so neither its rate nor its scale does
+        capture = next(iter(read_recording(noise_csv, Format(1000, 16)).axes.values()))
+    folder.mkdir(parents=True, exist_ok=True)
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, 4)) as pool, progress() as bar:
+        jobs = {
+            (peer, noise): pool.submit(search, peer, noise, noise / 10, recorded, 1000, seconds)
+            for noise in NOISES
+            for peer in PEERS
+        }
+        searches = {key: jobs[key].result() for key in bar.track(list(jobs), description="Tuning")}
+        found = searches[ONE_EURO, untuned.NOISE]
+        setting = found.settings[found.best(untuned.NOISE / 10)]
+        row_for = partial(_untuned_row, usual_setting=setting, seconds=seconds)
+        untuned_rows = list(pool.map(row_for, untuned.cases(capture, seconds)))
+    text = (
+        "Tracking error on simulated and recorded motion, in counts. "
+        "Steps: ms to 90% / overshoot.\n\n"
+        f"{_comparison(searches, recorded, seconds)}\n\n"
+        f"Other simulated conditions, at noise {untuned.NOISE}: AdaptiveSpring / 1 Euro.\n\n"
+        + markdown_table(("case", "jitter", "hold error", "tracking", "overshoot"), untuned_rows)
+    )
+    (folder / "quality.md").write_text(text + "\n", encoding="utf-8")
+    _plot(searches, recorded, seconds, folder / "quality.png")
+    print(f"{text}\n\nWrote quality.md and quality.png in {folder}")
