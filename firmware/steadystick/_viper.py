@@ -20,10 +20,22 @@ else:
     def _unchanged(value: object) -> object:
         return value
 
-    def _viper(function: FunctionType) -> FunctionType:
-        # Viper's int() refuses a float, as index() does.
+    def _viper(function: FunctionType) -> object:
+        # Viper's int, as a cast or an annotation, takes any integer and no float. So does index().
         names = dict(function.__globals__, int=index)
-        return FunctionType(function.__code__, names, closure=function.__closure__)
+        body = FunctionType(function.__code__, names, closure=function.__closure__)
+        parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
+        integers = [
+            n for n, name in enumerate(parameters) if function.__annotations__.get(name) is int
+        ]
+
+        def converting(*arguments: object) -> object:
+            converted = list(arguments)
+            for place in integers:
+                converted[place] = index(converted[place])
+            return body(*converted)
+
+        return converting if integers else body
 
     micropython = SimpleNamespace(viper=_viper, native=_unchanged)
     const = ptr32 = _unchanged

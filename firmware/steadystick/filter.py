@@ -35,6 +35,7 @@ class Filter:
         self, step: "Callable[[ptr32, int], int]", state: ptr32, initial: "int | None"
     ) -> None:
         lowest, highest = -_LIMIT, _LIMIT
+        next_step: Callable[[ptr32, int], int]
 
         def start(value: int) -> None:
             nonlocal next_step
@@ -46,7 +47,7 @@ class Filter:
             start(clamped(sample))
             return step(state, sample)
 
-        next_step: Callable[[ptr32, int], int] = first_step
+        next_step = first_step
 
         # A closure saves the attribute look-ups, which cost more than the arithmetic.
         # It must close over at most four names, or each call allocates.

@@ -61,7 +61,9 @@ def _calibration(entries: "dict[str, Any]", key: str) -> "Calibration | None":
         return None
     entry = entries[key]
     try:
-        return Calibration(entry["x"], entry["y"] if "," in key else None, entry.get("noise"))
+        calibration = Calibration(entry["x"], entry.get("y"), entry.get("noise"))
+        if len(calibration.travels()) == len(key.split(",")):
+            return calibration
     except (ValueError, KeyError, TypeError):
         pass
     raise UnreadableError(f"the entry for pins {key} in {PATH} is damaged: calibrate again")

@@ -70,7 +70,7 @@ class EmulatedPico:
     def close(self) -> None:
         self._device.stop()
         self._thread.join()
-        self._hang_up()
+        self.unplug()
         self._listener.close()
 
     def _wire_adc(self) -> None:
@@ -115,7 +115,8 @@ class EmulatedPico:
             del self._to_board[:size]
             self._answer(endpoint, size)
 
-    def _hang_up(self) -> None:
+    def unplug(self) -> None:
+        """Drop the host's connection. The board runs on, and can be connected to again."""
         if self._client:
             self._client.close()
             self._client = None
@@ -138,12 +139,12 @@ class EmulatedPico:
                 data = client.recv(4096)
                 self._to_board += data
                 if not data:
-                    self._hang_up()
+                    self.unplug()
                     return
             if writable:
                 del self._to_host[: client.send(self._to_host)]
         except OSError:
-            self._hang_up()
+            self.unplug()
 
     def _run(self) -> None:
         simulator = self._device.simulator

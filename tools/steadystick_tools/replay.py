@@ -21,7 +21,7 @@ def _figure(value: float | None) -> str:
 
 
 def _shifted_back(output: Floats, samples: int) -> Floats:
-    return np.r_[output[samples:], np.full(samples, output[-1])]
+    return np.pad(output[samples:], (0, samples), mode="edge")
 
 
 def _write(path: Path, recording: Recording, outputs: dict[str, dict[str, Floats]]) -> None:

@@ -93,7 +93,7 @@ def tour() -> tuple[Motion, Motion]:
 
 
 def quantized(levels: Floats) -> Ints:
-    return np.clip(16 * np.rint(levels / 16), 0, 65535).astype(np.int64)
+    return np.array(np.clip(16 * np.rint(levels / 16), 0, 65535), dtype=np.int64)
 
 
 def noisy(truth: Floats, noise: float, seed: int) -> Ints:

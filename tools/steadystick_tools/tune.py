@@ -60,7 +60,8 @@ def suggest(axes: list[Diagnosis], pins: tuple[int, ...], rate_hz: int) -> tuple
         arguments.append("oversample=8")
     if calibrated:
         imports.append("Calibration")
-        arguments.append(f"calibration={Calibration(travels[0], *travels[1:2])!r}")
+        calibration = Calibration(travels[0], travels[1] if len(axes) == 2 else None)
+        arguments.append(f"calibration={calibration!r}")
         advice.append("The calibration takes it that you pushed to every end.")
     else:
         advice.append("For a calibration too, record a rest and then a roll out to every end.")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from floats import CubicSpring, FloatAverage, FloatSpring, FloatStick  # noqa: F401
+    from .floats import CubicSpring, FloatAverage, FloatSpring, FloatStick
 
     CHURN_SECONDS = 10
 
@@ -90,9 +90,9 @@ class TimedStick(steadystick.Stick):
         worst = self.worst
         began = time.ticks_us()
         plain_update(self)
-        worst[0] = max(worst[0], time.ticks_diff(time.ticks_us(), began))  # type: ignore[type-var]
+        worst[0] = max(worst[0], time.ticks_diff(time.ticks_us(), began))
         if worst[2]:
-            worst[1] = max(worst[1], time.ticks_diff(began, worst[2]))  # type: ignore[type-var]
+            worst[1] = max(worst[1], time.ticks_diff(began, worst[2]))
         worst[2] = began  # type: ignore[call-overload]
 
 

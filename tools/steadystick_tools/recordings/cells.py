@@ -95,7 +95,10 @@ def read_sheet(path: Path) -> Sheet:
                 parsed.append((row, _form(row)))
     forms = Counter(form for _, form in parsed if form)
     if not forms:
-        raise UserError("it has no rows of numbers: it should be text, with a reading on each line")
+        raise UserError(
+            "it has no rows of numbers: each line should hold a reading, "
+            "with no units or thousands separators"
+        )
     commonest = max(forms, key=lambda form: (forms[form], len(form[1])))
     return Sheet(
         rows=[row for row, form in parsed if form == commonest],

@@ -29,7 +29,7 @@ def unwrapped_steps(times: Floats, lines: Sequence[int]) -> Floats:
             "ignore it, as in --columns skip,x,y, and give --rate"
         )
     longest = 100 * np.median(steps[steps > 0])
-    for place in np.flatnonzero(steps < 0):
+    for place in np.flatnonzero(steps < 0).tolist():
         wrap = next((wrap for wrap in _WRAPS if 0 < steps[place] + wrap <= longest), None)
         if wrap is None or wrap < 4 * longest:
             raise UserError(

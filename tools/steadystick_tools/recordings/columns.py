@@ -7,6 +7,7 @@ import numpy as np
 
 from ..console import UserError
 from ..signals import Floats
+from . import clock
 from .cells import Row, Sheet, is_number
 
 ROLES = ("time", "x", "y", "skip")
@@ -27,6 +28,7 @@ class Columns:
     places: dict[str, int]
     time_unit: str | None
     header: Row | None
+    unused: list[int]  # columns of numbers that have no role
 
 
 def _words(name: str) -> list[str]:
@@ -53,60 +55,66 @@ def _role(name: str) -> str | None:
     return "skip" if re.fullmatch(_INDEX, "".join(words)) else None
 
 
+def _header_score(row: Row) -> int:
+    """Count the columns that a row names. A title with an "x" somewhere in it scores 0."""
+    roles = {_role(cell) for cell in row.cells} & {"time", "x", "y"}
+    return len(roles) if len(row.cells) <= 2 or len(roles) > 1 or "time" in roles else 0
+
+
 def _find_header(sheet: Sheet) -> Row | None:
     first = sheet.rows[0]
-    if first.labels:
+    above = [row for row in sheet.others if row.line < first.line]
+    if first.labels or not above:
         return None
     width = max(place for place, cell in enumerate(first.cells) if is_number(cell)) + 1
-    above = [row for row in sheet.others if row.line < first.line]
-    wordy = [row for row in above if not any(map(is_number, row.cells))]
-    # A title can have an "x" in it too, but seldom a role for half of its words.
-    scores = [
-        ({_role(cell) for cell in row.cells} & {"time", "x", "y"}, row)
-        for row in wordy
-        if len(row.cells) >= width or row is above[-1]
-    ]
+    wordy = [row for row in reversed(above) if not any(map(is_number, row.cells))]
     named = [
-        (len(roles), row.line, row)
-        for roles, row in scores
-        if 2 * len(roles) >= min(len(row.cells), 3) - 1 and roles
+        row for row in wordy if _header_score(row) and (len(row.cells) >= width or row is above[-1])
     ]
     if named:
-        return max(named, key=lambda entry: entry[:2])[2]
-    return wordy[-1] if wordy and wordy[-1] is above[-1] and len(wordy[-1].cells) == width else None
+        return max(named, key=_header_score)
+    # Names that mean nothing to us, such as "roll,pitch".
+    nearest = above[-1]
+    is_plain = nearest in wordy[:1] and not {_role(cell) for cell in nearest.cells} & {"x", "y"}
+    return nearest if is_plain and len(nearest.cells) == width else None
 
 
-def _rejoin_decimals(sheet: Sheet, expected: int | None) -> None:
+def _rejoin_decimals(sheet: Sheet, width: int | None) -> None:
     """Deal with lines such as `32100,5`, where the comma may be a decimal comma."""
     first = sheet.rows[0]
-    if first.labels or len(first.cells) != 2 or expected not in (None, 1):
+    if first.labels or len(first.cells) != 2:
         return
-    if expected is None:
-        if max(len(row.cells[1]) for row in sheet.rows) <= 2 < len(first.cells[0]):
-            raise UserError(
-                f"line {first.line}: {','.join(first.cells)} may be one reading or two: "
-                "say which, with --columns x or --columns x,y"
-            )
-    elif all(row.cells[1].isdigit() and len(row.cells[1]) <= 3 for row in sheet.rows):
-        whole = [row for row in sheet.others if len(row.cells) == 1 and is_number(row.cells[0])]
-        sheet.others = [
-            row for row in sheet.others if not (len(row.cells) == 1 and is_number(row.cells[0]))
-        ]
-        sheet.rows = sorted(sheet.rows + whole, key=lambda row: row.line)
+    digits = max(len(row.cells[1]) if row.cells[1].isdigit() else 9 for row in sheet.rows)
+    if width is None and digits <= 2 < len(first.cells[0]):
+        raise UserError(
+            f"line {first.line}: {','.join(first.cells)} may be one reading or two: "
+            "say which, with --columns x or --columns x,y"
+        )
+    if width == 1 and digits <= 3:
+        whole = {row.line for row in sheet.others if is_number(",".join(row.cells))}
+        sheet.rows += [row for row in sheet.others if row.line in whole]
+        sheet.others = [row for row in sheet.others if row.line not in whole]
+        sheet.rows.sort(key=lambda row: row.line)
         for row in sheet.rows:
             row.cells = [",".join(row.cells)]
 
 
-def _rises(values: Floats) -> bool:
-    """Tell whether a column runs like a clock: forward, but for a rare wrap."""
+def _is_clock(values: Floats, rate_hz: int | None, line: int) -> bool:
+    """Tell whether an unnamed column is the time. Given a rate, it may instead be a rising x."""
     steps = np.diff(values)
-    return bool(
-        np.sum(steps < 0) <= (len(steps) > 3) + len(steps) // 50 and np.mean(steps > 0) > 0.3
-    )
+    wraps_allowed = (len(steps) > 3) + len(steps) // 50
+    if np.sum(steps < 0) > wraps_allowed or np.sum(steps > 0) <= 0.3 * len(steps):
+        return False
+    if not rate_hz or values.max() > 65535 or np.any(values % 1):
+        return True
+    step = clock.usual_step(steps[steps >= 0])
+    if step == 1 or clock.guess_unit(step, rate_hz):
+        raise UserError(f"line {line}: the first column may be time or x: {_NAME_THEM}")
+    return False
 
 
 def _infer_roles(
-    names: dict[int, str], numbers: dict[int, Floats], line: int, rate_given: bool
+    names: dict[int, str], numbers: dict[int, Floats], line: int, rate_hz: int | None
 ) -> dict[str, int]:
     places: dict[str, int] = {}
     for role in ("time", "x", "y"):
@@ -118,12 +126,9 @@ def _infer_roles(
             places[role] = matches[0]
     free = [place for place in numbers if place not in names or _role(names[place]) is None]
     has_axes = "x" in places or "y" in places
-    if "time" not in places and free and len(free) + has_axes > 1 and not (has_axes and rate_given):
-        first = numbers[free[0]]
-        if len(first) > 1 and _rises(first):
-            could_be_axis = len(free) == 2 and first.max() <= 65535 and not np.any(first % 1)
-            if could_be_axis and rate_given:
-                raise UserError(f"line {line}: the first column may be time or x: {_NAME_THEM}")
+    if "time" not in places and free and len(free) + has_axes > 1 and not (has_axes and rate_hz):
+        could_be_axis = len(free) == 2 and not has_axes
+        if _is_clock(numbers[free[0]], rate_hz if could_be_axis else None, line):
             places["time"] = free.pop(0)
     if not has_axes:
         if len(free) not in (1, 2):
@@ -141,12 +146,13 @@ def _given_roles(roles: list[str], first: Row) -> dict[str, int]:
         is_number(first.cells[at]) for at in places.values()
     ):
         raise UserError(
-            f"line {first.line}: its {len(first.cells)} columns do not fit --columns {','.join(roles)}"
+            f"line {first.line}: its {len(first.cells)} columns "
+            f"do not fit --columns {','.join(roles)}"
         )
     return places
 
 
-def find_columns(sheet: Sheet, given: str | None, rate_given: bool) -> Columns:
+def find_columns(sheet: Sheet, given: str | None, rate_hz: int | None) -> Columns:
     roles = given.casefold().replace(" ", "").split(",") if given else None
     header = _find_header(sheet)
     _rejoin_decimals(sheet, len(roles) if roles else len(header.cells) if header else None)
@@ -166,6 +172,8 @@ def find_columns(sheet: Sheet, given: str | None, rate_given: bool) -> Columns:
             f"{header.line} has {len(header.cells)}: if those are not decimal commas, {_NAME_THEM}"
         )
     else:
-        places = _infer_roles(names, numbers, first.line, rate_given)
+        places = _infer_roles(names, numbers, first.line, rate_hz)
     unit = _unit(names.get(places.get("time", -1), ""))
-    return Columns({role: numbers[place] for role, place in places.items()}, places, unit, header)
+    values = {role: numbers[place] for role, place in places.items()}
+    unused = [] if roles else [place for place in numbers if place not in places.values()]
+    return Columns(values, places, unit, header, unused)

@@ -35,7 +35,7 @@ class Recording:
         """Return each sample's place on an even grid that has room for the missing ones."""
         periods = np.diff(self.seconds) * self.rate_hz
         advance = np.where(periods < clock.GAP_PERIODS, 1, np.rint(periods))
-        return np.r_[0, np.cumsum(np.minimum(advance, _LONGEST_BRIDGE + 1))].astype(np.int64)
+        return np.cumsum([0, *np.minimum(advance, _LONGEST_BRIDGE + 1)], dtype=np.int64)
 
     def even_axes(self) -> dict[str, Ints]:
         """Return the axes on that grid, with straight lines across the gaps."""
@@ -61,30 +61,17 @@ def _is_cut(cell: str, neighbour: str) -> bool:
 
 
 def _drop_cut_ends(sheet: Sheet) -> None:
+    """Set aside the part lines at the ends of a console's output, which can look whole."""
     rows = sheet.rows
-    if len(rows) < 3:
+    stops_short = not sheet.ends_in_newline or any(row.line > rows[-1].line for row in sheet.others)
+    if len(rows) < 3 or not stops_short:
         return
-    is_open_ended = not sheet.ends_in_newline or any(
-        row.line > rows[-1].line for row in sheet.others
-    )
-    if is_open_ended and _is_cut(rows[-1].cells[-1], rows[-2].cells[-1]):
+    if _is_cut(rows[-1].cells[-1], rows[-2].cells[-1]):
         sheet.others.append(rows.pop())
-    # A capture that joined in mid-line. A clock that starts at 0 is not one: it goes on rising.
-    starts = [row.cells[0] for row in rows[:6]]
-    if (
-        rows[0].line == 1
-        and not rows[0].labels
-        and _is_cut(*starts[:2])
-        and all(map(str.isdigit, starts))
-    ):
-        rest = np.array(starts[1:], dtype=float)
-        if (
-            len(rest) == 5
-            and np.ptp(rest) < 0.2 * rest.min()
-            and rest.max() <= 65535
-            and np.any(np.diff(rest) <= 0)
-            and is_open_ended
-        ):
+    starts = [row.cells[0] for row in rows[:8]]
+    if rows[0].line == 1 and not rows[0].labels and _is_cut(*starts[:2]):
+        later = [float(start.replace(",", ".")) for start in starts[1:]]
+        if min(later) == max(later) or later != sorted(later):  # a clock may well start at 0
             sheet.others.append(rows.pop(0))
 
 
@@ -108,7 +95,7 @@ def _counts(columns: Columns, rows: list[Row], bits: int | None) -> dict[str, In
     top = 2 ** (bits or 16) - 1
     for name, values in axes.items():
         outside = np.flatnonzero(np.abs(values) > top)
-        fractions = np.flatnonzero(values % 1)
+        fractions = np.flatnonzero(values != np.floor(values))
         if len(outside):
             fault = outside[0], f"beyond {bits or 16} bits: check --bits and --columns"
         elif len(fractions) and np.median(np.abs(values[fractions])) < 66:
@@ -164,8 +151,11 @@ def read_recording(path: Path, given: Format | None = None) -> Recording:
     try:
         sheet = read_sheet(path)
         _drop_cut_ends(sheet)
-        columns = find_columns(sheet, given.columns, given.rate_hz is not None)
+        columns = find_columns(sheet, given.columns, given.rate_hz)
         notes = _skipped_note(sheet, columns.header)
+        if columns.unused:
+            unused = ", ".join(str(place + 1) for place in columns.unused)
+            notes.append(f"Columns left out (--columns changes that): {unused}")
         axes = _counts(columns, sheet.rows, given.bits)
         seconds, rate_hz = _timing(columns, sheet.rows, given, notes)
     except UserError as error:
