@@ -3,7 +3,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+DEV := $(VENV)/.installed-dev
 STUBS := $(VENV)/typings
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 # Gives `FLAG 'value'` if a variable is set. The value stays text, whatever is in it.
 option = $(if $(value $(2)),$(1)'$(subst ','\'',$(value $(2)))')
@@ -26,7 +28,7 @@ flash-library: $(READY) ## install the library alone, and leave main.py be [PORT
 emulate: $(READY) ## flash an emulated Pico, and drive its pins [TRACE=file.csv]
 	@$(BIN)/steadystick emulate $(call option,-- ,TRACE)
 
-test: $(READY) ## run the tests on CPython, unix MicroPython and the emulated Pico
+test: $(DEV) ## run the tests on CPython, unix MicroPython and the emulated Pico
 	$(BIN)/pytest -n auto --dist loadfile
 
 bench: $(READY) ## time the firmware on an emulated Pico, or a real one [PORT=auto]
@@ -35,7 +37,7 @@ bench: $(READY) ## time the firmware on an emulated Pico, or a real one [PORT=au
 quality: $(READY) ## compare with tuned peers [TRACE=motion.csv] [NOISE=capture.csv]
 	@$(BIN)/steadystick quality $(call option,--noise=,NOISE) $(call option,-- ,TRACE)
 
-lint: $(READY) $(STUBS) ## ruff, mypy, and a compile for the Pico
+lint: $(DEV) $(STUBS) ## ruff, mypy, and a compile for the Pico
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -45,9 +47,12 @@ lint: $(READY) $(STUBS) ## ruff, mypy, and a compile for the Pico
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(INSTALL) --editable .
+	@touch $@
+
+$(DEV): $(READY)
+	$(INSTALL) --editable '.[dev]'
 	@touch $@
 
 $(STUBS): | $(READY)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --target $@ \
-		'micropython-rp2-rpi_pico-stubs==1.29.*'
+	$(INSTALL) --target $@ 'micropython-rp2-rpi_pico-stubs==1.29.*'

@@ -9,9 +9,9 @@ from checked import library as lib
 from rig import shared_trace
 from steadystick import AdaptiveSpring
 from steadystick_tools.quality import untuned
-from steadystick_tools.quality.figures import score, step_response
-from steadystick_tools.quality.peers import ONE_EURO
-from steadystick_tools.quality.report import adaptive, recorded_error, recorded_motion
+from steadystick_tools.quality.figures import recorded_error, score, step_response
+from steadystick_tools.quality.peers import ONE_EURO, adaptive
+from steadystick_tools.quality.report import recorded_motion
 from steadystick_tools.quality.tuning import search
 from steadystick_tools.recordings import Format, read_recording
 from steadystick_tools.signals import noisy, simulated_motion, smoothed
@@ -114,7 +114,7 @@ def test_steadiness_trades_jitter_for_tracking():
     assert usual.tracking_error < calm.tracking_error
 
 
-@pytest.mark.parametrize("case", untuned.cases(None, seconds=15), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", list(untuned.cases(None, seconds=15)), ids=lambda case: case.name)
 def test_it_never_rings_runs_away_or_sticks(case):
     output = adaptive(case.told, case.rate_hz)(case.readings)
     assert score(output, case.motion).hold_error < untuned.NOISE / 2
@@ -132,5 +132,5 @@ def test_it_beats_the_one_euro_filter_on_recorded_motion():
     recorded = recorded_motion(shared_trace("hand_motion.csv"), Format())
     found = search(ONE_EURO, 80, 8, recorded[:1], seconds=20)
     setting = found.settings[found.best(8, motion=1)]
-    theirs = recorded_error(lambda readings: ONE_EURO.run(readings, setting), recorded, 80)
-    assert recorded_error(adaptive(80), recorded, 80) <= theirs * 2 / 3
+    theirs = recorded_error(lambda readings: ONE_EURO.run(readings, setting), recorded, 80, seed=7)
+    assert recorded_error(adaptive(80), recorded, 80, seed=7) <= theirs * 2 / 3

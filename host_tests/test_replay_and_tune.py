@@ -49,7 +49,9 @@ def test_replay_measures_noise_jitter_and_lag(command, recording):
         command(
             "replay",
             recording,
-            *["--filter", "average:25", "--filter", "spring:30", "--filter", "adaptive"],
+            "--filter=average:25",
+            "--filter=spring:30",
+            "--filter=adaptive",
         )
     )
     assert float(found["raw"][1]) == pytest.approx(100, rel=0.05)

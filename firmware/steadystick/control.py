@@ -1,13 +1,12 @@
 """What a stick and a single axis have in common: the stages, the button and the timer."""
 
-from . import startup
+from . import pipeline, startup
 from ._checks import sample_rate
 from ._viper import const
 from .adaptive import AdaptiveSpring
-from .button import Button, debounce
+from .button import Button
 from .calibration import Calibration
 from .channel import Channel
-from .filter import stage
 from .sampler import Sampler
 from .shaping import Shaper, shape
 
@@ -63,21 +62,18 @@ class Control:
         filters = filters or [AdaptiveSpring(noise, rate_hz) for _ in channels]
         shaper.hold_against(noise, rate_hz)
         self._axes = list(zip(channels, filters))
-        stages: list[Any] = [shape, shaper.state, debounce, self._button.state, self._button.level]
-        for axis, (channel, smoother) in enumerate(self._axes):
-            smoother.reset(readings[axis])
-            shaper.add_axis(
-                self.calibration.travels()[axis], centered, inverts[axis], readings[axis]
-            )
-            stages += (channel.step, channel.state) + stage(smoother)
+        travels = self.calibration.travels()
+        for smoother, travel, invert, reading in zip(filters, travels, inverts, readings):
+            smoother.reset(reading)
+            shaper.add_axis(travel, centered, invert, reading)
         shape(shaper.state, readings[0], readings[-1])
-        # Unpacking one tuple is several times quicker than looking up each attribute,
-        # and a method is found sooner on the instance than on its class.
-        self._stages = tuple(stages)
-        self.update = self.update  # type: ignore[method-assign]
+        self._update = pipeline.build(self._axes, shaper, self._button)
+        if type(self).update is Control.update:
+            self.update = self._update  # type: ignore[method-assign]  # one call fewer
 
     def update(self) -> None:
-        raise NotImplementedError
+        """Take one sample. Call it once a period, or call `start()` once."""
+        self._update()
 
     def start(self, *, hard: bool = True) -> None:
         """Sample in the background. Pass `hard=False` if a source or a filter allocates."""

@@ -13,7 +13,7 @@ spring never leaves the span of what it was given, and nothing can overflow.
 from ._checks import is_integer, number, sample_rate
 from ._viper import const, micropython, ptr32, words
 from ._wide import multiply, scale
-from .filter import Filter, clamped, within
+from .filter import Filter, within
 
 _VALUE = const(0)
 _LEAD = const(1)  # Q8 counts, biased
@@ -26,7 +26,7 @@ _BLEND = const(7)  # Q15
 _GOAL_BIAS = const(8)  # the bias, plus target rate * T during a step()
 _RIGID_HZ = const(9)  # the sample rate while T is 0, otherwise 0
 _RATE_NUMERATOR = const(10)  # rate = (lead - position) * numerator / denominator
-_RATE_DENOMINATOR = const(11)
+_RATE_DENOMINATOR = const(11)  # 2T in µs, unless T is 0
 _WORDS = const(12)
 
 _BIAS = const(1 << 29)
@@ -114,6 +114,38 @@ def _set_time_step(state: ptr32, elapsed: int, smoothing: int):  # type: ignore[
     state[_BLEND] = ((excess << 15) + (share >> 1)) // share if excess > 0 else 0
 
 
+@micropython.viper
+def _step(parts, target, target_rate: int, dt_us: int) -> int:  # type: ignore[no-untyped-def]
+    array, update = parts
+    state = ptr32(array)
+    int(target)  # refuses a float before anything has changed
+    if state[_RIGID_HZ]:
+        update(target)
+        state[_RATE_NUMERATOR] = 15625 if dt_us else 0
+        state[_RATE_DENOMINATOR] = 4 * dt_us if dt_us else 1
+        return (state[_POSITION] - _BIAS) >> 8
+
+    # Lend update() this step's goal and coefficients, then give it its own back.
+    share_high = state[_SHARE_HIGH]
+    share_low = state[_SHARE_LOW]
+    blend = state[_BLEND]
+    smoothing_us = state[_RATE_DENOMINATOR] >> 1
+    if target_rate:
+        ahead = int(scale(target_rate, 4 * smoothing_us, 15625))
+        if ahead > _REACH:
+            ahead = _REACH
+        elif ahead < -_REACH:
+            ahead = -_REACH
+        state[_GOAL_BIAS] = _BIAS + ahead
+    _set_time_step(array, dt_us, smoothing_us)
+    value = int(update(target))
+    state[_GOAL_BIAS] = _BIAS
+    state[_SHARE_HIGH] = share_high
+    state[_SHARE_LOW] = share_low
+    state[_BLEND] = blend
+    return value
+
+
 class Spring(Filter):
     """Follows a target smoothly, `smoothing_ms` behind a steady move, with no overshoot."""
 
@@ -125,6 +157,7 @@ class Spring(Filter):
         state[_LEAD] = state[_POSITION] = state[_GOAL_BIAS] = _BIAS
         state[_RATE_DENOMINATOR] = 1
         super().__init__(_advance, state, initial)
+        self._parts = (state, self._update)
         self.smoothing_ms = smoothing_ms
 
     @property
@@ -143,7 +176,6 @@ class Spring(Filter):
     def smoothing_ms(self, smoothing_ms: float) -> None:
         smoothing_us = number("smoothing_ms", smoothing_ms, 0, 2000, 1000)
         self._smoothing_ms = smoothing_ms
-        self._smoothing_us = smoothing_us
         state = self._state
         state[_RIGID_HZ] = 0 if smoothing_us else self._rate_hz
         if not smoothing_us:
@@ -161,29 +193,14 @@ class Spring(Filter):
 
     def step(self, target: int, target_rate: int, dt_us: int) -> int:
         """Advance by `dt_us` toward a target that moves at `target_rate` counts a second."""
-        target = clamped(target)
-        if not (is_integer(target_rate) and is_integer(dt_us)):
-            raise TypeError(f"target_rate and dt_us must be integers, got {target_rate}, {dt_us}")
-        if dt_us < 0:
-            raise ValueError(f"dt_us must be 0 or more, got {dt_us}")
-        dt_us = within(int(dt_us), _LONGEST_STEP_US)
-        state = self._state
-        if not self._smoothing_us:
-            self._update(target)
-            state[_RATE_NUMERATOR] = 15625 if dt_us else 0
-            state[_RATE_DENOMINATOR] = 4 * dt_us or 1
-            return target
-
-        # Lend update() this step's goal and coefficients, then give it its own back.
-        share_high, share_low, blend = state[_SHARE_HIGH], state[_SHARE_LOW], state[_BLEND]
-        if target_rate:
-            ahead = scale(within(int(target_rate), _LARGEST), 4 * self._smoothing_us, 15625)
-            state[_GOAL_BIAS] = _BIAS + within(ahead, _REACH)
-        _set_time_step(state, dt_us, self._smoothing_us)
-        value = self._update(target)
-        state[_GOAL_BIAS] = _BIAS
-        state[_SHARE_HIGH], state[_SHARE_LOW], state[_BLEND] = share_high, share_low, blend
-        return value
+        if not (-_LARGEST <= target_rate <= _LARGEST and 0 <= dt_us <= _LONGEST_STEP_US):
+            if not (is_integer(target_rate) and is_integer(dt_us)):
+                raise TypeError(f"target_rate and dt_us must be integers: {target_rate}, {dt_us}")
+            if dt_us < 0:
+                raise ValueError(f"dt_us must be 0 or more, got {dt_us}")
+            target_rate = within(target_rate, _LARGEST)
+            dt_us = within(dt_us, _LONGEST_STEP_US)
+        return _step(self._parts, target, target_rate, dt_us)
 
     def _fill(self, value: int) -> None:
         state = self._state

@@ -1,6 +1,5 @@
-"""`Stick` and `Axis`: read, smooth, calibrate, shape."""
+"""`Stick` and `Axis`."""
 
-from ._viper import micropython
 from .channel import Channel
 from .control import Control
 from .shaping import Shaper
@@ -44,20 +43,6 @@ class Stick(Control):
         shaper = Shaper(deadzone, margin, shape, curve)
         inverts = (invert_x, invert_y)
         super().__init__(channels, inverts, True, shaper, rate_hz, smoothing, calibration, button)
-
-    @micropython.viper
-    def update(self):  # type: ignore[no-untyped-def]
-        """Take one sample. Call it once a period, or call `start()` once."""
-        (
-            shape, shaping, debounce, button, level,
-            read_x, channel_x, smooth_x, filter_x,
-            read_y, channel_y, smooth_y, filter_y,
-        ) = self._stages  # fmt: skip
-        x = smooth_x(filter_x, read_x(channel_x))
-        y = smooth_y(filter_y, read_y(channel_y))
-        shape(shaping, x, y)
-        if level:
-            debounce(button, level())
 
     @property
     def x(self) -> int:
@@ -105,14 +90,6 @@ class Axis(Control):
         super().__init__(
             channels, (invert,), centered, shaper, rate_hz, smoothing, calibration, button
         )
-
-    @micropython.viper
-    def update(self):  # type: ignore[no-untyped-def]
-        """Take one sample. Call it once a period, or call `start()` once."""
-        shape, shaping, debounce, button, level, read, channel, smooth, filter_ = self._stages
-        shape(shaping, smooth(filter_, read(channel)), 0)
-        if level:
-            debounce(button, level())
 
     @property
     def value(self) -> int:

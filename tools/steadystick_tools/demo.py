@@ -32,7 +32,7 @@ def _drive(motions: tuple[Motion, Motion], **options: Any) -> dict[str, Floats]:
     stick = Stick(pins[0], pins[1], deadzone=0, margin=0, shape="square", **options)
     positions = []
     for pins[0].level, pins[1].level in zip(motions[0].truth, motions[1].truth, strict=True):
-        stick.update()  # type: ignore[no-untyped-call]
+        stick.update()
         positions.append(stick.position)
     return {
         axis: np.interp(reported, (-FULL, 0, FULL), travel)

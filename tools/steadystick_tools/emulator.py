@@ -153,5 +153,6 @@ class EmulatedPico:
             execute_batch(simulator, 1)
             # An idle board skips ahead. Waiting out the difference spares the host's processor.
             ahead_s = (self.seconds - emulated) - (time.monotonic() - wall)
-            self._serve(min(max(ahead_s, 0), 0.05))
+            # Always wait a little, or Python's other threads starve.
+            self._serve(min(max(ahead_s, 0.0002), 0.05))
             self._feed_board()

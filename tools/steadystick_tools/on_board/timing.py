@@ -89,7 +89,7 @@ class TimedStick(steadystick.Stick):
     def update(self) -> None:
         worst = self.worst
         began = time.ticks_us()
-        plain_update(self)
+        self._update()
         worst[0] = max(worst[0], time.ticks_diff(time.ticks_us(), began))
         if worst[2]:
             worst[1] = max(worst[1], time.ticks_diff(began, worst[2]))
@@ -109,7 +109,6 @@ def churn(stick: TimedStick) -> None:
     report("churn", stick.worst[0], stick.worst[1], stick.late, stick.missed)
 
 
-plain_update = steadystick.Stick.update
 held = steadystick.Calibration(off_center(26), off_center(27), noise=40)
 measure("float average", FloatAverage(8).update)
 measure("SlidingAverage(8).update", steadystick.SlidingAverage(8).update)

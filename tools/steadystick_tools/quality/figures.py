@@ -41,3 +41,8 @@ def step_response(run: Run, size: int, noise: float) -> tuple[float, float]:
         rises.append(reached[0] + 1 if len(reached) else np.inf)
         overshoots.append(max(after.max() - size, 0))
     return float(np.median(rises)), float(np.median(overshoots))
+
+
+def recorded_error(run: Run, recorded: list[Motion], noise: float, seed: int) -> float:
+    errors = [score(run(noisy(each.truth, noise, seed)), each).tracking_error for each in recorded]
+    return float(np.sqrt(np.mean(np.square(errors))))

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from OneEuroFilter import OneEuroFilter
 
-from steadystick import Spring
+from steadystick import AdaptiveSpring, Spring
 
 from ..signals import Floats, Ints, smoothed
+from .figures import Run
 
 Bank = Callable[[Ints, Floats, int], Floats]  # readings, a row for each setting, rate
 
@@ -97,3 +98,10 @@ PEERS = (
     ),
     ONE_EURO,
 )
+
+
+def adaptive(noise: float, rate_hz: int = 1000, steadiness: int = 100) -> Run:
+    """Our own entrant, which is not tuned."""
+    return lambda readings: smoothed(
+        AdaptiveSpring(noise, rate_hz, steadiness=steadiness), readings
+    )

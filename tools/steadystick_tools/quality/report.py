@@ -6,29 +6,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
-
-from steadystick import AdaptiveSpring
 
 from ..console import markdown_table, progress
 from ..recordings import Format, read_recording
-from ..signals import Floats, Ints, Motion, noisy, simulated_motion, smoothed
-from . import untuned
-from .figures import Run, score, step_response
-from .peers import ONE_EURO, PEERS, Peer
-from .tuning import SCORING_SEED, TUNING_SEED, Search, search
+from ..signals import Floats, Ints, Motion, noisy, simulated_motion
+from . import plots, untuned
+from .figures import Run, recorded_error, score, step_response
+from .peers import ONE_EURO, PEERS, adaptive
+from .tuning import NOISES, SCORING_SEED, Searches, search
 
-NOISES = (24, 80, 200)
-_STEADINESS = (25, 35, 50, 70, 85, 100, 125, 150, 200)
 _LONGEST_MOTION_S = 120
-
-Searches = dict[tuple[Peer, int], Search]
-
-
-def adaptive(noise: float, rate_hz: int = 1000, steadiness: int = 100) -> Run:
-    return lambda readings: smoothed(
-        AdaptiveSpring(noise, rate_hz, steadiness=steadiness), readings
-    )
 
 
 def recorded_motion(path: Path, given: Format) -> list[Motion]:
@@ -40,13 +27,6 @@ def recorded_motion(path: Path, given: Format) -> list[Motion]:
     return [
         Motion(np.interp(grid, recording.seconds, axis), []) for axis in recording.axes.values()
     ]
-
-
-def recorded_error(
-    run: Run, recorded: list[Motion], noise: float, seed: int = SCORING_SEED
-) -> float:
-    errors = [score(run(noisy(each.truth, noise, seed)), each).tracking_error for each in recorded]
-    return float(np.sqrt(np.mean(np.square(errors))))
 
 
 def _comparison(searches: Searches, recorded: list[Motion], seconds: int) -> str:
@@ -64,9 +44,9 @@ def _comparison(searches: Searches, recorded: list[Motion], seconds: int) -> str
         entrants.append(("AdaptiveSpring", [adaptive(noise)] * 2, f"noise={noise}"))
         for name, (run, recorded_run), told in entrants:
             figures = score(run(noisy(motion.truth, noise, SCORING_SEED)), motion)
-            on_recorded = (
-                f"{recorded_error(recorded_run, recorded, noise):.1f}" if recorded else "-"
-            )
+            on_recorded = "-"
+            if recorded:
+                on_recorded = f"{recorded_error(recorded_run, recorded, noise, SCORING_SEED):.1f}"
             steps = [
                 "{:g} / {:.0f}".format(*step_response(run, size, noise))
                 for size in (30000, 10 * noise)
@@ -106,37 +86,6 @@ def _untuned_row(case: untuned.Case, usual_setting: Floats, seconds: int) -> lis
     ]
 
 
-def _plot(searches: Searches, recorded: list[Motion], seconds: int, path: Path) -> None:
-    kinds = ["simulated", "recorded"][: 1 + bool(recorded)]
-    figure = Figure(figsize=(12, 0.6 + 3.4 * len(kinds)), layout="constrained")
-    panels = figure.subplots(len(kinds), len(NOISES), squeeze=False, sharex="col")
-    motion = simulated_motion(TUNING_SEED, seconds)
-    for column, noise in enumerate(NOISES):
-        runs = [adaptive(noise, steadiness=each) for each in _STEADINESS]
-        ours = [score(run(noisy(motion.truth, noise, TUNING_SEED)), motion) for run in runs]
-        for kind, title in enumerate(kinds):
-            panel = panels[kind, column]
-            for peer in PEERS:
-                found = searches[peer, noise]
-                front = [found.best(limit, kind) for limit in noise * np.geomspace(0.04, 0.45, 40)]
-                front.sort(key=lambda place: found.jitter[place])
-                panel.loglog(found.jitter[front], found.tracking[kind, front], label=peer.name)
-            errors = [
-                recorded_error(run, recorded, noise, TUNING_SEED) if kind else each.tracking_error
-                for run, each in zip(runs, ours, strict=True)
-            ]
-            panel.loglog([each.jitter for each in ours], errors, "k.-", label="AdaptiveSpring")
-            panel.axvline(noise / 10, color="grey", linestyle=":")
-            ticks = [noise * share for share in (0.05, 0.1, 0.2, 0.4)]
-            panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-            panel.set_xticks([], minor=True)
-            panel.set(title=f"{title} motion, noise {noise}", xlim=(noise * 0.04, noise * 0.45))
-    figure.supxlabel("jitter (counts); the dotted line is a tenth of the noise")
-    figure.supylabel("tracking error (counts)")
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
-    figure.savefig(path, dpi=90)
-
-
 def quality(
     motion_csv: Path | None, given: Format, noise_csv: Path | None, folder: Path, seconds: int
 ) -> None:
@@ -164,5 +113,6 @@ def quality(
         + markdown_table(("case", "jitter", "hold error", "tracking", "overshoot"), untuned_rows)
     )
     (folder / "quality.md").write_text(text + "\n", encoding="utf-8")
-    _plot(searches, recorded, seconds, folder / "quality.png")
-    print(f"{text}\n\nWrote quality.md and quality.png in {folder}")
+    plots.trade_off(searches, recorded, seconds, folder / "quality.png")
+    plots.responses(partial(ONE_EURO.run, setting=setting), folder / "responses.png")
+    print(f"{text}\n\nWrote quality.md, quality.png and responses.png in {folder}")

@@ -8,6 +8,7 @@ from ..signals import Floats, Motion, noisy, simulated_motion
 from .figures import score
 from .peers import Peer
 
+NOISES = (24, 80, 200)
 TUNING_SEED, SCORING_SEED = 1, 2
 HOLD_ERROR_PER_JITTER = 2.5  # a quarter of the noise, beside a tenth
 
@@ -28,6 +29,9 @@ class Search:
         need = np.maximum(self.jitter, self.hold_error / HOLD_ERROR_PER_JITTER)
         within = need <= max(jitter_limit, need.min())
         return int(np.argmin(np.where(within, self.tracking[motion], np.inf)))
+
+
+Searches = dict[tuple[Peer, int], Search]  # by peer and noise
 
 
 def _try(
