@@ -39,7 +39,7 @@ def build(
         shape(shaping, smooth_x(past_x, read_x(pin_x)), smooth_y(past_y, read_y(pin_y)))
 
     sample_axes = sample_one if len(axes) == 1 else sample_two
-    switch = (sample_axes, debounce, button.state, button.level)
+    switch: tuple[Any, ...] = (sample_axes, debounce, button.state, button.level)
 
     @micropython.viper
     def sample_with_button():  # type: ignore[no-untyped-def]
