@@ -171,6 +171,25 @@ def test_tune_offers_no_calibration_from_a_stick_that_never_moved(command, board
     assert output.splitlines()[-1] == "stick = Stick(26, 27, deadzone=3)"
 
 
+@pytest.mark.parametrize(("came_from", "is_zero"), [(65000, True), (32768, False)])
+def test_the_deadzone_covers_a_poor_return_but_not_a_gentle_hold(
+    command, board, came_from, is_zero
+):
+    path = MotionBuilder(32768, 1000)
+    for place, seconds in ((32768, 2), (came_from, 1), (35500, 1), (32768, 2)):
+        path.glide(place, 0.1)
+        path.hold(seconds)
+    axis = paste(command("tune", write(noisy(path.motion().truth, 40, seed=1))))
+    board.adcs[26].level = 35500
+    for _ in range(600):
+        axis.update()
+    assert (axis.value == 0) == is_zero
+
+
+def test_tune_warns_of_a_rest_that_the_board_would_not_take_as_the_centre(command):
+    assert "centered=False" in command("tune", write(noisy(np.full(900, 9000.0), 40, seed=1)))
+
+
 def test_demo_shows_less_jitter_and_no_lag(command):
     found = table(command("demo"))
     assert float(found["before: raw readings"][0]) == pytest.approx(160, rel=0.05)

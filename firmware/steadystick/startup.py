@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .channel import Channel
 
 _MIDPOINT = const(32768)
-_FARTHEST_REST = const(13107)  # a fifth of the range; further out, a thumb is the likelier cause
+FARTHEST_REST = const(13107)  # a fifth of the range; further out, a thumb is the likelier cause
 _TYPICAL_NOISE = const(80)
 
 
@@ -29,7 +29,7 @@ def _saved(channels: "list[Channel]", warn: "Callable[[str], None]") -> "Calibra
 def _center(name: str, found: rest.Rest, warn: "Callable[[str], None]") -> int:
     if not found.still:
         warn(f"{name} was moving at start, or its pin is floating, so its centre is a guess")
-    elif abs(found.center - _MIDPOINT) > _FARTHEST_REST:
+    elif abs(found.center - _MIDPOINT) > FARTHEST_REST:
         warn(
             f"{name} read {found.center} at start, too far out to be its centre: let go and "
             "restart, check that it runs on 3V3, or calibrate (a knob needs centered=False)"

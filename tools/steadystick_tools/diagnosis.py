@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .analysis import Stillness, find_stillness, running_median
-from .signals import Ints
+from .signals import Floats, Ints
 
 _RAIL = 480  # real boards read up to 19 codes at ground, and from 4079 at full scale
 _SAME_REST = 3300  # a tenth of the travel on one side
+_FAR_OUT = 16000  # half of it
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Diagnosis:
     low: int
     high: int
     center: int | None
-    scatter: int  # how far from the centre it has come to rest
+    scatter: int  # how far from the centre it has come to rest when let go
 
 
 def _spike_lengths(readings: Ints, noise: float) -> Ints:
@@ -52,7 +53,7 @@ def _hum(readings: Ints, stillness: Stillness, rate_hz: int) -> tuple[int, float
     return hertz, float(np.sqrt(powers[hertz] - chance))
 
 
-def _rest(stillness: Stillness) -> tuple[int | None, int]:
+def _rest(calm: Floats, stillness: Stillness, rate_hz: int) -> tuple[int | None, int]:
     """Return where the stick comes back to most, and how far its returns scatter."""
     places = np.array([rest.center for rest in stillness.rests if not rest.at_rail])
     if not len(places):
@@ -64,9 +65,16 @@ def _rest(stillness: Stillness) -> tuple[int | None, int]:
         ordered, visits - _SAME_REST
     )
     home = visits[np.argmax(near)]  # on a tie, the first: recordings start at rest
-    returns = places[np.abs(places - home) <= _SAME_REST]
-    center = round(np.median(returns))
-    return center, int(np.abs(returns - center).max())
+    center = round(np.median(places[np.abs(places - home) <= _SAME_REST]))
+    # A rest just after being far out is a release. Any other may be a gentle hold.
+    misses = [
+        abs(rest.center - center)
+        for block, rest in zip(stillness.blocks, stillness.rests, strict=True)
+        if np.any(
+            np.abs(calm[max(block.start - rate_hz // 2, 0) : block.start] - center) > _FAR_OUT
+        )
+    ]
+    return center, max((miss for miss in misses if miss <= _SAME_REST), default=0)
 
 
 def diagnose(readings: Ints, rate_hz: int) -> Diagnosis:
@@ -81,5 +89,5 @@ def diagnose(readings: Ints, rate_hz: int) -> Diagnosis:
         float(np.mean((calm <= _RAIL) | (calm >= 65535 - _RAIL))),
         round(calm.min()),
         round(calm.max()),
-        *_rest(stillness),
+        *_rest(calm, stillness, rate_hz),
     )

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 from steadystick import Calibration
+from steadystick.startup import FARTHEST_REST
 
 from .console import UserError, markdown_table
 from .diagnosis import Diagnosis, diagnose
@@ -40,8 +41,7 @@ def _travel(found: Diagnosis) -> tuple[int, int, int] | None:
 def _deadzone(axes: list[Diagnosis], calibrated: bool) -> int:
     shares = []
     for found in axes:
-        center = found.center or 32768
-        low, _, high = (calibrated and _travel(found)) or (0, center, 65535)
+        low, center, high = (calibrated and _travel(found)) or (0, 32768, 65535)
         shares.append((found.scatter + 2 * found.noise) / min(center - low, high - center))
     return min(max(math.ceil(100 * math.hypot(*shares)) + 2, 3), 30)
 
@@ -65,6 +65,11 @@ def suggest(axes: list[Diagnosis], pins: tuple[int, ...], rate_hz: int) -> tuple
         advice.append("The calibration takes it that you pushed to every end.")
     else:
         advice.append("For a calibration too, record a rest and then a roll out to every end.")
+        if any(abs((found.center or 32768) - 32768) > FARTHEST_REST for found in axes):
+            advice.append(
+                "A rest this far out is not taken as the centre at start: "
+                "calibrate, or for a knob use Axis(..., centered=False)."
+            )
     longest = max(found.longest_spike for found in axes)
     if longest > 1:
         imports += ["AdaptiveSpring", "Chain", "Median"]

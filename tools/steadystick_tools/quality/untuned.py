@@ -1,4 +1,4 @@
-"""Motion and noise that AdaptiveSpring's constants were not fitted to."""
+"""Motion, noise and rates other than those that the peers are tuned on."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
