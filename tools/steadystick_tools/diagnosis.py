@@ -25,8 +25,7 @@ class Diagnosis:
     scatter: int  # how far from the centre it has come to rest when let go
 
 
-def _spike_lengths(readings: Ints, noise: float) -> Ints:
-    calm = running_median(readings, 7)
+def _spike_lengths(readings: Ints, calm: Floats, noise: float) -> Ints:
     # In motion, the median is off by a few samples' travel.
     travel = running_median(np.abs(np.diff(readings, prepend=readings[0])), 15)
     wild = np.abs(readings - calm) > 6 * noise + 5 * travel + 32
@@ -80,7 +79,7 @@ def _rest(calm: Floats, stillness: Stillness, rate_hz: int) -> tuple[int | None,
 def diagnose(readings: Ints, rate_hz: int) -> Diagnosis:
     stillness = find_stillness(readings, rate_hz)
     calm = running_median(readings, 7)
-    spikes = _spike_lengths(readings, stillness.noise)
+    spikes = _spike_lengths(readings, calm, stillness.noise)
     return Diagnosis(
         stillness.noise,
         len(spikes),
