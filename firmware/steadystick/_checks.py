@@ -1,5 +1,7 @@
 """Checks on settings. Each error gives the name, the allowed range and the value received."""
 
+LARGEST_NOISE = 8000
+
 
 def is_integer(value: object) -> bool:
     # __index__ admits NumPy's integers in host tests.
@@ -17,6 +19,11 @@ def number(name: str, value: float, low: int, high: int, scale: int) -> int:
     if not ((isinstance(value, float) or is_integer(value)) and low <= value <= high):
         raise ValueError(f"{name} must be a number in {low}..{high}, got {repr(value)}")
     return round(value * scale) if isinstance(value, float) else int(value) * scale
+
+
+def noise_q4(noise: float) -> int:
+    """Return an RMS noise in sixteenths of a count."""
+    return number("noise", noise, 0, LARGEST_NOISE, 16)
 
 
 def sample_rate(rate_hz: int) -> int:

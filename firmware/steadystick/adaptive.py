@@ -6,7 +6,7 @@ and speed, stiffen it; left alone it relaxes like an ever longer average.
 A reading far from the prediction is believed only when the next one is far off too.
 """
 
-from ._checks import integer, number, sample_rate
+from ._checks import integer, noise_q4, sample_rate
 from ._viper import const, micropython, ptr32, words
 from .filter import Filter
 
@@ -122,7 +122,7 @@ class AdaptiveSpring(Filter):
         *,
         steadiness: int = 100,
     ) -> None:
-        noise_q12 = number("noise", noise, 0, 8000, 16) << 8
+        noise_q12 = noise_q4(noise) << 8
         rate_hz = sample_rate(rate_hz)
         steadiness = integer("steadiness", steadiness, 25, 400)
         noise_q12 = max(noise_q12 * steadiness // 100, 1024)  # whole counts are a noise too

@@ -1,6 +1,6 @@
 """Where a stick rests and how far it goes."""
 
-from ._checks import is_integer, number
+from ._checks import is_integer, noise_q4
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Calibration:
         self.x = _travel("x", x)
         self.y = None if y is None else _travel("y", y)
         if noise is not None:
-            number("noise", noise, 0, 8000, 1)
+            noise_q4(noise)  # for its range check
         self.noise = noise
 
     def travels(self) -> "list[Travel]":

@@ -1,6 +1,6 @@
 """Filters in series."""
 
-from .filter import clamped
+from .filter import clamped, is_smoother
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ class Chain:
         if not filters:
             raise ValueError("filters must be one or more filters, got none")
         for link in filters:
-            if isinstance(link, type) or not (hasattr(link, "update") and hasattr(link, "reset")):
+            if isinstance(link, type) or not is_smoother(link):
                 raise ValueError(f"filters must be filters such as Median(3), got {repr(link)}")
             if filters.count(link) > 1:
                 raise ValueError(f"filters must be separate objects, got {repr(link)} twice")

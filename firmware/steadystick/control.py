@@ -7,6 +7,7 @@ from .adaptive import AdaptiveSpring
 from .button import Button
 from .calibration import Calibration
 from .channel import Channel
+from .filter import is_smoother
 from .sampler import Sampler
 from .shaping import Shaper, shape
 
@@ -17,13 +18,15 @@ if TYPE_CHECKING:
 
     from .filter import Smoother
 
-_LONGEST_BRIDGE = const(8)  # bounds the time spent catching up
+LONGEST_BRIDGE = const(8)  # bounds the time spent catching up
 
 
 def _make_filters(smoothing: "Callable[[], Smoother]", count: int) -> "list[Smoother]":
     filters = [smoothing() for _ in range(count)] if callable(smoothing) else [smoothing]
-    usable = all(hasattr(each, "update") and hasattr(each, "reset") for each in filters)
-    if not (callable(smoothing) and usable) or filters.count(filters[0]) > 1:
+    if (
+        not (callable(smoothing) and all(map(is_smoother, filters)))
+        or filters.count(filters[0]) > 1
+    ):
         raise ValueError(
             "smoothing must make a new filter at each call, as in "
             f"smoothing=lambda: Spring(20), got {repr(smoothing)}"
@@ -115,7 +118,7 @@ class Control:
 
     def _bridge(self, missed: int) -> None:
         # A straight line across the gap keeps the filters' sense of time and speed.
-        steps = min(missed, _LONGEST_BRIDGE) + 1
+        steps = min(missed, LONGEST_BRIDGE) + 1
         for channel, smoother in self._axes:
             before = channel.last()
             moved = channel.read() - before

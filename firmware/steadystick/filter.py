@@ -30,6 +30,10 @@ def clamped(sample: int) -> int:
     return within(int(sample), _LIMIT)
 
 
+def is_smoother(candidate: object) -> bool:
+    return hasattr(candidate, "update") and hasattr(candidate, "reset")
+
+
 class Filter:
     def __init__(
         self, step: "Callable[[ptr32, int], int]", state: ptr32, initial: "int | None"

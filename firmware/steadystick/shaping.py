@@ -1,6 +1,6 @@
 """From smoothed counts to a position: hold still, calibrate, then shape."""
 
-from ._checks import integer, number
+from ._checks import integer, noise_q4, number
 from ._viper import const, micropython, ptr32, words
 
 FULL = const(32767)
@@ -133,7 +133,7 @@ class Shaper:
         state[_AXES_END] = _FIRST_AXIS
 
     def hold_against(self, noise: float, rate_hz: int) -> None:
-        self.state[_BAND] = number("noise", noise, 0, 8000, 16) * 5 // 64  # 1.25 times the noise
+        self.state[_BAND] = noise_q4(noise) * 5 // 64  # 1.25 times the noise
         self.state[_SETTLING] = max(rate_hz // 5, 25)
 
     def add_axis(

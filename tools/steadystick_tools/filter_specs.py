@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from steadystick import AdaptiveSpring, Chain, Median, SlidingAverage, Spring, WeightedAverage
+from steadystick._checks import LARGEST_NOISE
 
 from .console import UserError
 
@@ -19,7 +20,7 @@ def _link(spec: str, noise: float, rate_hz: int) -> "Smoother":
     name, _, setting = spec.partition(":")
     match name.strip().lower(), bool(setting):
         case "adaptive", _:
-            return AdaptiveSpring(float(setting) if setting else min(noise, 8000), rate_hz)
+            return AdaptiveSpring(float(setting) if setting else min(noise, LARGEST_NOISE), rate_hz)
         case "spring", True:
             return Spring(float(setting), rate_hz)
         case "average", True:

@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 _LOWEST, _HIGHEST = 3000, 62000
-_SETTLING_S = 0.25
+SETTLING_S = 0.25
 # Each kind of move: its distance in counts (None for anywhere), and its time in seconds.
 _MOVES = (
     (None, (0.04, 0.12)),  # a flick
@@ -43,7 +43,7 @@ class MotionBuilder:
         self.position = float(path[-1])
 
     def hold(self, seconds: float) -> None:
-        settled = self.length + round(_SETTLING_S * self._rate_hz)
+        settled = self.length + round(SETTLING_S * self._rate_hz)
         self.follow(np.full(round(seconds * self._rate_hz), self.position))
         self._holds.append(slice(settled, self.length))
 

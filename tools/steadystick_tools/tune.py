@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 from steadystick import Calibration
+from steadystick._checks import LARGEST_NOISE
 from steadystick.startup import FARTHEST_REST
 
 from .console import UserError, markdown_table
@@ -73,7 +74,8 @@ def suggest(axes: list[Diagnosis], pins: tuple[int, ...], rate_hz: int) -> tuple
     longest = max(found.longest_spike for found in axes)
     if longest > 1:
         imports += ["AdaptiveSpring", "Chain", "Median"]
-        links = f"Median({2 * longest + 1}), AdaptiveSpring({min(round(noise), 8000)}, {rate_hz})"
+        told = min(round(noise), LARGEST_NOISE)
+        links = f"Median({2 * longest + 1}), AdaptiveSpring({told}, {rate_hz})"
         arguments.append(f"smoothing=lambda: Chain({links})")
         advice.append(f"The Median is for the longer spikes. It adds {longest} samples of lag.")
     elif longest:

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..signals import Floats, Ints, Motion, MotionBuilder, noisy, quantized, simulated_motion
+from ..signals import (
+    SETTLING_S,
+    Floats,
+    Ints,
+    Motion,
+    MotionBuilder,
+    noisy,
+    quantized,
+    simulated_motion,
+)
 from .tuning import SCORING_SEED
 
 NOISE = 80
@@ -84,7 +93,7 @@ def overshoot(output: Floats, motion: Motion, rate_hz: int) -> float:
     """Return the furthest that the output passes the end of any move."""
     worst = 0.0
     for hold in motion.holds[1:]:
-        stop = hold.start - rate_hz // 4
+        stop = hold.start - round(SETTLING_S * rate_hz)
         direction = np.sign(motion.truth[stop] - motion.truth[stop - 3])
         worst = max(worst, (direction * (output[stop : hold.start] - motion.truth[stop])).max())
     return worst

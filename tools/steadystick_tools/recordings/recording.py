@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from steadystick.control import LONGEST_BRIDGE
+
 from ..console import UserError
 from ..signals import Floats, Ints
 from . import clock
 from .cells import Row, Sheet, is_number, read_sheet
 from .columns import Columns, find_columns
-
-_LONGEST_BRIDGE = 8  # as on the board
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Recording:
         """Return each sample's place on an even grid that has room for the missing ones."""
         periods = np.diff(self.seconds) * self.rate_hz
         advance = np.where(periods < clock.GAP_PERIODS, 1, np.rint(periods))
-        return np.cumsum([0, *np.minimum(advance, _LONGEST_BRIDGE + 1)], dtype=np.int64)
+        return np.cumsum([0, *np.minimum(advance, LONGEST_BRIDGE + 1)], dtype=np.int64)
 
     def even_axes(self) -> dict[str, Ints]:
         """Return the axes on that grid, with straight lines across the gaps."""
