@@ -6,6 +6,8 @@ READY := $(VENV)/.installed
 DEV := $(VENV)/.installed-dev
 STUBS := $(VENV)/typings
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+CHECK_PYTHON := 'import sys; sys.version_info >= (3, 10) or sys.exit("steadystick needs Python 3.10 \
+	or newer, and this is %d.%d: name another, as in make PYTHON=python3.12" % sys.version_info[:2])'
 
 # Gives `FLAG 'value'` if a variable is set. The value stays text, whatever is in it.
 option = $(if $(value $(2)),$(1)'$(subst ','\'',$(value $(2)))')
@@ -46,7 +48,10 @@ lint: $(DEV) $(STUBS) ## ruff, mypy, and a compile for the Pico
 		xargs -0 -n 1 $(BIN)/mpy-cross -march=armv6m -o $(VENV)/check.mpy
 
 $(READY): pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+	@$(PYTHON) -c $(CHECK_PYTHON)
+	@# An environment that an older Python left behind is made afresh.
+	$(PYTHON) -m venv $$(test ! -f $(VENV)/pyvenv.cfg || $(BIN)/python -c $(CHECK_PYTHON) 2>/dev/null \
+		|| echo --clear) $(VENV)
 	$(INSTALL) --editable .
 	@touch $@
 
@@ -55,4 +60,5 @@ $(DEV): $(READY)
 	@touch $@
 
 $(STUBS): | $(READY)
-	$(INSTALL) --target $@ 'micropython-rp2-rpi_pico-stubs==1.29.*'
+	$(INSTALL) --upgrade --target $@.part 'micropython-rp2-rpi_pico-stubs==1.29.*'
+	@mv $@.part $@

@@ -39,6 +39,28 @@ for _name in ("add", "sub", "mul", "floordiv", "mod", "lshift", "rshift", "and",
         setattr(Word, _method, _checked(_method))
 
 
+class Negative:
+    """A negative word. 64-bit unix reads it as positive, so only its own 32 bits may be used."""
+
+    def __init__(self, word, bits=32):
+        self.word, self.bits = word, bits
+
+    def __rshift__(self, places):
+        return Negative(self.word >> places, self.bits - places)
+
+    def __and__(self, mask):
+        return Word(self.word & mask) if 0 <= mask < 1 << self.bits else self.misread()
+
+    def __eq__(self, other):
+        return isinstance(other, Negative) and other.word == self.word
+
+    def misread(self, *_):
+        raise ViperError(f"{self.word} is stored negative, which 64-bit unix would misread")
+
+    __index__ = __bool__ = __lt__ = __gt__ = __add__ = __sub__ = __mul__ = misread
+    __radd__ = __rsub__ = __rmul__ = misread
+
+
 class Pointer:
     def __init__(self, buffer):
         self.buffer = buffer.buffer if isinstance(buffer, Pointer) else buffer
@@ -50,12 +72,10 @@ class Pointer:
 
     def __getitem__(self, index):
         word = self.buffer[self._place(index)]
-        if word < 0:
-            raise ViperError(f"word {index} is negative, which 64-bit unix would misread")
-        return Word(word)
+        return Negative(word) if word < 0 else Word(word)
 
     def __setitem__(self, index, value):
-        self.buffer[self._place(index)] = Word(value)
+        self.buffer[self._place(index)] = value.word if isinstance(value, Negative) else Word(value)
 
 
 def viper(function):
@@ -72,6 +92,10 @@ def viper(function):
 
     def call(*arguments):
         result = body(*(c(a) if c else a for c, a in zip(casts, arguments, strict=True)))
+        if isinstance(result, Negative):
+            result.misread()
+        if isinstance(result, tuple):
+            return tuple(map(int, result))
         if not isinstance(result, Word):
             return result
         if not -(1 << 30) <= result < 1 << 30:
@@ -83,8 +107,11 @@ def viper(function):
 
 def _load():
     stand_in = ModuleType("checked_steadystick._viper")
-    stand_in.const, stand_in.words, stand_in.ptr32 = _viper.const, _viper.words, Pointer
-    stand_in.micropython = SimpleNamespace(viper=viper, native=lambda function: function)
+    for name in ("address", "const", "object", "words"):
+        setattr(stand_in, name, getattr(_viper, name))
+    stand_in.ptr32 = Pointer
+    stand_in.uint = lambda at: at.buffer if isinstance(at, Pointer) else at
+    stand_in.micropython = SimpleNamespace(**vars(_viper.micropython) | {"viper": viper})
     spec = importlib.util.spec_from_file_location("checked_steadystick", steadystick.__file__)
     package = importlib.util.module_from_spec(spec)
     sys.modules.update({spec.name: package, stand_in.__name__: stand_in})

@@ -1,31 +1,23 @@
 import os
-import sys
-import time
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from rig import FakeBoard
-from steadystick_tools import images
 from steadystick_tools.cli import main
+from steadystick_tools.device import images
+from steadystick_tools.device.board import Board
+from steadystick_tools.device.emulator import EmulatedPico
+from steadystick_tools.device.install import copy_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def _in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def board(monkeypatch):
-    fake = FakeBoard()
-    monkeypatch.setitem(sys.modules, "machine", fake.machine)
-    for name, function in fake.time.items():
-        monkeypatch.setattr(time, name, function, raising=False)
-    return fake
+def _in_a_scratch_folder(tmp_path, monkeypatch, request):
+    if "pico" not in request.fixturenames:  # which has a folder of its own
+        monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
@@ -52,3 +44,20 @@ def image():
     if not images.cached("pico").exists():
         pytest.skip("no MicroPython image: set STEADYSTICK_UF2, or run `make emulate` once")
     return images.cached("pico")
+
+
+@pytest.fixture(scope="session")
+def flashed(image):
+    """The flash memory of an emulated Pico that has the library and nothing else."""
+    with EmulatedPico(image) as board:
+        copy_files(Board(board.port), with_main=False)
+        return bytes(board.mcu.flash)
+
+
+@pytest.fixture
+def emulated(image, flashed):
+    """A newly booted one, so that no test depends on another."""
+    board = EmulatedPico(image)
+    board.mcu.flash[:] = flashed
+    with board:
+        yield board

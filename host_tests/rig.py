@@ -1,12 +1,12 @@
-"""Stand-ins for a stick and a board, and the paths that tests share."""
+"""A stand-in for a stick, ways to drive one, and the paths that tests share."""
 
 import itertools
 import random
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -44,7 +44,11 @@ class Source:
     def read_u16(self):
         self.reads += 1
         level = next(self._pattern) if self._pattern else self.level
-        return min(max(round(self._random.gauss(level, self.noise)), 0), 65535)
+        level = self._random.gauss(level, self.noise) if self.noise else level
+        return min(max(round(level), 0), 65535)
+
+    def __call__(self, _seconds):  # so that it can be one of `pico.adc`
+        return self.read_u16()
 
 
 def run(stick, samples=600):
@@ -57,72 +61,30 @@ def settled(stick, samples=300):
     return set(run(stick, 600 + samples)[600:])
 
 
-class FakeBoard:
-    """Enough of `machine` and of MicroPython's `time` for the library, on a clock of its own."""
+EVEN = (1, 32768, 65535)
 
-    def __init__(self):
-        self.now_us = 0
-        self.adcs = {pin: Source(seed=pin) for pin in (26, 27, 28, 29)}
-        self.levels, self.pulls, self.duties = {}, {}, {}
-        self.timers = []
-        self.has_hard_timers = True
-        self.on_sleep = lambda: None
-        board = self
 
-        class Pin:
-            IN, PULL_UP = "in", "up"
+def plain(library, kind="Stick", travel=EVEN, noise=0, **options):
+    """Return a control that reads as its sources do, less 32768, and then those sources."""
+    sources = [Source(travel[1], noise, seed) for seed in range(2 if kind == "Stick" else 1)]
+    calibration = library.Calibration(travel, travel, noise)
+    defaults = {"calibration": calibration, "oversample": 1, "deadzone": 0, "margin": 0}
+    return getattr(library, kind)(*sources, **(defaults | options)), *sources
 
-            def __init__(self, number):
-                if not 0 <= number < 30:
-                    raise ValueError("invalid pin")
-                self.number = number
 
-            def __eq__(self, other):
-                return self.number == other.number
+def drive(control, sources, levels):
+    """Take a sample at each row of `levels`, and return the outputs."""
+    outputs = []
+    for row in np.rint(levels).astype(int).reshape(len(levels), -1).tolist():
+        for source, level in zip(sources, row, strict=True):
+            source.level = level
+        control.update()
+        outputs.append(control.position if len(row) == 2 else control.value)
+    return np.array(outputs)
 
-            def init(self, mode, pull):
-                board.pulls[self.number] = pull
 
-            def value(self):
-                return board.levels.get(self.number, 1)
-
-        class Timer:
-            def __init__(self, _number):
-                self.hard = False
-
-            def init(self, *, freq, callback, **hard):
-                if hard and not board.has_hard_timers:
-                    raise TypeError("extra keyword arguments given")
-                self.hard, self.callback, self.period = bool(hard), callback, 1_000_000 // freq
-                self.due = board.now_us + self.period
-                board.timers.append(self)
-
-            def deinit(self):
-                board.timers.remove(self)
-
-        def pwm(pin, freq, duty_u16):
-            board.duties[pin.number] = duty_u16
-            return SimpleNamespace(duty_u16=lambda duty: board.duties.update({pin.number: duty}))
-
-        self.machine = SimpleNamespace(
-            Pin=Pin, Timer=Timer, PWM=pwm, ADC=lambda pin: board.adcs[pin.number]
-        )
-        self.time = {
-            "ticks_us": lambda: board.now_us % TICKS,
-            "ticks_diff": lambda end, start: (end - start + TICKS // 2) % TICKS - TICKS // 2,
-            "sleep_us": self.sleep_us,
-            "sleep_ms": lambda duration: self.sleep_us(1000 * duration),
-        }
-
-    def sleep_us(self, duration):
-        end = self.now_us + duration
-        while self.timers and (timer := min(self.timers, key=lambda each: each.due)).due <= end:
-            self.now_us = max(self.now_us, timer.due)
-            timer.due += timer.period
-            timer.callback(timer)
-        self.now_us = end
-        self.on_sleep()
-
-    def stall_us(self, duration):
-        """Let time pass with callbacks held back, as a collection does. They then come at once."""
-        self.now_us += duration
+def glide(start, end, samples):
+    """A hand's move, with minimum jerk."""
+    phase = np.arange(1, samples + 1) / samples
+    ease = phase**3 * (10 - 15 * phase + 6 * phase**2)
+    return start + np.multiply.outer(ease, np.subtract(end, start))

@@ -3,14 +3,12 @@
 
 import time
 
-from steadystick import FULL, Axis
+from steadystick import Knob
 
-knob = Axis(28, centered=False, deadzone=2, margin=2, rate_hz=200)
-shown = None
+knob = Knob(28, steps=101, rate_hz=200)
+print("volume:", knob.value)
 while True:
     knob.update()
-    percent = (100 * knob.value + FULL // 2) // FULL
-    if percent != shown:
-        print("volume:", percent)
-        shown = percent
+    if knob.changed():
+        print("volume:", knob.value)
     time.sleep_ms(5)

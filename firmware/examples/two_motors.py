@@ -1,7 +1,10 @@
 # Wiring: the stick's + to 3V3 (never 5 V), GND to AGND, VRx to GP26, VRy to GP27.
 # A driver such as the DRV8833: left inputs to GP2 and GP3, right inputs to GP4 and GP5.
 # Give the motors their own supply, and join its ground to the Pico's.
-"""Drive two motors from one stick: y is the throttle, and x steers."""
+"""Drive two motors from one stick: y is the throttle, and x steers.
+
+Calibrate it first, and read docs/safety.md.
+"""
 
 import time
 
@@ -22,15 +25,18 @@ class Motor:
 
 
 left, right = Motor(2, 3), Motor(4, 5)
-stick = Stick(26, 27, deadzone=8, curve=40)
-if stick.warnings:  # with a guessed centre, the robot could drive off by itself
-    raise SystemExit("let go of the stick, and restart")
+stick = Stick(26, 27, deadzone=8, curve=40, failsafe=True)
+reported = None
 stick.start()
 try:
     while True:
         steering, throttle = stick.position
         left.drive(throttle + steering)
         right.drive(throttle - steering)
+        fault = stick.fault
+        if fault != reported:
+            print(fault or "sound again")
+            reported = fault
         time.sleep_ms(10)
 finally:
     left.drive(0)

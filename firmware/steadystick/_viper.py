@@ -1,21 +1,29 @@
 """Viper on MicroPython, and a stand-in that runs the very same lines on CPython.
 
-Rules for viper code in this package (docs/architecture.md gives the reasons):
-keep intermediates within 32 bits, never read a negative word through a `ptr32`,
-write `0 - a` for `-a`, and declare each `const` in the module that uses it.
+docs/architecture.md has the rules that viper code keeps to here, and their reasons.
 """
 
 import sys
 from array import array
 
+object = object  # so that _viper.pyi can tell mypy that viper's `object` is anything
+
 if sys.implementation.name == "micropython":
     import micropython
     from micropython import const
+    from uctypes import addressof as address
 
-    ptr32 = None  # the compiler knows the name; this only lets modules import it
+    ptr32 = uint = None  # the compiler knows these names; this only lets modules import them
+    _Words = array
 else:
     from operator import index
     from types import FunctionType, SimpleNamespace
+
+    class _Words(array):
+        """Serves as its own address: adding bytes to it gives the words from there on."""
+
+        def __add__(self, offset: int) -> object:
+            return memoryview(self)[offset >> 2 :] if offset else self
 
     def _unchanged(value: object) -> object:
         return value
@@ -37,12 +45,16 @@ else:
 
         return converting if integers else body
 
-    micropython = SimpleNamespace(viper=_viper, native=_unchanged)
-    const = ptr32 = _unchanged
-
-__all__ = ("const", "micropython", "ptr32", "words")
+    micropython = SimpleNamespace(
+        viper=_viper,
+        native=_unchanged,
+        schedule=lambda function, argument: function(argument),
+        heap_lock=int,
+        heap_unlock=int,
+    )
+    address = const = ptr32 = uint = _unchanged
 
 
 def words(count: int) -> array:
-    """Return `count` 32-bit words, all zero."""
-    return array("i", (0 for _ in range(count)))
+    """Return `count` 32-bit words, all zero. Whoever passes on its address must keep it alive."""
+    return _Words("i", [0] * count)

@@ -1,8 +1,7 @@
 """`Stick` and `Axis`."""
 
-from .channel import Channel
-from .control import Control
-from .shaping import Shaper
+from ._viper import const, micropython, object, ptr32, uint
+from .sampling.control import Control, setting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,14 +9,53 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .calibration import Calibration
-    from .filter import Smoother
+    from .filters.base import Smoother
+
+_OUTPUT = const(0)
+_RAW = const(1)
+_Y = const(16)
+_FAILED = const(16)
+
+
+@micropython.viper
+def _x(self: object) -> int:
+    frame = ptr32(uint(self._frame_at))
+    if frame[_FAILED]:
+        raise self._error
+    return (frame[_OUTPUT] >> 16 & 0xFFFF ^ 0x8000) - 0x8000
+
+
+@micropython.viper
+def _y(self: object) -> int:
+    frame = ptr32(uint(self._frame_at))
+    if frame[_FAILED]:
+        raise self._error
+    return (frame[_OUTPUT] & 0xFFFF ^ 0x8000) - 0x8000
+
+
+@micropython.viper
+def _position(self: object) -> object:
+    frame = ptr32(uint(self._frame_at))
+    if frame[_FAILED]:
+        raise self._error
+    output = frame[_OUTPUT]
+    return (output >> 16 & 0xFFFF ^ 0x8000) - 0x8000, (output & 0xFFFF ^ 0x8000) - 0x8000
 
 
 class Stick(Control):
     """A two-axis stick. `x` and `y` are GPIO numbers, Pins, or objects with `read_u16()`.
 
     Leave it alone as it starts, unless it has a calibration. docs/api.md explains the options.
+    `x` and `y` are -32767..32767, and exactly 0 at rest. `position` has both, from one sample.
     """
+
+    x = property(_x)
+    y = property(_y)
+    position = property(_position)
+    shape = setting("shape")
+    invert_x = setting("invert_x")
+    invert_y = setting("invert_y")
+    axis_snap = setting("axis_snap")
 
     def __init__(
         self,
@@ -36,38 +74,51 @@ class Stick(Control):
         invert_x: bool = False,
         invert_y: bool = False,
         button: "Any" = None,
+        name: "str | None" = None,
+        steadiness: int = 100,
+        failsafe: bool = False,
+        track_center: bool = False,
+        snapback: bool = False,
+        anti_deadzone: float = 0,
+        axis_snap: float = 0,
     ) -> None:
-        channels = [Channel(source, oversample, settle_reads) for source in (x, y)]
-        if channels[0].pin is not None and channels[0].pin == channels[1].pin:
-            raise ValueError(f"x and y must be different pins, got {channels[0].pin} for both")
-        shaper = Shaper(deadzone, margin, shape, curve)
-        inverts = (invert_x, invert_y)
-        super().__init__(channels, inverts, True, shaper, rate_hz, smoothing, calibration, button)
+        super().__init__(
+            (x, y),
+            (oversample, settle_reads),
+            button,
+            rate_hz=rate_hz,
+            smoothing=smoothing,
+            calibration=calibration,
+            deadzone=deadzone,
+            margin=margin,
+            shape=shape,
+            curve=curve,
+            invert_x=invert_x,
+            invert_y=invert_y,
+            name=name,
+            steadiness=steadiness,
+            failsafe=failsafe,
+            track_center=track_center,
+            snapback=snapback,
+            anti_deadzone=anti_deadzone,
+            axis_snap=axis_snap,
+        )
 
     @property
-    def x(self) -> int:
-        """-32767..32767, and exactly 0 at rest."""
-        self._raise_if_failed()
-        return self._shaper.state[0]
-
-    @property
-    def y(self) -> int:
-        """-32767..32767, and exactly 0 at rest."""
-        self._raise_if_failed()
-        return self._shaper.state[1]
-
-    @property
-    def position(self) -> "tuple[int, int]":
-        """`(x, y)` from the same sample, even while sampling in the background."""
-        self._raise_if_failed()
-        return self._shaper.position()
+    def raw(self) -> "tuple[int, int]":
+        """The latest readings, in counts."""
+        frame = self._pipeline.frame
+        return frame[_RAW], frame[_Y + _RAW]
 
 
 class Axis(Control):
-    """One channel, with a `Stick`'s options.
+    """One channel, with a `Stick`'s options. Its `value` is -32767..32767.
 
-    For a knob, slider, trigger or throttle, which has no centre, pass `centered=False`.
+    For a slider, trigger or throttle, `centered=False` gives 0..32767 from end to end.
     """
+
+    value = property(_x)
+    invert = setting("invert_x")
 
     def __init__(
         self,
@@ -84,15 +135,34 @@ class Axis(Control):
         curve: int = 0,
         invert: bool = False,
         button: "Any" = None,
+        name: "str | None" = None,
+        steadiness: int = 100,
+        failsafe: bool = False,
+        track_center: bool = False,
+        snapback: bool = False,
+        anti_deadzone: float = 0,
     ) -> None:
-        channels = [Channel(source, oversample, settle_reads)]
-        shaper = Shaper(deadzone, margin, "circle", curve)
         super().__init__(
-            channels, (invert,), centered, shaper, rate_hz, smoothing, calibration, button
+            (source,),
+            (oversample, settle_reads),
+            button,
+            centered=centered,
+            rate_hz=rate_hz,
+            smoothing=smoothing,
+            calibration=calibration,
+            deadzone=deadzone,
+            margin=margin,
+            curve=curve,
+            invert_x=invert,
+            name=name,
+            steadiness=steadiness,
+            failsafe=failsafe,
+            track_center=track_center,
+            snapback=snapback,
+            anti_deadzone=anti_deadzone,
         )
 
     @property
-    def value(self) -> int:
-        """-32767..32767, or 0..32767 from end to end if not `centered`."""
-        self._raise_if_failed()
-        return self._shaper.state[0]
+    def raw(self) -> int:
+        """The latest reading, in counts."""
+        return self._pipeline.frame[_RAW]

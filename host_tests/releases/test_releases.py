@@ -37,6 +37,25 @@ def test_a_name_keeps_its_path_arguments_and_members(now, name):
     assert all(kind == "KEYWORD_ONLY" and default for _, kind, default in added)
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        "steadystick.storage:load",
+        "steadystick.rest:Rest",
+        "steadystick.channel:Channel",
+        "steadystick.filter:Filter",
+        "steadystick_tools.board:Board",
+        "steadystick_tools.emulator:EmulatedPico",
+        "steadystick_tools.flash:flash",
+        "steadystick_tools.speed:bench",
+        "steadystick_tools.analysis:find_stillness",
+    ],
+)
+def test_moved_modules_answer_at_their_old_paths(path):
+    module, name = path.split(":")
+    assert getattr(importlib.import_module(module), name).__name__ == name
+
+
 def test_full_keeps_its_path():
     assert importlib.import_module("steadystick.shaping").FULL == steadystick.FULL == 32767
 
@@ -47,7 +66,7 @@ def test_flags_and_make_targets_remain(now, section):
         assert set(words) <= set(now[section][name])
 
 
-def test_its_calibration_file_opens_whole(board):
+def test_its_calibration_file_opens_whole(pico):
     shutil.copy(RELEASE / "steadystick.json", ".")
     saved = steadystick.Calibration((7000, 33000, 60700), (4100, 31900, 61800), 40)
     assert steadystick.Stick(26, 27).calibration == saved

@@ -1,9 +1,13 @@
 """Runs the guided calibration."""
 
-from steadystick import calibrate
+from steadystick import Mux, calibrate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    PINS, SECONDS, CENTERED = (26, 27), 6, True
+    from typing import Any
 
-calibrate(*PINS, seconds=SECONDS, centered=CENTERED)
+    PINS: Any = (26, 27)
+    SECONDS, CENTERED, NAME = 6, True, None
+
+sources = [each if isinstance(each, int) else Mux(each[0], each[2])[each[1]] for each in PINS]
+calibrate(*sources, seconds=SECONDS, centered=CENTERED, name=NAME)

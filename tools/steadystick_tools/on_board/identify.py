@@ -4,4 +4,5 @@ import os
 import sys
 
 version = sys.implementation.version
+print("port", sys.platform, getattr(sys.implementation, "_mpy", 0))
 print(sys.implementation.name, version[0], version[1], os.uname().machine)

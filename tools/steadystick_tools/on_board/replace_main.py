@@ -13,10 +13,12 @@ def digest(path: str) -> bytes:
 
 
 names = os.listdir("/")
-if "main.py" in names and digest("/main.py") != digest("/main.py.new"):
+is_new = "main.py.new" in names  # or else this is a second try, after the first got through
+if is_new and "main.py" in names and digest("/main.py") != digest("/main.py.new"):
     copy = 1
     while f"main.py.bak{copy}" in names and digest(f"/main.py.bak{copy}") != digest("/main.py"):
         copy += 1
     os.rename("/main.py", f"/main.py.bak{copy}")
     print(f"Your main.py is kept on the board as main.py.bak{copy}.")
-os.rename("/main.py.new", "/main.py")
+if is_new:
+    os.rename("/main.py.new", "/main.py")

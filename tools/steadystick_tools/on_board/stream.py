@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    PINS = (26, 27)
+    PINS: Any = (26, 27)
     ptr8: Any = None
 
 _LINE_BYTES = const(257)
@@ -27,7 +27,26 @@ _LINES_SENT = const(2)
 ring = bytearray(b"\n" * (_LINE_BYTES * _LINES))
 lines = [memoryview(ring)[at : at + _LINE_BYTES] for at in range(0, len(ring), _LINE_BYTES)]
 progress = array("i", (0, 0, 0))
-read_x, read_y = ADC(Pin(PINS[0])).read_u16, ADC(Pin(PINS[-1])).read_u16
+
+
+def reader(source: "Any") -> "Any":
+    """`source` is a GPIO, or a multiplexer's (GPIO, channel, select pins)."""
+    if isinstance(source, int):
+        return ADC(Pin(source)).read_u16
+    adc = ADC(Pin(source[0]))
+    levels = [(Pin(pin, Pin.OUT), source[1] >> bit & 1) for bit, pin in enumerate(source[2])]
+
+    @micropython.native
+    def read() -> int:
+        for pin, level in levels:
+            pin(level)
+        time.sleep_us(20)
+        return adc.read_u16()
+
+    return read
+
+
+read_x, read_y = reader(PINS[0]), reader(PINS[-1])
 
 
 @micropython.viper

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..signals import Floats, Ints, Motion, noisy
+from ..analysis.signals import Floats, Ints, Motion, noisy
 
 Run = Callable[[Ints], Floats]
 

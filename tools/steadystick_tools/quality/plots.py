@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..filter_specs import make_filter
-from ..plots import RAW_COLOR
-from ..signals import Motion, MotionBuilder, noisy, simulated_motion, smoothed
+from ..analysis.filter_specs import make_filter
+from ..analysis.plots import RAW_COLOR
+from ..analysis.signals import Motion, MotionBuilder, noisy, simulated_motion, smoothed
 from .figures import Run, recorded_error, score
 from .peers import PEERS, adaptive
 from .tuning import NOISES, SCORING_SEED, TUNING_SEED, Searches

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ..analysis.signals import Floats, Ints, Motion, noisy, simulated_motion
 from ..console import markdown_table, progress
 from ..recordings import Format, read_recording
-from ..signals import Floats, Ints, Motion, noisy, simulated_motion
-from . import plots, untuned
+from . import plots, real_noise, snapback, untuned
 from .figures import Run, recorded_error, score, step_response
 from .peers import ONE_EURO, PEERS, adaptive
 from .tuning import NOISES, SCORING_SEED, Searches, search
@@ -29,11 +29,15 @@ def recorded_motion(path: Path, given: Format) -> list[Motion]:
     ]
 
 
+def _unfiltered(readings: Ints) -> Floats:
+    return readings.astype(float)
+
+
 def _comparison(searches: Searches, recorded: list[Motion], seconds: int) -> str:
     motion = simulated_motion(SCORING_SEED, seconds)
     rows = []
     for noise in NOISES:
-        entrants: list[tuple[str, list[Run], str]] = []
+        entrants: list[tuple[str, list[Run], str]] = [("no filter", [_unfiltered] * 2, "")]
         for peer in PEERS:
             found = searches[peer, noise]
             best = [found.settings[found.best(noise / 10, kind)] for kind in (0, -1)]
@@ -105,14 +109,29 @@ def quality(
         setting = found.settings[found.best(untuned.NOISE / 10)]
         row_for = partial(_untuned_row, usual_setting=setting, seconds=seconds)
         untuned_rows = list(pool.map(row_for, untuned.cases(capture, seconds)))
+        rivals: dict[str, Run] = {}
+        for peer in PEERS[-2:]:
+            found = searches[peer, real_noise.START_NOISE]
+            best = found.settings[found.best(real_noise.START_NOISE / 10, -1)]
+            rivals[peer.name] = partial(peer.run, setting=best)
+        motions = recorded or [simulated_motion(SCORING_SEED, seconds)]
+        row_for_noise = partial(real_noise.row, peers=rivals, motions=motions, seconds=seconds)
+        noise_rows = list(pool.map(row_for_noise, real_noise.NOISES))
+        snapback_rows = list(pool.map(partial(snapback.row, count=2 * seconds), snapback.ROWS))
     text = (
         "Tracking error on simulated and recorded motion, in counts. "
         "Steps: ms to 90% / overshoot.\n\n"
         f"{_comparison(searches, recorded, seconds)}\n\n"
         f"Other simulated conditions, at noise {untuned.NOISE}: AdaptiveSpring / 1 Euro.\n\n"
         + markdown_table(("case", "jitter", "hold error", "tracking", "overshoot"), untuned_rows)
+        + f"\n\nWhen white noise of {real_noise.START_NOISE} becomes something else: changes a "
+        f"second when held / tracking error on {'recorded' if recorded else 'simulated'} motion.\n\n"
+        f"{real_noise.table(noise_rows, rivals)}\n\n"
+        "Simulated snapback: releases that pass centre, and delays in ms, mean / worst.\n\n"
+        + snapback.table(snapback_rows)
     )
     (folder / "quality.md").write_text(text + "\n", encoding="utf-8")
     plots.trade_off(searches, recorded, seconds, folder / "quality.png")
     plots.responses(partial(ONE_EURO.run, setting=setting), folder / "responses.png")
-    print(f"{text}\n\nWrote quality.md, quality.png and responses.png in {folder}")
+    snapback.plot(folder / "snapback.png")
+    print(f"{text}\n\nWrote quality.md and three plots in {folder}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..signals import Floats, Motion, noisy, simulated_motion
+from ..analysis.signals import Floats, Motion, noisy, simulated_motion
 from .figures import score
 from .peers import Peer
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..signals import (
+from ..analysis.signals import (
     SETTLING_S,
     Floats,
     Ints,

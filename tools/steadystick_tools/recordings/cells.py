@@ -1,60 +1,44 @@
-"""From a file to rows of cells. It knows separators and labels, but not what the columns mean."""
+"""From one line to its cells. It knows separators and labels, but not what the columns mean."""
 
-import codecs
 import csv
 import re
-from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
+from typing import NamedTuple
 
-from ..console import UserError, progress
-
-LARGEST_MB = 64
+from .stamps import find_stamp, seconds_of
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:[eE][-+]?\d+)?"
-_PAIR = rf"""["']?([^\W\d]\w*)["']?\s*[=:]\s*({_NUMBER})"""
+_LABEL = r"(?:\b[xXyY][ -])?[^\W\d]\w*"
 is_number = re.compile(_NUMBER, re.ASCII).fullmatch
-_pairs = re.compile(_PAIR).findall
-_is_labelled = re.compile(rf"\{{?(?:{_PAIR}(?:[\s,;|]+|(?=\}}?$)))+\}}?").fullmatch
+# A number with its label, if it has one. Any other word, such as a unit or "B:up", is passed over.
+_pairs = re.compile(
+    rf"""(?:({_LABEL})["']?\s*[=:]\s*|(?<![\w.+-]))({_NUMBER})(?![\w.]*\d)"""
+).findall
 _spaces_numbers = re.compile(r"\d +[-+\d]").search
-# Colour codes, and the clock that Arduino's serial monitor puts before each line.
-_console_marks = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|^\d\d:\d\d:\d\d\.\d+ -> ", re.MULTILINE)
+_colours = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+_is_console_mark = re.compile(r"\[?\ue000(?:\]:?| ?->| ?>|:| -) ").match
+_STAMP = "\ue000"  # holds a stamp's place while its line is split
 
 
-@dataclass(slots=True)
-class Row:
-    line: int
-    cells: list[str]
-    labels: tuple[str, ...] = ()
+class Form(NamedTuple):
+    """What makes rows alike."""
+
+    labels: tuple[str, ...]
+    places: tuple[int, ...]  # of the cells that are numbers
+    stamp_place: int | None  # of a clock time; -1 if it stands before the line, and is no cell
 
 
-@dataclass
-class Sheet:
-    """The rows of the file's commonest form, and the other lines that are not blank."""
-
-    rows: list[Row]
-    others: list[Row]
-    ends_in_newline: bool
-
-
-def _read_text(path: Path) -> str:
-    largest = LARGEST_MB * 1_000_000
-    too_large = UserError(f"it is over {LARGEST_MB} MB: split it, or record for less time")
-    if path.stat().st_size > largest:
-        raise too_large
-    with open(path, "rb") as file:
-        data = file.read(largest + 1)  # a pipe has no size
-    if len(data) > largest:
-        raise too_large
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+class Row(NamedTuple):
+    cells: tuple[str, ...]
+    form: Form | None  # None for a line that is mostly words
+    numbers: tuple[float, ...]  # those of `form.places`, and then a stamp that is no cell
 
 
 def _split(text: str) -> list[str]:
     if text[0] + text[-1] in ("()", "[]"):
         text = text[1:-1]
     separator = next((mark for mark in ";\t|" if mark in text), ",")
-    if '"' in text and len(text) < csv.field_size_limit():
+    if '"' in text:
         if separator not in text or '" "' in text:
             separator = " "
         cells = next(
@@ -70,38 +54,37 @@ def _split(text: str) -> list[str]:
     return cells
 
 
-def _row(line: int, text: str) -> Row:
-    if ("=" in text or ":" in text) and _is_labelled(text):
-        labels, cells = zip(*_pairs(text), strict=True)
-        return Row(line, list(cells), labels)
-    return Row(line, _split(text))
+def to_float(cell: str) -> float:
+    return float(cell.replace(",", "."))
 
 
-def _form(row: Row) -> tuple[tuple[str, ...], tuple[int, ...]] | None:
-    """Return what makes rows alike: their labels, and which cells are numbers."""
-    places = tuple(place for place, cell in enumerate(row.cells) if is_number(cell))
-    mostly_words = 2 * len(places) < len(row.cells) - row.cells.count("")
-    return None if mostly_words else (tuple(label.casefold() for label in row.labels), places)
+@lru_cache(maxsize=8192)
+def parse(line: str, is_one_number: bool = False) -> Row:
+    """With `is_one_number`, the comma in `32100,5` is a decimal comma."""
+    text = (_colours.sub("", line) if "\x1b" in line else line).strip(" \x04\x1a")
+    stamp = find_stamp(text) if ":" in text else None
+    seconds = seconds_of(stamp) if stamp else None
+    if stamp and seconds is not None:
+        text = text[: stamp.start()] + _STAMP + text[stamp.end() :]
+        if mark := _is_console_mark(text):
+            text = text[mark.end() :].strip()
+    if not text.strip():
+        return Row((), None, ())
 
-
-def read_sheet(path: Path) -> Sheet:
-    text = _console_marks.sub("", _read_text(path))
-    # Not splitlines(), which also breaks at control codes and so miscounts lines.
-    lines = re.split(r"\r*\n|\r", text)
-    parsed = []
-    with progress() as bar:
-        for line, raw in enumerate(bar.track(lines, description="Reading"), 1):
-            if raw.strip() and (row := _row(line, raw.strip(" \x04\x1a") or raw)).cells:
-                parsed.append((row, _form(row)))
-    forms = Counter(form for _, form in parsed if form)
-    if not forms:
-        raise UserError(
-            "it has no rows of numbers: each line should hold a reading, "
-            "with no units or thousands separators"
-        )
-    commonest = max(forms, key=lambda form: (forms[form], len(form[1])))
-    return Sheet(
-        rows=[row for row, form in parsed if form == commonest],
-        others=[row for row, form in parsed if form != commonest],
-        ends_in_newline=not lines[-1].strip(),
-    )
+    pairs = _pairs(text) if "=" in text or ":" in text else []
+    labels: tuple[str, ...] = ()
+    if any(label for label, _ in pairs):
+        labels, cells = tuple(label.casefold() for label, _ in pairs), [cell for _, cell in pairs]
+    else:
+        cells = [text] if is_one_number and is_number(text) else _split(text)
+    stamp_place = None if seconds is None else -1
+    if _STAMP in cells and seconds is not None:
+        stamp_place = cells.index(_STAMP)
+        cells[stamp_place] = repr(seconds)
+    places = tuple(place for place, cell in enumerate(cells) if is_number(cell))
+    if not places or 2 * len(places) < len(cells) - cells.count(""):
+        return Row(tuple(cells), None, ())
+    numbers = [to_float(cells[place]) for place in places]
+    if seconds is not None and stamp_place == -1:
+        numbers.append(seconds)
+    return Row(tuple(cells), Form(labels, places, stamp_place), tuple(numbers))

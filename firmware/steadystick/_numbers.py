@@ -1,0 +1,40 @@
+"""Settings as exact integers. Each error gives the name, the range and the value received."""
+
+LARGEST_NOISE = 8000
+
+
+def is_integer(value: object) -> bool:
+    # __index__ admits NumPy's integers in host tests.
+    return isinstance(value, int) or hasattr(value, "__index__")
+
+
+def integer(name: str, value: int, low: int, high: int) -> int:
+    if not (is_integer(value) and low <= value <= high):
+        raise ValueError(f"{name} must be an integer in {low}..{high}, got {repr(value)}")
+    return int(value)
+
+
+def number(name: str, value: float, low: int, high: int, scale: int) -> int:
+    """Return `value * scale` as an integer, so that no float gets into a coefficient."""
+    if not ((isinstance(value, float) or is_integer(value)) and low <= value <= high):
+        raise ValueError(f"{name} must be a number in {low}..{high}, got {repr(value)}")
+    return round(value * scale) if isinstance(value, float) else int(value) * scale
+
+
+def noise_q4(noise: float) -> int:
+    """Return an RMS noise in sixteenths of a count."""
+    return number("noise", noise, 0, LARGEST_NOISE, 16)
+
+
+def sample_rate(rate_hz: int) -> int:
+    return integer("rate_hz", rate_hz, 1, 10000)
+
+
+def square_root(square: int) -> int:
+    """Return the nearest whole root. With no floats, every interpreter gives the same."""
+    root = 0
+    for bit in range(16, -1, -1):
+        trial = root | 1 << bit
+        if trial * (trial - 1) < square:
+            root = trial
+    return root

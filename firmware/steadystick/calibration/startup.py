@@ -1,0 +1,81 @@
+"""Finding a calibration at start: the given one, the saved one, or a measured one."""
+
+from .._viper import const
+from . import rest, storage
+from .values import Calibration
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ..inputs.channel import Channel
+
+_MIDPOINT = const(32768)
+FARTHEST_REST = const(13107)  # a fifth of the range; further out, a thumb is the likelier cause
+
+
+def _saved(key: "str | None", axes: int, warn: "Callable[[str], None]") -> "Calibration | None":
+    try:
+        saved = storage.load(key) if key else None
+        if not saved or len(saved.travels()) >= axes:
+            return saved
+        warn(f"the calibration saved as {repr(key)} has one axis, so the stick runs without it")
+    except storage.UnreadableError as error:
+        warn(f"{error}. The file is kept, and the stick runs without it")
+    except (OSError, MemoryError) as error:
+        warn(f"{storage.PATH} cannot be read ({repr(error)}), so the stick runs without it")
+    return None
+
+
+def _center(name: str, found: rest.Rest, warn: "Callable[[str], None]") -> int:
+    if not found.nearly_still:
+        warn(f"{name} was moving at start, or its pin is floating, so its centre is a guess")
+    elif abs(found.center - _MIDPOINT) > FARTHEST_REST:
+        warn(
+            f"{name} read {found.center} at start, too far out to be its centre: let go and "
+            "restart, check that it runs on 3V3, or calibrate (a knob needs centered=False)"
+        )
+    else:
+        return found.center
+    return _MIDPOINT
+
+
+def settle(
+    channels: "list[Channel]",
+    given: "Calibration | None",
+    centered: bool,
+    warn: "Callable[[str], None]",
+    key: "str | None" = None,
+    unmeasured_noise: int = 80,
+) -> "tuple[Calibration, list[int]]":
+    """Return a calibration complete with its noise, and what each channel reads now."""
+    known = given or _saved(key or storage.key_for(channels), len(channels), warn)
+    if known and known.noise is not None:
+        return known, [channel.read() for channel in channels]
+
+    rests = rest.measure(channels, attempts=5 if centered and not known else 1)
+    if not known:
+        centers = [
+            _center(name, found, warn) if centered else _MIDPOINT
+            for name, found in zip("xy", rests)
+        ]
+        travels = [(0, center, 65535) for center in centers]
+        known = Calibration(travels[0], travels[1] if len(travels) > 1 else None)
+    # A rail clips the noise, and a move hides it.
+    noises = [found.noise for found in rests if found.nearly_still and not found.at_rail]
+    now = [found.center if found.still else each.read() for found, each in zip(rests, channels)]
+    return known.but(noise=max(noises) if noises else unmeasured_noise), now
+
+
+def recentered(
+    calibration: Calibration, channels: "list[Channel]", rests: "list[rest.Rest]"
+) -> Calibration:
+    for axis, (found, (low, _, high)) in enumerate(zip(rests, calibration.travels())):
+        name = channels[axis].label(axis)
+        if not found.nearly_still:
+            raise ValueError(f"{name} is moving, or its pin is floating: let go, and try again")
+        edge = (high - low) // 16
+        if found.at_rail or not low + edge < found.center < high - edge:
+            raise ValueError(f"{name} reads {found.center}, at an end: let go, or check its wires")
+        calibration = calibration.but(**{"xy"[axis]: (low, found.center, high)})
+    return calibration

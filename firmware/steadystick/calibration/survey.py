@@ -1,0 +1,91 @@
+"""What a roll shows: each axis's ends, the gate, and any releases. `tune` uses it too."""
+
+from ..filters.median import Median
+from . import rest
+from .releases import Releases
+from .rim import Rim
+from .values import Calibration
+
+
+def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
+    if not found.nearly_still:
+        raise ValueError(
+            f"{name} would not keep still ({found.noise} counts RMS): either it was touched, "
+            "or the pin is floating because a wire is loose or on another pin"
+        )
+    if centered and found.at_rail:
+        fault = rest.rail_fault(found.center)
+        raise ValueError(f"{name} rests at {found.center}, the end of the range: likely {fault}")
+
+
+def _travel(
+    name: str, found: rest.Rest, low: int, high: int, centered: bool
+) -> "tuple[int, int, int]":
+    least = 6 * found.noise + 64  # more than noise could do alone
+    center = found.center if centered else (low + high) // 2
+    if max(center - low, high - center) < least:
+        raise ValueError(
+            f"{name} stayed near {center}: if you moved it, the pin is floating or shorted, "
+            "so check that its wire is firm and on that pin"
+        )
+    if min(center - low, high - center) < least:
+        raise ValueError(
+            f"{name} went only one way ({low}..{high}, resting at {center}): leave it alone "
+            "at first, then roll it right around; if you did, check its 3V3 and ground wires"
+        )
+    return low + rest.pull_in(found.noise), center, high - rest.pull_in(found.noise)
+
+
+class Survey:
+    """Takes readings about a ms apart. A likely wiring fault is a `ValueError`."""
+
+    def __init__(self, names: "list[str]", rests: "list[rest.Rest]", centered: bool) -> None:
+        for name, found in zip(names, rests):
+            _check_rest(name, found, centered)
+        self._names, self._rests, self._centered = names, rests, centered
+        self._center = (rests[0].center, rests[1].center if len(rests) > 1 else 0)
+        # The median keeps a spike from being taken for an end.
+        self._calm_x, self._calm_y = (Median(5, center).update for center in self._center)
+        self._ends = [[center, center] for center in self._center]
+        self._noise = max(found.noise for found in rests)
+        self._rim = Rim(self._center) if centered and len(rests) == 2 else None
+        self._releases = Releases(self._noise)
+
+    def add(self, now_ms: int, x: int, y: int) -> None:
+        if self._centered:
+            self._releases.add(now_ms, x - self._center[0], y - self._center[1])
+        x, y = self._calm_x(x), self._calm_y(y)
+        x_ends, y_ends = self._ends
+        if not x_ends[0] <= x <= x_ends[1]:
+            x_ends[x > x_ends[1]] = x
+        if not y_ends[0] <= y <= y_ends[1]:
+            y_ends[y > y_ends[1]] = y
+        if self._rim:
+            self._rim.add(x, y)
+
+    def unseen(self) -> str:
+        """Return the directions in which the rim has not been reached, if it has one."""
+        return ", ".join(self._rim.unseen(self._ends)) if self._rim else ""
+
+    def calibration(self) -> Calibration:
+        travels = [
+            _travel(name, found, low, high, self._centered)
+            for name, found, (low, high) in zip(self._names, self._rests, self._ends)
+        ]
+        noises = [found.noise for found in self._rests if not found.at_rail]
+        has_gate = self._rim and not self.unseen()
+        return Calibration(
+            travels[0],
+            travels[1] if len(travels) > 1 else None,
+            max(noises) if noises else None,
+            gate=self._rim.gate(travels, self._noise) if self._rim and has_gate else None,
+            snapback=self._releases.snapback(),
+        )
+
+    def findings(self) -> "list[str]":
+        found = []
+        if self.unseen():
+            found.append(f"The gate's shape is left out, as it never went {self.unseen()}.")
+        if self._releases.swings:
+            found.append(self._releases.describe())
+        return found

@@ -1,0 +1,93 @@
+"""Where a stick rests and how far it goes."""
+
+from .._numbers import integer, is_integer, noise_q4
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Travel = tuple[int, int, int]
+
+
+FIELDS = ("x", "y", "noise", "gate", "snapback")
+GATE_DIRECTIONS = 32
+
+
+def gate_direction(place: int) -> "tuple[int, int]":
+    """Return one of the gate's directions, as a point on the square from -4 to 4."""
+    turns, along = divmod(place + 4, 8)
+    x, y = 4, along - 4
+    for _ in range(turns):
+        x, y = -y, x
+    return x, y
+
+
+def _gate(gate: "Any") -> "tuple[int, ...]":
+    if not (isinstance(gate, (tuple, list)) and len(gate) == GATE_DIRECTIONS):
+        raise ValueError(f"gate must be {GATE_DIRECTIONS} reaches, got {repr(gate)}")
+    return tuple(integer("each of gate", reach, 500, 1415) for reach in gate)
+
+
+def _snapback(snapback: "Any") -> "tuple[int, int]":
+    if not (isinstance(snapback, (tuple, list)) and len(snapback) == 2):
+        raise ValueError(f"snapback must be (swing in ms, bounce in percent), got {repr(snapback)}")
+    return integer("snapback's swing", snapback[0], 1, 40), integer(
+        "snapback's bounce", snapback[1], 0, 100
+    )
+
+
+def _travel(name: str, travel: "Any") -> "Travel":
+    if isinstance(travel, (tuple, list)) and len(travel) == 3 and all(map(is_integer, travel)):
+        low, center, high = travel
+        if 0 <= low < center < high <= 65535:
+            return int(low), int(center), int(high)
+    raise ValueError(
+        f"{name} must be integers (low, center, high) with "
+        f"0 <= low < center < high <= 65535, got {repr(travel)}"
+    )
+
+
+class Calibration:
+    """Each axis's `(low, center, high)`, and the RMS `noise` at rest, in `read_u16` counts.
+
+    An `Axis` needs only `x`. Without `noise`, it is measured at start.
+    The guided routine adds the `gate` and the `snapback` that it saw: docs/files.md has both.
+    """
+
+    def __init__(
+        self,
+        x: "Travel",
+        y: "Travel | None" = None,
+        noise: "float | None" = None,
+        *,
+        gate: "tuple[int, ...] | None" = None,
+        snapback: "tuple[int, int] | None" = None,
+    ) -> None:
+        self.x = _travel("x", x)
+        self.y = None if y is None else _travel("y", y)
+        if noise is not None:
+            noise_q4(noise)  # for its range check
+        self.noise = noise
+        self.gate = None if gate is None else _gate(gate)
+        self.snapback = None if snapback is None else _snapback(snapback)
+
+    def fields(self) -> "dict[str, Any]":
+        """Return the arguments that would make it again."""
+        return {name: getattr(self, name) for name in FIELDS if getattr(self, name) is not None}
+
+    def but(self, **changes: "Any") -> "Calibration":
+        """Return a copy with some fields changed."""
+        fields = self.fields()
+        fields.update(changes)
+        return Calibration(**fields)
+
+    def travels(self) -> "list[Travel]":
+        return [self.x] if self.y is None else [self.x, self.y]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Calibration) and self.fields() == other.fields()
+
+    def __repr__(self) -> str:
+        fields = self.fields()
+        shown = ", ".join(f"{name}={fields[name]}" for name in FIELDS if name in fields)
+        return f"Calibration({shown})"

@@ -1,0 +1,1 @@
+"""Filters: integers in, smoothed integers out. They know nothing of sticks."""

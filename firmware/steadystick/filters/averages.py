@@ -1,0 +1,95 @@
+"""Averages over a ring of the latest samples, rounded to nearest with halves going up."""
+
+from .._numbers import integer
+from .._viper import const, micropython, object, ptr32, words
+from .base import Filter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_VALUE = const(0)
+_SIZE = const(1)
+_NEWEST = const(2)  # the word that holds the latest sample
+_TOTAL = const(3)  # sliding: the sum of the ring; weighted: the sum of the weights
+_RING = const(4)  # `size` samples, and after them any weights
+
+_BIAS = const(65536)  # keeps stored samples non-negative
+_MAX_SIZE = const(4096)
+_MAX_WEIGHT = const(32767)
+
+
+@micropython.viper
+def _slide(state: ptr32, sample: int) -> int:
+    # Whole counts, so the sum is exact and cannot drift. It stays below 4096 * 2^17 = 2^29.
+    size = state[_SIZE]
+    slot = state[_NEWEST] - 1
+    if slot < _RING:
+        slot += size
+    state[_NEWEST] = slot
+    sample += _BIAS
+    total = state[_TOTAL] - state[slot] + sample
+    state[_TOTAL] = total
+    state[slot] = sample
+    mean = (total + (size >> 1)) // size - _BIAS
+    state[_VALUE] = mean
+    return mean
+
+
+@micropython.viper
+def _weigh(state: ptr32, sample: int) -> int:
+    # Whole counts. The sum stays within 32767 * 65535.5, which is below 2^31.
+    ring_end = _RING + state[_SIZE]
+    slot = state[_NEWEST] - 1
+    if slot < _RING:
+        slot = ring_end - 1
+    state[_NEWEST] = slot
+    state[slot] = sample + _BIAS
+    total = state[_TOTAL] >> 1
+    for weight_slot in range(ring_end, ring_end + state[_SIZE]):
+        total += state[weight_slot] * (state[slot] - _BIAS)
+        slot += 1
+        if slot == ring_end:
+            slot = _RING
+    mean = total // state[_TOTAL]
+    state[_VALUE] = mean
+    return mean
+
+
+@micropython.viper
+def _fill_ring(state: ptr32, value: int) -> object:
+    state[_NEWEST] = _RING
+    for slot in range(_RING, _RING + state[_SIZE]):
+        state[slot] = value + _BIAS
+
+
+class SlidingAverage(Filter):
+    """The mean of the last `size` samples, at a cost that does not depend on `size`."""
+
+    def __init__(self, size: int, initial: "int | None" = None) -> None:
+        size = integer("size", size, 1, _MAX_SIZE)
+        state = words(_RING + size)
+        state[_SIZE] = size
+        super().__init__(_slide, state, initial)
+
+    def _fill(self, value: int) -> None:
+        state = self._state
+        _fill_ring(state, value)
+        state[_TOTAL] = state[_SIZE] * (value + _BIAS)
+
+
+class WeightedAverage(Filter):
+    """The mean of the latest samples under non-negative integer `weights`, newest first."""
+
+    def __init__(self, weights: "Iterable[int]", initial: "int | None" = None) -> None:
+        checked = [integer("each of weights", weight, 0, _MAX_WEIGHT) for weight in weights]
+        size = integer("the length of weights", len(checked), 1, _MAX_SIZE)
+        state = words(_RING + 2 * size)
+        state[_SIZE] = size
+        state[_TOTAL] = integer("the sum of weights", sum(checked), 1, _MAX_WEIGHT)
+        for age, weight in enumerate(checked):
+            state[_RING + size + age] = weight
+        super().__init__(_weigh, state, initial)
+
+    def _fill(self, value: int) -> None:
+        _fill_ring(self._state, value)

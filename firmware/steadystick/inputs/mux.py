@@ -1,0 +1,69 @@
+"""An analog multiplexer, such as the 4051 or the 4067."""
+
+import time
+
+from .._numbers import integer
+from .._viper import micropython
+from . import hardware
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Mux:
+    """Its common pin goes to `pin`. `select` is its select pins, S0 first, which may be shared.
+
+    `mux[n]` is a source for a `Stick`, an `Axis` or a `Knob`.
+    """
+
+    def __init__(self, pin: "Any", select: "tuple[Any, ...]", *, settle_us: int = 10) -> None:
+        self.pin = hardware.adc_pin_number(pin)
+        self.settle_us = integer("settle_us", settle_us, 0, 1000)
+        given = select if isinstance(select, (tuple, list)) else ()
+        numbers = [hardware.pin_number(each) for each in given]
+        self.select = [each for each in numbers if each is not None and each != self.pin]
+        if not 1 <= len(set(self.select)) == len(numbers) <= 4:
+            raise ValueError(
+                f"select must be 1..4 different GPIOs, none of them {self.pin}, got {repr(select)}"
+            )
+        machine = hardware.machine()
+        self._adc = hardware.open_adc(self.pin)
+        self._pins = [machine.Pin(number, machine.Pin.OUT) for number in self.select]
+        self._disable_irq, self._enable_irq = machine.disable_irq, machine.enable_irq
+
+    def __len__(self) -> int:
+        return 1 << len(self.select)
+
+    def __getitem__(self, channel: int) -> "MuxInput":
+        return MuxInput(self, integer("a Mux's channel", channel, 0, len(self) - 1))
+
+    def __iter__(self) -> "Any":
+        return (self[channel] for channel in range(len(self)))
+
+    @micropython.native  # bytecode would let a soft timer in, to select another channel
+    def read(self, channel: int) -> int:
+        """Select, settle and read, with interrupts off. An interrupt may call this."""
+        interrupts = self._disable_irq()
+        try:
+            for pin in self._pins:
+                pin.value(channel & 1)
+                channel >>= 1
+            time.sleep_us(self.settle_us)
+            return self._adc.read_u16()
+        finally:
+            self._enable_irq(interrupts)
+
+
+class MuxInput:
+    def __init__(self, mux: Mux, channel: int) -> None:
+        self._mux, self._channel = mux, channel
+        key = f"{mux.pin}:{channel}"
+        self.mux_wiring: tuple[Any, ...] = (key, None, None)
+        if max(mux.select) < 30:  # the pins that one write to a register reaches
+            mask = sum(1 << pin for pin in mux.select)
+            high = sum(1 << pin for bit, pin in enumerate(mux.select) if channel >> bit & 1)
+            self.mux_wiring = (key, mux.pin, (mask, high, mux.settle_us))
+
+    def read_u16(self) -> int:
+        return self._mux.read(self._channel)

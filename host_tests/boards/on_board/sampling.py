@@ -1,0 +1,118 @@
+"""What only real interrupts can show. GP26 is at code 1000, GP27 at 3000 and GP28 at 4095."""
+
+import gc
+import time
+
+import machine
+
+from steadystick import Axis, Calibration, Mux, Stick
+
+EVEN = (1, 32768, 65535)
+KNOWN = {"calibration": Calibration(EVEN, EVEN, 40)}
+
+
+def run(controls, work):
+    for control in controls:
+        control.start()
+    result = work()
+    for control in controls:
+        control.stop()
+    return result
+
+
+def stall(controls):
+    for duration_us in (3000, 20000):
+        state = machine.disable_irq()
+        time.sleep_us(duration_us)
+        machine.enable_irq(state)
+        time.sleep_ms(40)
+    missed = controls[0].missed
+    time.sleep_ms(20)
+    return missed > 0, controls[0].missed - missed
+
+
+fast = [Stick(26, 27, rate_hz=5000, **KNOWN), Axis(28, rate_hz=5000, **KNOWN)]
+print("fast", *run(fast, lambda: stall(fast)))
+many = [Stick(26, 27, **KNOWN) for _ in range(18)]
+print("eight", *run(many[:8], lambda: stall(many)))
+run(many, lambda: time.sleep_ms(100))
+print("too many", many[0].missed > 10, "shed" in many[-1].warnings[0])
+del many
+
+
+def read_our_own():
+    adc = machine.ADC(28)
+    return sum(adc.read_u16() != 65535 for _ in range(10000))
+
+
+mux = Mux(27, (2, 3, 4))
+for sources in ((26, 27), (machine.ADC(26), mux[3])):
+    print("wrong", run([Stick(*sources, rate_hz=3000, **KNOWN)], read_our_own))
+
+
+class Counting:
+    reads = 0
+
+    def read_u16(self):
+        self.reads += 1
+        return 0
+
+
+class Allocating(Counting):
+    def read_u16(self):
+        self.reads += 1
+        return int(3.5 * self.reads) % 7
+
+
+def is_sampled(source, wait_ms=5):
+    before = source.reads
+    time.sleep_ms(wait_ms)
+    return source.reads > before
+
+
+source = Allocating()
+axis = Axis(source, **KNOWN)
+print(
+    "allocating", run([axis], lambda: is_sampled(source) and axis.value), "soft" in axis.warnings[0]
+)
+
+
+def wait_at_depth(depth):
+    if depth:
+        wait_at_depth(depth - 1)
+    else:
+        time.sleep_ms(2)
+
+
+def dive():
+    """Wait for a few ticks at every depth, right down to the last that the program may use."""
+    for depth in range(1000):
+        try:
+            wait_at_depth(depth)
+        except RuntimeError:
+            return is_sampled(source, 150), axis.value, axis.missed > 0
+
+
+source = Counting()
+axis = Axis(source, **KNOWN)
+print("deep", *run([axis], dive))
+
+stick = Stick(26, 27, failsafe=True, track_center=True, snapback=True, button=22, **KNOWN)
+
+
+def allocated():
+    gc.collect()
+    before = gc.mem_alloc()
+    time.sleep_ms(150)
+    state = machine.disable_irq()
+    time.sleep_us(3000)
+    machine.enable_irq(state)
+    time.sleep_ms(2)
+    return gc.mem_alloc() - before
+
+
+print("allocated", run([stick], allocated))
+
+Axis(source, **KNOWN).start()
+gc.collect()
+print("unreferenced", is_sampled(source))

@@ -1,0 +1,187 @@
+"""Layer 3: the commands, on an emulated Pico."""
+
+import json
+import math
+import shutil
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+from rig import FULL, ROOT
+from steadystick_tools.commands import monitor
+from steadystick_tools.commands.flash import POSITION
+from steadystick_tools.device import capture
+from steadystick_tools.device.board import Board, lines_from
+from steadystick_tools.device.emulator import EmulatedPico
+
+RELEASE = ROOT / "host_tests" / "releases" / "0.1.0"
+REST = {26: 34000, 27: 31000}
+USERS_MAIN = "print('my own program')\n"
+
+
+def hold(pico, x=REST[26], y=REST[27]):
+    pico.pins = lambda pin, seconds: x if pin == 26 else y
+
+
+def printed_at(pico, x, y):
+    board = Board(pico.port)
+    hold(pico, x, y)
+    with board.open() as link:
+        matches = filter(None, map(POSITION.fullmatch, lines_from(link, board.patience_s)))
+        return tuple(map(int, next(islice(matches, 2, None)).groups()))
+
+
+def listing(board, folder=":"):
+    return sorted(line.split()[-1] for line in board.mpremote("ls", folder).splitlines()[1:])
+
+
+def test_flash_from_bootsel_keeps_the_users_main_runs_and_gives_the_repl_back(command, image):
+    Path("main.py").write_text(USERS_MAIN)
+    Path("INFO_UF2.TXT").write_text("Board-ID: RPI-RP2\n")  # a folder stands in for the drive
+    with EmulatedPico(image) as blank:
+        hold(blank)
+        board = Board(blank.port)
+        board.mpremote("cp", "main.py", ":")
+        output = command("flash", "--port", blank.port, "--drive", ".", "--uf2", image)
+        assert Path("micropython.uf2").read_bytes() == image.read_bytes()
+        assert "main.py.bak1" in output
+        assert output.endswith("It runs, and prints x: 0 y: 0\n")
+        half_way = FULL * (50 - 5) / (100 - 5 - 3)
+        assert printed_at(blank, REST[26] / 2, REST[27]) == pytest.approx((-half_way, 0), abs=20)
+        assert printed_at(blank, 0, 65535) == pytest.approx((-FULL / 2**0.5, FULL / 2**0.5), abs=1)
+        with board.open() as link:
+            link.write(b"\x03")
+            lines = lines_from(link, 60)
+            assert any(line.startswith('Type "help()"') for line in lines)
+            link.write(b"6 * 7\r")
+            assert "42" in islice(lines, 2)
+        assert board.mpremote("cat", ":main.py.bak1") == USERS_MAIN.strip()
+
+
+def test_flash_upgrades_the_release_and_keeps_its_calibration(command, image):
+    archive = subprocess.run(
+        ["git", "-C", ROOT, "archive", "63a2f4d:firmware"], capture_output=True
+    )
+    if archive.returncode:
+        pytest.skip("not a git checkout that has the release")
+    Path("release.tar").write_bytes(archive.stdout)
+    shutil.unpack_archive("release.tar", "release")
+    Path("lib").mkdir()
+    Path("release/steadystick").rename("lib/steadystick")
+    saved = RELEASE / "steadystick.json"
+    with EmulatedPico(image) as old:
+        board = Board(old.port)
+        board.mpremote("cp", "-r", "lib", "release/main.py", str(saved), ":")
+        hold(old, 60700, 31900)
+        assert command("flash", "--port", old.port).endswith(f"x: {FULL} y: 0\n")
+        assert printed_at(old, 33000, 4100) == (0, -FULL)
+        assert printed_at(old, 33000, 31900) == (0, 0)
+        assert board.mpremote("cat", ":steadystick.json") == saved.read_text().strip()
+        assert listing(board) == ["lib/", "main.py", "steadystick.json"]
+        assert not [name for name in listing(board, ":lib/steadystick") if name.endswith(".py")]
+
+
+def with_main(pico):
+    Board(pico.port).mpremote("cp", str(ROOT / "firmware" / "main.py"), ":")
+
+
+def test_calibrate_names_a_wiring_fault(command, emulated):
+    with_main(emulated)
+    hold(emulated, x=65535)
+    assert "x (GP26) rests at 65535" in command("calibrate", "--port", emulated.port, fails=True)
+    assert printed_at(emulated, 32768, REST[27]) == (0, 0)  # and main.py is running again
+
+
+def behind_a_mux(pico, level_of):
+    pico.pins = lambda pin, seconds: level_of(pico.mcu.sio.gpio_value >> 2 & 7, seconds)
+
+
+def test_calibrate_guides_and_saves_and_monitor_shows_the_result_through_a_mux(emulated):
+    def roll(channel, seconds):
+        return 32768 + 20000 * (channel in (1, 6)) * math.sin(
+            14 * seconds + math.pi / 2 * (channel == 6)
+        )
+
+    options = [
+        "--port",
+        emulated.port,
+        "--pins",
+        "26:1,26:6",
+        "--select",
+        "2,3,4",
+        "--seconds",
+        "1",
+    ]
+    program = [sys.executable, "-m", "steadystick_tools", "calibrate", *options]
+    with subprocess.Popen(program, stdout=subprocess.PIPE, text=True) as run:
+        assert "leave it alone" in next(run.stdout)
+        assert "roll it" in next(run.stdout)
+        behind_a_mux(emulated, roll)
+        saved = next(run.stdout)
+        assert "Saved for pins 26:1,26:6" in saved and "gate=" in saved
+    assert run.returncode == 0
+
+    with_main(emulated)
+    behind_a_mux(emulated, lambda channel, _: 52768 if channel == 6 else 32768)
+    board = Board(emulated.port)
+    calibration = monitor.saved_calibration(board, "26:1,26:6", 2)
+    with capture.capture(board, ((26, 1, (2, 3, 4)), (26, 6, (2, 3, 4)))) as samples:
+        live = monitor.start_live(samples, 2, "adaptive", calibration=calibration)
+        for sample in islice(samples, 20):
+            live.add(*sample)
+    assert live.status().startswith(f"position 0, {FULL} ")
+    assert printed_at(emulated, 32768, 32768)[0] == 0  # and main.py runs again
+
+
+def test_emulate_plays_a_trace_into_main(command, image, monkeypatch):
+    monkeypatch.setenv("STEADYSTICK_UF2", str(image))
+    Path("push.csv").write_text(
+        "ms,x\n" + "".join(f"{10 * n},{(33000, 65535)[n > 15]}\n" for n in range(40))
+    )
+    printed = POSITION.findall(command("emulate", "push.csv"))
+    assert (printed[0], printed[-1]) == (("0", "0"), (str(FULL), "0"))
+
+
+def test_bench_reports_every_row_and_that_nothing_allocates(command, emulated):
+    output = command("bench", "--port", emulated.port, "--seconds", 0)
+    rows = [line.split("|")[1:-1] for line in output.splitlines()[3:] if line.startswith("|")]
+    ours = {name.strip(): figures for name, *figures in rows if "float" not in name}
+    assert {"Stick.update", "stick.x", "Spring(20).step"} < set(ours)
+    assert all(float(mean) <= int(worst) for mean, worst, *_ in ours.values())
+    assert [name for name, figures in ours.items() if int(figures[2])] == ["stick.position"]
+    assert "two sticks at 1 kHz" in output and "import Stick" in output
+
+
+def record(command, emulated, seconds, **expect):
+    output = command("record", "out.csv", "--port", emulated.port, "--seconds", seconds, **expect)
+    return output, [
+        json.loads(f"[{line}]") for line in Path("out.csv").read_text().splitlines()[1:]
+    ]
+
+
+def test_record_captures_every_sample_at_1_khz(command, emulated):
+    emulated.pins = lambda pin, seconds: 16000 * (seconds % 4) if pin == 26 else 65535
+    output, rows = record(command, emulated, 1.2)
+    assert "1200 samples to out.csv; 0 dropped" in output
+    for number, (time_us, x, y) in enumerate(rows):
+        assert abs(time_us - 1000 * number) < 300
+        assert abs((x - rows[0][1] - 0.016 * time_us + 100) % 64000 - 100) <= 24
+        assert y == 65535
+    assert "1200 samples of x and y at 1000 Hz" in command("replay", "out.csv")
+
+
+def test_unplugging_during_a_recording_keeps_it(command, emulated):
+    path = Path("out.csv").resolve()
+
+    def pull_the_plug(pin, seconds):
+        if path.exists() and path.stat().st_size > 2000:
+            emulated.unplug()
+        return 20000
+
+    emulated.pins = pull_the_plug
+    error, rows = record(command, emulated, 60, fails=True)
+    assert "unplugged; what was captured is kept" in error
+    assert len(rows) > 100

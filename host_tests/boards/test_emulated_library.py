@@ -1,0 +1,65 @@
+"""Layer 3: the library on an emulated Pico."""
+
+from rig import ROOT, cpython_output
+from steadystick_tools.device.board import Board, lines_from
+from steadystick_tools.device.emulator import EmulatedPico
+
+SCRIPTS = ROOT / "host_tests" / "boards" / "on_board"
+CODES = {26: 1000, 27: 3000, 28: 4095}
+
+
+def run(board, script):
+    board.pins = lambda pin, seconds: CODES.get(pin, 0) * 65535 / 4095
+    board.mcu.gpio[22].set_input_value(True)
+    return Board(board.port).mpremote("run", str(SCRIPTS / script)).splitlines()
+
+
+def test_outputs_are_bit_identical_and_nothing_allocates(emulated):
+    assert run(emulated, "vectors.py") == cpython_output(SCRIPTS / "vectors.py")
+
+
+def test_mip_installs_source_that_the_board_compiles_to_the_same_outputs(image):
+    with EmulatedPico(image) as board:
+        Board(board.port).mpremote("mip", "install", "./package.json", cwd=ROOT)
+        assert run(board, "vectors.py") == cpython_output(SCRIPTS / "vectors.py")
+
+
+def test_pins_timers_and_files(emulated):
+    position = tuple((code << 4 | code >> 8) - 32768 for code in (1000, 3000))
+    assert run(emulated, "real_pins.py") == [
+        *["read True"] * 3,
+        *["refused True"] * 3,
+        f"together {position} 0 0",
+        f"asyncio {position} 32767",
+        *["raised"] * 4,
+        "saved Calibration(x=(1, 2, 3), y=(1, 32768, 65535), noise=6)",
+    ]
+
+
+def test_nothing_locks_the_board_or_ends_sampling(emulated):
+    starts = ("fast", "eight", "too", "wrong", "alloc", "deep", "unref")
+    assert [line for line in run(emulated, "sampling.py") if line.startswith(starts)] == [
+        "fast True 0",
+        "eight True 0",
+        "too many True True",
+        *["wrong 0"] * 2,
+        "allocating -32767 True",
+        "deep True -32767 True",
+        "allocated 0",
+        "unreferenced True",
+    ]
+
+
+def test_every_ctrl_c_reaches_the_program(emulated):
+    board = Board(emulated.port)
+    board.mpremote("run", "--no-follow", str(SCRIPTS / "ctrl_c.py"))
+    heard = []
+    with board.open() as link:
+        link.write(b"G")
+        for line in lines_from(link, 60):
+            heard.append(line)
+            if not line.startswith("waiting"):
+                break
+            link.write(b"\x03")
+    assert heard[:-1] == [f"waiting {count}" for count in range(40)]
+    assert int(heard[-1].removeprefix("lost samples")) > 0  # so some did land in the timer

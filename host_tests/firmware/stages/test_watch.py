@@ -1,0 +1,182 @@
+"""failsafe=True."""
+
+import numpy as np
+import pytest
+
+import steadystick
+from checked import library as lib
+from rig import FULL, Source, drive, glide, plain, shared_trace
+
+NARROW, RAIL_TO_RAIL = (7000, 33000, 60700), (0, 33000, 65535)
+each_travel = pytest.mark.parametrize("travel", [NARROW, RAIL_TO_RAIL])
+
+
+def armed(travel=NARROW, library=lib, noise=80, **options):
+    stick, *sources = plain(
+        library, travel=travel, noise=noise, failsafe=True, deadzone=5, **options
+    )
+    drive(stick, sources, [(33000, 33000)] * 100)
+    return stick, sources
+
+
+@each_travel
+@pytest.mark.parametrize("smoothing", [None, lambda: lib.SlidingAverage(2)])
+@pytest.mark.parametrize(("rail", "wire"), [(65400, "ground wire"), (250, "3V3 wire")])
+def test_a_broken_supply_wire_never_gives_any_output(travel, smoothing, rail, wire):
+    stick, sources = armed(travel, smoothing=smoothing)
+    assert not drive(stick, sources, [(rail, rail)] * 500).any()
+    assert wire in stick.fault
+
+
+@each_travel
+@pytest.mark.parametrize("share", [0.25, 0.5, 0.75])
+def test_nor_does_one_that_breaks_in_the_middle_of_a_sample(travel, share):
+    stick, sources = armed(travel)
+    levels = [(33000, 33000 + share * 32500)] + [(33000, 65500)] * 50
+    assert not drive(stick, sources, levels).any()
+    assert stick.fault.startswith("y ")
+
+
+@each_travel
+@pytest.mark.parametrize("stall_ms", [0, 3])
+def test_a_break_in_a_gap_is_not_bridged_into_a_move(pico, travel, stall_ms):
+    pico.adc[26] = pico.adc[27] = 33000
+    stick = lib.Stick(26, 27, calibration=lib.Calibration(travel, travel, 80), failsafe=True)
+    stick.start()
+    pico.advance_ms(200)
+    pico.stall_ms(stall_ms)
+    pico.adc[26] = 65535
+    assert {(pico.advance_ms(0.5), stick.position)[1] for _ in range(50)} == {(0, 0)}
+    assert "GP26" in stick.fault
+
+
+@each_travel
+def test_powered_on_with_a_wire_off_it_is_a_fault_from_the_first(travel):
+    calibration = lib.Calibration(travel, travel, 80)
+    sources = Source(65535), Source(65535)
+    stick = lib.Stick(*sources, calibration=calibration, failsafe=True)
+    assert stick.position == (0, 0)
+    assert "ground wire" in stick.fault
+    assert not drive(stick, sources, [(65535, 65535)] * 300).any()
+    assert stick.fault
+    drive(stick, sources, [(33000, 33000)] * 200)
+    assert stick.fault is None
+
+
+@each_travel
+@pytest.mark.parametrize("rate_hz", [250, 1000, 2000])
+@pytest.mark.parametrize(
+    ("level", "hertz", "size", "noise"), [(12000, 50, 6000, 1500), (30000, 60, 4000, 300)]
+)
+def test_a_floating_wiper_is_a_fault_within_200_ms(travel, rate_hz, level, hertz, size, noise):
+    stick, sources = armed(travel, rate_hz=rate_hz)
+    sources[0].noise = noise
+    x = level + size * np.sin(2 * np.pi * hertz * np.arange(rate_hz) / rate_hz)
+    outputs = drive(stick, sources, np.c_[x, np.full(len(x), 33000)])
+    assert not outputs[rate_hz // 5 :].any()
+    assert "floating" in stick.fault
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "rest"),
+    [
+        ("Stick", {}, 33000),
+        ("Axis", {"centered": False}, 7000),
+        ("Axis", {"centered": False, "invert": True}, 60700),
+    ],
+)
+def test_held_at_power_on_it_reads_zero_until_it_has_rested(kind, options, rest):
+    count = 2 if kind == "Stick" else 1
+    sources = [Source(50000, 80, seed) for seed in range(count)]
+    calibration = lib.Calibration(NARROW, NARROW, 80)
+    control = getattr(lib, kind)(*sources, calibration=calibration, failsafe=True, **options)
+    assert "not at rest" in control.warnings[0]
+    through = np.r_[[50000] * 300, glide(50000, rest, 60), glide(rest, 50000, 60), [50000] * 100]
+    assert not drive(control, sources, np.c_[(through,) * count]).any()
+    assert control.fault is None
+    assert drive(control, sources, np.c_[([rest] * 100 + [50000] * 5,) * count])[-1].all()
+
+
+def test_after_a_fault_it_waits_for_sound_readings_and_then_for_rest():
+    stick, sources = armed()
+    assert drive(stick, sources, [(50000, 33000)] * 20)[-1, 0] > 0
+    outputs = drive(stick, sources, [(0, 33000)] * 2 + [(50000, 33000)] * 500)
+    assert not outputs[1:].any() and stick.fault
+    drive(stick, sources, [(33000, 33000)] * 150)
+    assert stick.fault is None
+    assert drive(stick, sources, [(60700, 33000)] * 20)[-1, 0] > 0.98 * FULL
+
+
+def test_a_source_that_raises_is_a_fault_and_it_recovers(pico):
+    errors = []
+
+    def bus(_seconds):
+        if errors:
+            raise errors.pop()
+        return level
+
+    level, pico.adc[26] = 32768, bus
+    axis = lib.Axis(pico.machine.ADC(26), failsafe=True)
+    axis.start()
+    pico.advance_ms(100)
+    level = 50000
+    pico.advance_ms(10)
+    assert axis.value
+    errors.append(OSError(5))
+    pico.advance_ms(300)
+    assert (axis.value, "bus" in axis.fault) == (0, True)
+    level = 32768
+    pico.advance_ms(200)
+    level = 50000
+    pico.advance_ms(10)
+    assert axis.value and axis.fault is None
+    axis.deadzone = 8  # which is no reason to stop
+    pico.advance_ms(2)
+    assert axis.value
+    axis.stop()
+    assert axis.value == 0
+    axis.start()
+    pico.advance_ms(100)
+    assert axis.value == 0
+
+
+def test_without_failsafe_there_is_no_fault():
+    stick, *sources = plain(lib, travel=NARROW)
+    assert drive(stick, sources, [(65535, 65535)] * 5)[-1].all()
+    assert stick.fault is None
+
+
+def hard_use(seconds, seed, ring):
+    """Flicks of 15 ms between corners, holds, releases, lone spikes, and noise that grows tenfold."""
+    random = np.random.default_rng(seed)
+    parts, place = [np.zeros((200, 2))], np.zeros(2)
+    while sum(map(len, parts)) < 1000 * seconds:
+        end = random.choice([-1.05, 0, 1.05], 2)
+        straight = np.linspace(place, end, 16)[1:]
+        parts += [glide(place, end, 15) if random.random() < 0.5 else straight]
+        parts += [np.tile(end, (random.integers(20, 300), 1))]
+        place = end
+        if random.random() < 0.4:
+            parts += [np.outer(ring, place), np.zeros((random.integers(1, 200), 2))]
+            place = np.zeros(2)
+    levels = 33000 + 32700 * np.concatenate(parts)
+    levels += (
+        random.normal(0, 1, levels.shape)
+        * np.where(np.arange(len(levels)) % 9000 < 4000, 80, 800)[:, None]
+    )
+    spikes = np.cumsum(random.integers(3, 400, len(levels) // 210))
+    spikes = spikes[(spikes > 200) & (spikes < len(levels))]
+    levels[spikes, spikes % 2] = random.choice([0, 20000, 45000, 65535], len(spikes))
+    return levels
+
+
+@pytest.mark.parametrize("real", [False, True])
+def test_hard_use_is_no_fault(real):
+    ring = np.exp(-np.arange(150) / 37) * np.cos(np.arange(150) * 0.38)  # 60 Hz, and 80% back
+    if real:
+        trace = shared_trace("gamecube_release_1khz.csv")
+        ring = np.loadtxt(trace, delimiter=",", skiprows=1)[:, 1] / -100
+    stick, sources = armed(RAIL_TO_RAIL, steadystick, noise=0)
+    for sources[0].level, sources[1].level in hard_use(60, 1, ring).tolist():
+        stick.update()
+        assert stick.fault is None

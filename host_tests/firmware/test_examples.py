@@ -1,0 +1,162 @@
+"""Every example, and main.py, run unchanged on the `pico` fixture."""
+
+import time
+
+import pytest
+from test_gamepad import decode
+
+from rig import FULL, ROOT, Source
+
+EXAMPLES = ROOT / "firmware" / "examples"
+
+
+def perform(pico, program, *scenes, then=lambda: None):
+    """Run a program, moving on to the next scene each 0.5 s, and end with Ctrl-C."""
+    pico.run(program)
+    seen = []
+    for scene in ({}, *scenes):
+        for pin, level in scene.items():
+            (pico.adc if pin in pico.adc else pico.pins)[pin] = level
+        pico.advance_ms(500)
+        seen.append(then())
+    pico.ctrl_c()
+    assert not pico.running and not pico.clock.alarms
+    return seen
+
+
+def changes(capsys):
+    return list(dict.fromkeys(line.strip() for line in capsys.readouterr().out.splitlines()))
+
+
+def behind_a_mux(pico, levels):
+    pico.adc[26] = lambda _: levels[pico.pins[2] + 2 * pico.pins[3] + 4 * pico.pins[4]]
+
+
+def test_each_example_starts_with_its_wiring_and_has_a_test():
+    for example in EXAMPLES.glob("*.py"):
+        assert example.read_text().startswith("# Wiring:")
+        assert f"test_{example.stem}" in globals()
+
+
+def test_main(pico, capsys):
+    perform(pico, ROOT / "firmware" / "main.py", {26: 65535}, {26: 32768, 27: 0})
+    assert changes(capsys) == ["x: 0 y: 0", "x: 32767 y: 0", "x: 0 y: -32767"]
+
+
+def test_print_stick(pico, capsys):
+    perform(pico, EXAMPLES / "print_stick.py", {26: 0}, {22: 0})
+    assert changes(capsys) == ["x: 0 y: 0", "x: -32767 y: 0", "x: -32767 y: 0 pressed"]
+
+
+def test_knob(pico, capsys):
+    pico.adc[28] = Source(noise=100)
+    perform(pico, EXAMPLES / "knob.py", {}, {28: 65535}, {28: 0})
+    assert capsys.readouterr().out == "volume: 50\nvolume: 100\nvolume: 0\n"
+
+
+def test_two_motors(pico, capsys):
+    scenes = {27: 64000}, {27: 1400}, {26: 64000, 27: 32768}, {26: 65535, 27: 65535}
+    duties = perform(pico, EXAMPLES / "two_motors.py", *scenes, then=lambda: [*pico.pwm.values()])
+    on, off = 2 * FULL, [0] * 4
+    assert duties[1:4] == [
+        pytest.approx(each, rel=0.04) for each in ([on, 0, on, 0], [0, on, 0, on], [on, 0, 0, on])
+    ]
+    assert duties[0] == duties[4] == off
+    assert "ground wire" in capsys.readouterr().out
+
+
+def test_with_asyncio(pico, capsys):
+    perform(pico, EXAMPLES / "with_asyncio.py", {27: 65535}, {22: 0})
+    assert changes(capsys) == ["moved to (0, 0)", "moved to (0, 32767)", "clicked at (0, 32767)"]
+
+
+def test_gamepad(pico):
+    levels = [32768] * 4 + [0] * 4
+    behind_a_mux(pico, levels)
+    pico.run(EXAMPLES / "gamepad.py")
+    pico.advance_ms(1000)
+    levels[3], levels[4], pico.pins[9], pico.pins[17] = 0, 65535, 0, 0
+    pico.advance_ms(50)
+    fields = decode(pico.usb.descriptor, pico.usb.reports[-1])
+    assert {name: value for name, value in fields.items() if value} == {
+        "ry": -FULL,
+        "z": FULL,
+        "hat": 2,
+        8: 1,
+    }
+    pico.ctrl_c()
+    assert not pico.clock.alarms
+
+
+def test_midi_faders(pico):
+    levels = [0] * 8
+    behind_a_mux(pico, levels)
+    pico.run(EXAMPLES / "midi_faders.py")
+    pico.advance_ms(1800)
+    for levels[3] in range(0, 65536, 150):
+        pico.advance_ms(2)
+    first = pico.usb.midi[0][2]  # leaving an end takes up the backlash
+    assert first <= 3
+    assert pico.usb.midi == [(0xB0, 23, value) for value in range(first, 128)]
+
+
+class Mcp3008:
+    """Bit by bit, as its data sheet has it: a start bit, SGL, D2..D0, a clock, a 0, and 10 bits."""
+
+    def __init__(self, pico):
+        self.pico, self.codes = pico, [512] * 8
+
+    def write_readinto(self, request, reply):
+        assert self.pico.pins[17] == 0
+        bits = "".join(f"{byte:08b}" for byte in request)
+        start = bits.index("1")
+        assert bits[start + 1] == "1"  # single-ended
+        code = self.codes[int(bits[start + 2 : start + 5], 2)]
+        answer = ("1" * (start + 6) + f"0{code:010b}").ljust(len(bits), "0")  # floating, at first
+        reply[:] = int(answer, 2).to_bytes(len(reply), "big")
+
+
+def test_mcp3008(pico, capsys):
+    chip = pico.spi = Mcp3008(pico)
+    perform(pico, EXAMPLES / "mcp3008.py", {}, then=lambda: chip.codes.__setitem__(1, 1023))
+    assert changes(capsys) == ["x: 0 y: 0", "x: 0 y: 32767"]
+    assert pico.pins[17] == 1
+
+
+class Ads1115:
+    """A single-shot conversion takes 1/rate, 10% more at worst. Until then the old result stays."""
+
+    def __init__(self):
+        self.volts, self.result, self.pending, self.unplugged = [1.65] * 4, 0, None, False
+
+    def writeto(self, address, data):
+        if self.unplugged:
+            raise OSError(5, "no acknowledgement")
+        config = int.from_bytes(data[1:], "big")
+        assert (address, data[0], config >> 14, config >> 8 & 1) == (0x48, 1, 3, 1)
+        full_scale = (6.144, 4.096, 2.048)[config >> 9 & 7]
+        rate = (8, 16, 32, 64, 128, 250, 475, 860)[config >> 5 & 7]
+        code = min(round(32768 * self.volts[config >> 12 & 3] / full_scale), 32767)
+        self.pending = time.ticks_us() + 25 + 1e6 / rate / 0.9, code
+
+    def readfrom_mem_into(self, address, register, reply):
+        assert (address, register) == (0x48, 0)
+        if time.ticks_us() >= self.pending[0]:
+            self.result = self.pending[1]
+        reply[:] = self.result.to_bytes(2, "big", signed=True)
+
+
+def test_ads1115(pico, capsys):
+    chip = pico.i2c = Ads1115()
+    pico.run(EXAMPLES / "ads1115.py")
+    for chip.volts[:2], chip.unplugged in (
+        ((1.65, 1.65), False),
+        ((-0.001, 1.65), False),
+        ((1.65, 1.65), False),
+        ((3.3, 1.65), False),
+        ((3.3, 1.65), True),
+    ):
+        pico.advance_ms(520)
+    *moves, fault = changes(capsys)
+    assert moves == ["x: 0 y: 0", "x: -32767 y: 0", "x: 32767 y: 0"]
+    assert fault.startswith("x: 0 y: 0 a source raised")

@@ -1,0 +1,51 @@
+"""The 32-bit check catches what it claims to."""
+
+from array import array
+from pathlib import Path
+
+import pytest
+
+import checked
+from checked import Pointer, ViperError, viper
+
+
+def test_a_planted_overflow_in_a_real_filter_is_caught():
+    source = Path(checked.library.averages.__file__).read_text()
+    # Right on CPython, since the shift is undone, and wrong on a Pico.
+    planted = source.replace(
+        "(total + (size >> 1)) // size", "((total << 3 >> 3) + (size >> 1)) // size"
+    )
+    assert planted != source
+    names = {"__package__": "checked_steadystick.filters", "__name__": "planted"}
+    exec(planted, names)
+    assert checked.library.SlidingAverage(4096).update(65535) == 65535
+    with pytest.raises(ViperError, match="32 bits"):
+        names["SlidingAverage"](4096).update(65535)
+
+
+def negative_word(state: Pointer):
+    state[0] = -1
+    return state[0]
+
+
+def negative_sum(state: Pointer):
+    state[0] = -1
+    return (state[0] >> 16) + 1
+
+
+def negation(state: Pointer):
+    return -state[0]
+
+
+def stray_index(state: Pointer):
+    return state[-1]
+
+
+def large_result(state: Pointer):
+    return state[0] + (1 << 30)
+
+
+@pytest.mark.parametrize("trap", [negative_word, negative_sum, negation, stray_index, large_result])
+def test_the_other_viper_traps_are_caught(trap):
+    with pytest.raises(ViperError):
+        viper(trap)(array("i", [0]))

@@ -1,0 +1,278 @@
+"""Flashing, as far as it goes without a board: finding one, BOOTSEL, and images."""
+
+import errno
+import functools
+import http.server
+import os
+import socket
+import struct
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import serial
+
+from steadystick_tools.commands import flash
+from steadystick_tools.device import board as boards
+from steadystick_tools.device import bootsel, images
+
+FAMILIES = {"RP2040": 0xE48BFF56, "RP2350": 0xE48BFF59, "ESP32-S2": 0xBFDD4EEE}
+
+
+def uf2(chip, text=b"MicroPython v1.27.0"):
+    def block(number, family):
+        head = struct.pack(
+            "<8I", 0x0A324655, 0x9E5D5157, 0x2000, 256 * number, 256, number, 3, family
+        )
+        return head + text.ljust(476, b"\0") + struct.pack("<I", 0x0AB16F30)
+
+    absolute = block(0, 0xE48BFF57) if chip == "RP2350" else b""
+    return absolute + b"".join(block(number, FAMILIES[chip]) for number in range(3))
+
+
+@pytest.fixture(autouse=True)
+def usb(monkeypatch):
+    """What is plugged in. No test here can reach a real board, drive or site."""
+    plugged = SimpleNamespace(ports=[], drives=[])
+    monkeypatch.setattr(boards.list_ports, "comports", lambda: plugged.ports)
+    monkeypatch.setattr(bootsel.psutil, "disk_partitions", lambda: plugged.drives)
+    monkeypatch.setattr(images.platformdirs, "user_cache_path", lambda name: Path("cache"))
+    monkeypatch.setattr(bootsel, "VOLUMES", Path("Volumes"))
+    monkeypatch.setattr(images, "SITE", "file:///nonexistent")
+    return plugged
+
+
+def port(device, vid=0x2E8A, pid=5, serial_number=None):
+    return SimpleNamespace(
+        device=device, vid=vid, pid=pid, manufacturer=None, serial_number=serial_number
+    )
+
+
+def in_bootsel(usb, board_id):
+    drive = Path(board_id)
+    drive.mkdir()
+    (drive / "INFO_UF2.TXT").write_text(
+        f"UF2 Bootloader v3.0\nModel: Raspberry Pi\nBoard-ID: {board_id}\n"
+    )
+    usb.drives.append(SimpleNamespace(mountpoint=str(drive)))
+    return drive
+
+
+def test_no_board_though_other_serial_devices(command, usb):
+    usb.ports = [port("arduino", 0x2341, 0x43), port("debug probe", pid=0xC)]
+    assert "no board found" in command("flash", fails=True)
+
+
+def test_several_boards(command, usb):
+    usb.ports = [port("COM4"), port("COM3")]
+    assert "(COM3, COM4): choose one with --port" in command("flash", fails=True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_a_busy_port(command):
+    _, terminal = os.openpty()
+    with serial.Serial(os.ttyname(terminal), exclusive=True) as holder:
+        assert "busy: close Thonny" in command("flash", "--port", holder.port, fails=True)
+
+
+def test_a_forbidden_port(command, monkeypatch):
+    def refuse(*_, **__):
+        raise serial.SerialException(errno.EACCES, "could not open port")
+
+    monkeypatch.setattr(serial, "serial_for_url", refuse)
+    assert "dialout" in command("flash", "--port", "ttyACM0", fails=True)
+
+
+def test_a_missing_port(command):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        for name in ("no-such-port", f"socket://127.0.0.1:{unused.getsockname()[1]}"):
+            assert f"cannot open {name}" in command("flash", "--port", name, fails=True)
+
+
+@pytest.fixture
+def answering(monkeypatch):
+    """Let any port open, and answer with an old MicroPython, which ends the flash there."""
+    monkeypatch.setattr(boards.Board, "open", lambda self, wait_s=0: SimpleNamespace(close=int))
+    monkeypatch.setattr(boards.Board, "run", lambda *_: "micropython 1 24 Raspberry Pi Pico")
+
+
+def test_too_old_a_micropython(command, answering):
+    assert "needs MicroPython 1.25 or newer" in command("flash", "--port", "COM3", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["Traceback", "MemoryError: full", "MicroPython v1.25.0"], "MemoryError: full"),
+        ([], "nothing"),
+    ],
+)
+def test_a_main_that_does_not_run_is_an_error(monkeypatch, lines, message):
+    monkeypatch.setattr(flash, "lines_from", lambda link, patience_s: lines)
+    with pytest.raises(boards.UserError, match=message):
+        flash.first_position(boards.Board("loop://"))
+
+
+@pytest.fixture
+def site(monkeypatch):
+    Path("site").mkdir()
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory="site")
+    monkeypatch.setattr(http.server.SimpleHTTPRequestHandler, "log_message", lambda *_: None)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(images, "SITE", f"http://127.0.0.1:{server.server_port}")
+        yield Path("site")
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("board_id", "options", "name", "chip"),
+    [
+        ("RPI-RP2", [], "RPI_PICO", "RP2040"),
+        ("RPI-RP2", ["--board", "pico_w"], "RPI_PICO_W", "RP2040"),
+        ("RP2350", [], "RPI_PICO2", "RP2350"),
+        ("RP2350", ["--board", "pico2_w"], "RPI_PICO2_W", "RP2350"),
+    ],
+)
+def test_a_blank_board_gets_its_own_image_and_then_the_new_port_is_used(
+    command, usb, site, answering, monkeypatch, board_id, options, name, chip
+):
+    image = uf2(chip, f"MicroPython v1.27.0 {name}".encode())
+    (site / f"{name}-20251209-v1.27.0.uf2").write_bytes(image)
+    written = in_bootsel(usb, board_id) / "micropython.uf2"
+    monkeypatch.setattr(
+        boards.list_ports,
+        "comports",
+        lambda: [port("another"), port("new")][: 1 + written.exists()],
+    )
+    assert "new runs" in command("flash", *options, fails=True)
+    assert written.read_bytes() == image
+
+
+@pytest.mark.parametrize(
+    ("board_id", "contents", "message"),
+    [
+        ("RPI-RP2", uf2("RP2350"), "is for RP2350, but the board is RP2040"),
+        ("RP2350", uf2("RP2040"), "is for RP2040, but the board is RP2350"),
+        ("RPI-RP2", uf2("ESP32-S2"), "another chip"),
+        ("RPI-RP2", uf2("RP2040")[:1024], "cut short"),
+        ("RPI-RP2", b"<html>" * 512, "not a UF2"),
+        ("RPI-RP2", uf2("RP2040", b"blink"), "not MicroPython"),
+        ("RPI-RP2", uf2("RP2040", b"MicroPython v1.19.1"), "1.25 or newer"),
+    ],
+    ids=range(7),
+)
+def test_a_wrong_image_is_refused_and_nothing_is_written(command, usb, board_id, contents, message):
+    drive = in_bootsel(usb, board_id)
+    Path("image.uf2").write_bytes(contents)
+    assert message in command("flash", "--uf2", "image.uf2", fails=True)
+    assert os.listdir(drive) == ["INFO_UF2.TXT"]
+
+
+def test_other_bootsel_mistakes(command, usb, site):
+    assert "no board is in BOOTSEL" in command("flash", "--board", "pico", fails=True)
+    assert "not a Pico in BOOTSEL" in command("flash", "--drive", ".", fails=True)
+    in_bootsel(usb, "RPI-RP2")
+    assert "this board is RP2040" in command("flash", "--board", "pico2", fails=True)
+    assert "give an image with --uf2" in command("flash", fails=True)
+    (site / images.cached("pico").name).write_text("Please log in to the hotel's Wi-Fi")
+    assert "not a whole UF2" in command("flash", fails=True)
+    assert not images.cached("pico").exists()
+    in_bootsel(usb, "RP2350")
+    assert "choose one with --drive" in command("flash", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("machine", "advice"),
+    [
+        ("Raspberry Pi Pico with RP2040", "--board pico`"),
+        ("Raspberry Pi Pico W with RP2040", "--board pico_w`"),
+        ("Raspberry Pi Pico2 with RP2350", "--board pico2`"),
+        ("Raspberry Pi Pico 2 W with RP2350", "--board pico2_w`"),
+        ("Pimoroni Tiny 2040 with RP2040", "--uf2"),
+    ],
+)
+def test_the_advice_to_upgrade_names_the_model(command, answering, monkeypatch, machine, advice):
+    monkeypatch.setattr(boards.Board, "run", lambda *_: f"port rp2 0\nmicropython 1 22 {machine}")
+    assert advice in command("flash", "--port", "COM3", fails=True)
+
+
+def test_a_board_that_is_not_an_rp2_is_named(command, answering, monkeypatch):
+    monkeypatch.setattr(
+        boards.Board, "run", lambda *_: "port esp32 0\nmicropython 1 26 ESP32 module"
+    )
+    assert "ESP32 module, not an rp2" in command("flash", "--port", "COM3", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("answers", "name"),
+    [(["what?", "y"], "RPI_PICO_W-"), (["no"], "RPI_PICO-"), (None, "RPI_PICO-")],
+)
+def test_with_no_model_it_asks_at_a_terminal_and_warns_elsewhere(
+    usb, monkeypatch, capsys, answers, name
+):
+    monkeypatch.setattr(bootsel.sys, "stdin", SimpleNamespace(isatty=lambda: bool(answers)))
+    monkeypatch.setattr("builtins.input", lambda _: answers.pop(0))
+    with pytest.raises(boards.UserError, match=f"cannot download .*{name}"):
+        bootsel.install_micropython(in_bootsel(usb, "RPI-RP2"), None, None)
+    assert "erases" in capsys.readouterr().out
+
+
+def test_a_drive_that_psutil_does_not_list_is_found_under_volumes(usb):
+    Path("Volumes").mkdir()
+    drive = in_bootsel(usb, "RPI-RP2").rename("Volumes/RPI-RP2")
+    usb.drives.clear()
+    assert bootsel.find_drive() == drive
+
+
+DROPPED = [
+    "serial.serialutil.SerialException: device reports readiness to read but returned no data",
+    "OSError: [Errno 5] Input/output error",
+]
+SLOW = "mpremote.transport.TransportError: timeout waiting for first EOF reception"
+
+
+@pytest.fixture
+def link(usb, monkeypatch):
+    """A board whose tries end as `failures` say, and which comes back on another port each time."""
+    state = SimpleNamespace(failures=[], tried=[])
+    usb.ports = [port("ttyACM0", serial_number="ours")]
+
+    def attempt(board, *_):
+        state.tried.append(board.port)
+        if not state.failures:
+            return True, ["done"]
+        usb.ports = [port("ttyACM0", serial_number="theirs"), port("ttyACM1", serial_number="ours")]
+        return False, ["Traceback (most recent call last):", state.failures.pop(0)]
+
+    monkeypatch.setattr(boards.Board, "_try", attempt)
+    monkeypatch.setattr(boards.time, "sleep", lambda _: None)
+    monkeypatch.setattr(serial, "serial_for_url", lambda *_, **__: SimpleNamespace(close=int))
+    return state
+
+
+@pytest.mark.parametrize("failure", [*DROPPED, SLOW])
+def test_when_usb_drops_it_waits_for_the_same_board_and_tries_again(link, failure):
+    link.failures = [failure]
+    assert boards.Board().mpremote("ls") == "done"
+    assert link.tried == ["ttyACM0", "ttyACM1"]
+
+
+@pytest.mark.parametrize(
+    ("failure", "message", "tries"),
+    [
+        (SLOW, "too slow .* cable", 3),
+        (DROPPED[0], "keeps dropping", 3),
+        ("OSError: [Errno 5] EIO", "EIO", 1),
+    ],
+)
+def test_a_failure_that_stays_gets_advice_and_the_boards_own_error_no_retry(
+    link, failure, message, tries
+):
+    link.failures = [failure] * 9
+    with pytest.raises(boards.UserError, match=message):
+        boards.Board().mpremote("ls")
+    assert len(link.tried) == tries

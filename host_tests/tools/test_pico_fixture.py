@@ -1,0 +1,155 @@
+"""The `pico` fixture, as a user's tests would use it."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from rig import FULL
+from steadystick import Stick
+
+
+def run(pico, source):
+    Path("main.py").write_text(textwrap.dedent(source))
+    pico.run("main.py")
+
+
+def test_a_program_moves_only_as_time_does(pico, capsys):
+    run(
+        pico,
+        """
+        import time, utime
+        from machine import Pin
+        led = Pin("LED", Pin.OUT)
+        while True:
+            led.toggle()
+            print(utime.ticks_ms(), time.time() % 1000)
+            time.sleep(0.4)
+            time.sleep_ms(100)
+    """,
+    )
+    assert (pico.pins[25], pico.running) == (1, True)
+    pico.advance_ms(499)
+    assert pico.pins[25] == 1
+    pico.advance_ms(501)
+    assert capsys.readouterr().out == "0 200\n500 200\n1000 201\n"
+
+
+def test_inputs_can_be_levels_or_functions_of_time(pico):
+    run(
+        pico,
+        """
+        from machine import ADC, PWM, Pin
+        servo, knob, switch = PWM(Pin(2), freq=50), ADC(0), Pin(22, Pin.IN, Pin.PULL_UP)
+        while True:  # which never sleeps
+            if switch.value():
+                servo.duty_u16(knob.read_u16())
+            else:
+                servo.duty_ns(1_500_000)
+    """,
+    )
+    pico.adc[26] = lambda seconds: 10000 * seconds
+    pico.advance_ms(500)
+    assert pico.pwm[2] == pytest.approx(5000, abs=11)
+    pico.pins[22] = 0
+    pico.advance_ms(2)
+    assert pico.pwm[2] == round(65535 * 1.5 / 20)
+
+
+def test_timers_and_pin_interrupts_outlive_the_program(pico, capsys):
+    run(
+        pico,
+        """
+        import time
+        from machine import Pin, Timer
+        every = Timer(period=30, callback=lambda _: print("every", time.ticks_ms()))
+        once = Timer(mode=Timer.ONE_SHOT, freq=25, callback=lambda _: print("once"))
+        Pin(5, Pin.IN, Pin.PULL_UP).irq(lambda pin: print("fell"), Pin.IRQ_FALLING)
+    """,
+    )
+    pico.advance_ms(70)
+    pico.pins[5] = 0
+    pico.pins[5] = 1
+    pico.advance_ms(1)
+    assert capsys.readouterr().out.splitlines() == ["every 30", "once", "every 60", "fell"]
+    assert not pico.running
+
+
+def test_asyncio_keeps_the_boards_time(pico, capsys):
+    run(
+        pico,
+        """
+        import time, uasyncio as asyncio
+        async def beat(period_ms):
+            while True:
+                await asyncio.sleep_ms(period_ms)
+                print(period_ms, time.ticks_ms())
+        asyncio.create_task(beat(70))
+        asyncio.run(beat(100))
+    """,
+    )
+    pico.advance_ms(215)
+    assert capsys.readouterr().out.splitlines() == [
+        "70 70",
+        "100 100",
+        "70 140",
+        "100 200",
+        "70 210",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "error"),
+    [
+        ("import time\ntime.sleep_ms(5)\n1 / 0", ZeroDivisionError),
+        ("from machine import Timer\nTimer(period=5, callback=lambda _: 1 / 0)", ZeroDivisionError),
+        (
+            "import asyncio\nasync def bad():\n await asyncio.sleep_ms(5)\n 1 / 0\n"
+            "kept = asyncio.create_task(bad())\nasyncio.run(asyncio.sleep(9))",
+            ZeroDivisionError,
+        ),
+        ("import time\ntime.sleep_ms(5)\nraise SystemExit('no')", AssertionError),
+        ("from machine import WDT\nWDT(timeout=8)", AssertionError),
+    ],
+)
+def test_an_error_anywhere_in_the_program_fails_the_test(pico, source, error):
+    run(pico, source)
+    with pytest.raises(error):
+        pico.advance_ms(10)
+
+
+def test_files_start_empty_and_outlast_a_restart_and_modules_do_not(pico, tmp_path, capsys):
+    assert os.listdir() == []
+    (tmp_path / "helper.py").write_text("print('loaded')")
+    (tmp_path / "main.py").write_text(
+        "import helper, os\nprint(os.listdir('/'))\nwith open('/log.txt', 'a') as log: log.write('on ')"
+    )
+    pico.run(tmp_path / "main.py")
+    pico.run(tmp_path / "main.py")
+    assert capsys.readouterr().out.splitlines() == ["loaded", "[]", "loaded", "['log.txt']"]
+    assert (pico.files / "log.txt").read_text() == "on on "
+
+
+def test_a_recording_plays_into_the_pins(pico):
+    stick = Stick(26, 27)
+    stick.start()
+    Path("push.csv").write_text(
+        "ms,x,y\n" + "".join(f"{n},32768,{65535 * (n >= 50)}\n" for n in range(100))
+    )
+    assert pico.play("push.csv") == pytest.approx(99)
+    assert [(pico.advance_ms(49), stick.y)[1] for _ in range(3)] == [-FULL, FULL, FULL]
+
+
+def test_another_project_gets_the_fixture_and_loads_nothing_heavy_without_it():
+    Path("main.py").write_text("from machine import Pin\nPin(3, Pin.OUT, value=1)")
+    Path("test_it.py").write_text(
+        "import sys\n"
+        "def test_light(): assert not {'numpy', 'steadystick', 'machine'} & set(sys.modules)\n"
+        "def test_pin(pico): pico.run('main.py'); assert pico.pins[3]\n"
+        "def test_tidy(): assert 'machine' not in sys.modules and not hasattr(sys.modules['time'], 'ticks_us')\n"
+    )
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
+    assert "3 passed" in done.stdout, done.stdout

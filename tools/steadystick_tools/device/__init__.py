@@ -1,0 +1,1 @@
+"""Finding, flashing, streaming from and emulating a board."""

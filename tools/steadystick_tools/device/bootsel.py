@@ -1,0 +1,89 @@
+"""Putting MicroPython on a board that is held in BOOTSEL."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from ..console import UserError
+from . import board, images
+
+_BOARD_IDS = {"RPI-RP2": "RP2040", "RP2350": "RP2350"}
+_RESTART_S = 30
+VOLUMES = Path("/Volumes")
+
+
+def chip_at(drive: Path) -> str | None:
+    with suppress(OSError):
+        info = (drive / "INFO_UF2.TXT").read_text(errors="replace")
+        for board_id, chip in _BOARD_IDS.items():
+            if f"Board-ID: {board_id}" in info:
+                return chip
+    return None
+
+
+def find_drive() -> Path | None:
+    mounts = {Path(partition.mountpoint) for partition in psutil.disk_partitions()}
+    mounts.update(VOLUMES.glob("*"))  # on macOS 13 its device has no path, so psutil skips it
+    drives = sorted(mount for mount in mounts if chip_at(mount))
+    if len(drives) > 1:
+        names = ", ".join(map(str, drives))
+        raise UserError(f"several boards are in BOOTSEL ({names}): choose one with --drive")
+    return drives[0] if drives else None
+
+
+def _ask_model(chip: str) -> str:
+    plain = "pico" if chip == "RP2040" else "pico2"
+    danger = "BOOTSEL does not show a radio, and the wrong image erases the board's files."
+    if not (sys.stdin and sys.stdin.isatty()):
+        print(f"Warning: {danger} Taking it for a plain {plain}. For a W, add --board {plain}_w.")
+        return plain
+    print(danger)
+    while True:
+        try:
+            answer = input("Is it a W, with a metal can and Wi-Fi? [yes/no] ").strip().lower()
+        except EOFError:
+            raise UserError(f"nothing was written: add --board {plain} or {plain}_w") from None
+        if answer in ("y", "yes", "w", f"{plain}_w"):
+            return f"{plain}_w"
+        if answer in ("n", "no", plain):
+            return plain
+
+
+def _choose_image(chip: str, uf2: Path | None, model: str | None) -> Path:
+    if model and images.BOARD_CHIPS[model] != chip:
+        raise UserError(f"a {model} has an {images.BOARD_CHIPS[model]}, but this board is {chip}")
+    if uf2:
+        return uf2
+    return images.download(model or _ask_model(chip), "give an image with --uf2")
+
+
+def install_micropython(drive: Path, uf2: Path | None, model: str | None) -> None:
+    chip = chip_at(drive)
+    if not chip:
+        raise UserError(f"{drive} is not a Pico in BOOTSEL: hold the button as you plug it in")
+    image = _choose_image(chip, uf2, model)
+    images.check(image, chip)
+    print(f"Putting {image.name} on the {chip} at {drive}")
+    try:
+        with open(drive / "micropython.uf2", "wb") as target:
+            target.write(image.read_bytes())
+            target.flush()
+            os.fsync(target.fileno())
+    except OSError as error:
+        time.sleep(1)
+        if chip_at(drive):  # a board that has its last block leaves without a goodbye
+            raise UserError(f"cannot write to {drive} ({error.strerror}): replug it") from None
+
+
+def wait_for_new_port(known: list[str]) -> str:
+    deadline = time.monotonic() + _RESTART_S
+    while time.monotonic() < deadline:
+        for port in board.attached_ports():
+            if port not in known:
+                return port
+        time.sleep(0.2)
+    raise UserError("the board did not restart as MicroPython: replug it, and flash again")

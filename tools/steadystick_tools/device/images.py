@@ -1,0 +1,84 @@
+"""MicroPython's UF2 images: getting the pinned official one, and telling what a file is."""
+
+import re
+import struct
+import urllib.request
+from dataclasses import dataclass
+from http.client import HTTPException
+from pathlib import Path
+
+import platformdirs
+
+from ..console import UserError
+from .board import OLDEST_MICROPYTHON
+
+SITE = "https://micropython.org/resources/firmware"
+RELEASE = "20251209-v1.27.0"
+BOARD_CHIPS = {"pico": "RP2040", "pico_w": "RP2040", "pico2": "RP2350", "pico2_w": "RP2350"}
+
+_BLOCK = struct.Struct("<8I476sI")
+_MAGIC = (0x0A324655, 0x9E5D5157, 0x0AB16F30)
+_FAMILIES = {0xE48BFF56: "RP2040", 0xE48BFF59: "RP2350", 0xE48BFF5A: "RP2350", 0xE48BFF5B: "RP2350"}
+_LARGEST_BYTES = 40_000_000  # twice 16 MB of flash, and a little
+
+
+@dataclass(frozen=True)
+class _Contents:
+    chip: str
+    program: bytes
+
+
+def _unpack(name: str, data: bytes) -> _Contents:
+    if not data or len(data) % _BLOCK.size:
+        raise UserError(f"{name} is not a whole UF2 file: download it again")
+    chips = set()
+    payloads = []
+    expected = 0
+    for first, second, _, _, size, _, count, family, payload, last in _BLOCK.iter_unpack(data):
+        if (first, second, last) != _MAGIC:
+            raise UserError(f"{name} is not a UF2 file: get one from micropython.org")
+        if family in _FAMILIES:  # an RP2350 image starts with a block of no family's
+            chips.add(_FAMILIES[family])
+            payloads.append(payload[:size])
+            expected = count
+    if len(payloads) < expected:
+        raise UserError(f"{name} is cut short: download it again")
+    return _Contents(" and ".join(sorted(chips)) or "another chip", b"".join(payloads))
+
+
+def check(path: Path, chip: str) -> None:
+    """Refuse anything but a recent enough MicroPython for `chip`."""
+    if path.stat().st_size > _LARGEST_BYTES:
+        raise UserError(f"{path} is too large for a UF2 image: get one from micropython.org")
+    contents = _unpack(str(path), path.read_bytes())
+    if chip not in contents.chip:
+        raise UserError(f"{path} is for {contents.chip}, but the board is {chip}: use its image")
+    if b"MicroPython" not in contents.program:
+        raise UserError(f"{path} is not MicroPython: get an image from micropython.org")
+    version = re.search(rb"MicroPython v(\d+)\.(\d+)", contents.program)
+    if version and (int(version[1]), int(version[2])) < OLDEST_MICROPYTHON:
+        oldest = "{}.{}".format(*OLDEST_MICROPYTHON)
+        raise UserError(f"{path} is {version[0].decode()}: use {oldest} or newer")
+
+
+def cached(board: str) -> Path:
+    return platformdirs.user_cache_path("steadystick") / f"RPI_{board.upper()}-{RELEASE}.uf2"
+
+
+def download(board: str, otherwise: str) -> Path:
+    """Return the pinned image for `board`. `otherwise` tells the user how to give their own."""
+    path = cached(board)
+    if not path.exists():
+        url = f"{SITE}/{path.name}"
+        print(f"Downloading {url}")
+        try:
+            with urllib.request.urlopen(url, timeout=30) as response:
+                data = response.read(_LARGEST_BYTES)
+        except (OSError, HTTPException) as error:
+            raise UserError(f"cannot download {url} ({error}): {otherwise}") from None
+        _unpack(url, data)  # never cache an error page
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(".part")
+        draft.write_bytes(data)
+        draft.replace(path)
+    return path

@@ -1,0 +1,66 @@
+"""The pretend board's time, which passes only when something waits."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+TICKS = 1 << 30
+_SOFT_QUEUE = 8
+
+
+@dataclass(eq=False)
+class Alarm:
+    due_us: int
+    period_us: int  # 0 for a one-shot
+    callback: Callable[[], None]
+    hard: bool
+
+
+class Clock:
+    def __init__(self) -> None:
+        self.now_us = 0
+        self.alarms: list[Alarm] = []
+        self.held = 0  # while a callback runs, or interrupts are off
+        self._scheduled: deque[Callable[[], None]] = deque()
+
+    def schedule(self, function: Callable[[Any], None], argument: object) -> None:
+        self._scheduled.append(partial(function, argument))
+
+    def call(self, callback: Callable[[], None]) -> None:
+        self.held += 1
+        try:
+            callback()
+        finally:
+            self.held -= 1
+
+    def run_until(self, end_us: int) -> None:
+        """Let time pass, running each callback that comes due."""
+        while not self.held:
+            if self._scheduled:
+                self.call(self._scheduled.popleft())
+                continue
+            alarm = min(self.alarms, key=lambda each: each.due_us, default=None)
+            if alarm is None or alarm.due_us > end_us:
+                break
+            self.now_us = max(self.now_us, alarm.due_us)
+            if not alarm.period_us:
+                self.alarms.remove(alarm)
+            else:  # a hard timer makes up every tick that it lost, and a soft one only a few
+                behind = 0 if alarm.hard else (self.now_us - alarm.due_us) // alarm.period_us
+                alarm.due_us += alarm.period_us * (1 + max(behind + 1 - _SOFT_QUEUE, 0))
+            self.call(alarm.callback)
+        self.now_us = max(self.now_us, end_us)
+
+
+def time_functions(clock: Clock, wait_us: Callable[[float], None]) -> dict[str, Callable[..., Any]]:
+    return {
+        "sleep_us": wait_us,
+        "sleep_ms": lambda duration: wait_us(1000 * duration),
+        "ticks_us": lambda: clock.now_us % TICKS,
+        "ticks_cpu": lambda: clock.now_us % TICKS,
+        "ticks_ms": lambda: clock.now_us // 1000 % TICKS,
+        "ticks_add": lambda ticks, delta: (ticks + delta) % TICKS,
+        "ticks_diff": lambda end, start: (end - start + TICKS // 2) % TICKS - TICKS // 2,
+    }

@@ -1,0 +1,105 @@
+"""From an axis's numbers, in whatever unit, to read_u16 counts."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..analysis.signals import Floats, Ints
+from ..console import UserError
+from .format import Format, Remarks
+from .table import Table
+
+_RANGE = "--range LOW HIGH, the values at the ADC's two ends, as in --range {}"
+_CHUNK = 1 << 20  # converting this many at a time keeps the temporaries small
+_LEEWAY = 0.05  # of the range: a logger's volts are seldom exact
+
+
+def _first(values: Floats, test: Callable[[Floats], NDArray[np.bool_]]) -> int | None:
+    for start in range(0, len(values), _CHUNK):
+        if len(found := np.flatnonzero(test(values[start : start + _CHUNK]))):
+            return start + int(found[0])
+    return None
+
+
+def _converted(values: Floats, convert: Callable[[Floats], Floats]) -> Ints:
+    counts = np.empty(len(values), np.int32)
+    for start in range(0, len(values), _CHUNK):
+        counts[start : start + _CHUNK] = convert(values[start : start + _CHUNK])
+    return counts
+
+
+def _fault(
+    table: Table, axes: dict[str, int], test: Callable[[Floats], NDArray[np.bool_]]
+) -> str | None:
+    for name, place in axes.items():
+        if (row := _first(table.columns[place], test)) is not None:
+            return f"line {table.lines[row]}: {name} is {table.cell(row, place)}"
+    return None
+
+
+def _from_range(
+    table: Table, axes: dict[str, int], low: float, high: float
+) -> Callable[[Floats], Floats]:
+    span = high - low
+    if not 1e-9 < abs(span) < 1e12:
+        raise UserError(f"--range needs two different, finite ends, got {low:g} and {high:g}")
+    middle, reach = low + span / 2, abs(span) * (0.5 + _LEEWAY)
+    if fault := _fault(table, axes, lambda values: np.abs(values - middle) > reach):
+        raise UserError(f"{fault}, outside --range {low:g} {high:g}: check that, and --columns")
+    return lambda values: np.rint(np.clip((values - low) / span, 0, 1) * 65535)
+
+
+def _from_bits(
+    table: Table, axes: dict[str, int], bits: int | None, remarks: Remarks
+) -> Callable[[Floats], Floats]:
+    top = 2 ** (bits or 16) - 1
+    lowest = min(table.columns[place].min() for place in axes.values())
+    largest = max(-lowest, *(table.columns[place].max() for place in axes.values()))
+    if fault := _fault(table, axes, lambda values: np.abs(values) > top):
+        remarks.needs.append(
+            f"{fault}, beyond {bits or 16} bits: check --bits and --columns, or give --range"
+        )
+    elif largest <= 100 and (fault := _fault(table, axes, lambda values: values % 1 != 0)):
+        example = "0 3.3 for volts" if lowest >= 0 else "-1 1"
+        remarks.needs.append(
+            f"{fault}, not an ADC count: unless that has a thousands separator, add "
+            + _RANGE.format(example)
+        )
+    elif bits is None and largest <= 4095 and lowest < 0:
+        remarks.needs.append(
+            f"line {table.lines[0]} on: the readings are signed: add " + _RANGE.format("-100 100")
+        )
+    elif bits is None and largest <= 4095:
+        likely = 10 if largest <= 1023 else 12
+        remarks.needs.append(
+            f"line {table.lines[0]} on: no reading is above {largest:.0f}, as from a {likely}-bit "
+            f"ADC: add --bits {likely} (--bits 16 for read_u16() counts, or --range LOW HIGH)"
+        )
+    if top == 65535:
+        return np.rint
+    # As read_u16() does it: shift up, and repeat the top bits.
+    return lambda values: np.floor(values * (65536 * (top + 2) / (top + 1) ** 2))
+
+
+def to_counts(
+    table: Table, axes: dict[str, int], given: Format, remarks: Remarks
+) -> dict[str, Ints]:
+    """Return nothing if any option is still needed."""
+    if given.range and given.bits:
+        raise UserError("--bits and --range each set the scale: give one of them")
+    if given.range:
+        convert = _from_range(table, axes, *given.range)
+    else:
+        convert = _from_bits(table, axes, given.bits, remarks)
+    if remarks.needs:
+        return {}
+    return {name: _converted(table.columns[place], convert) for name, place in axes.items()}
+
+
+def channels_taking_turns(counts: Ints) -> int | None:
+    """Return how many channels seem to share one column, a line each."""
+    start = counts[:5000].astype(float)
+    lags = range(1, min(len(start) // 4, 16) + 1)
+    changes = {lag: np.percentile(np.abs(start[lag:] - start[:-lag]), 75) for lag in lags}
+    return next((lag for lag in lags[1:] if changes[1] > max(5 * changes[lag], 300)), None)
