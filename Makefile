@@ -50,7 +50,7 @@ lint: $(DEV) $(STUBS) ## ruff, mypy, and a compile for the Pico
 $(READY): pyproject.toml
 	@$(PYTHON) -c $(CHECK_PYTHON)
 	@# An environment that an older Python left behind is made afresh.
-	$(PYTHON) -m venv $$(test ! -f $(VENV)/pyvenv.cfg || $(BIN)/python -c $(CHECK_PYTHON) 2>/dev/null \
+	@$(PYTHON) -m venv $$(test ! -f $(VENV)/pyvenv.cfg || $(BIN)/python -c $(CHECK_PYTHON) 2>/dev/null \
 		|| echo --clear) $(VENV)
 	$(INSTALL) --editable .
 	@touch $@

@@ -2,7 +2,7 @@
 # right to Y2 and Y3, triggers to Y4 and Y5; all on 3V3 (never 5 V). Buttons from GP6..GP17 to GND.
 """A USB gamepad with two sticks, two triggers, a d-pad and eight buttons, which keeps the REPL.
 
-Run `mpremote mip install usb-device-hid`, and copy this file to the board as main.py (never boot.py).
+Run `mpremote mip install usb-device-hid`, and copy this to the board as main.py (never boot.py).
 """
 
 from steadystick import Axis, Button, Mux, Stick

@@ -52,15 +52,20 @@ class Button(Sampled):
     @property
     def pressed(self) -> bool:
         """Whether it is down."""
-        self._raise_if_failed()
-        return self._state[_CHANGES] & 1 == 1
+        return self.edges() & 1 == 1
 
     @property
     def presses(self) -> int:
         """How often it has gone down, so that a slow loop misses no click."""
-        self._raise_if_failed()
-        changes = self._state[_CHANGES]
-        return (changes >> 1) + (changes & 1)
+        edges = self.edges()
+        return (edges >> 1) + (edges & 1)
+
+    @micropython.native
+    def edges(self) -> int:
+        """Return how often it has gone down or up. It is odd while down."""
+        if self._error:
+            raise self._error
+        return self._state[_CHANGES]
 
     def changed(self) -> bool:
         """Whether `pressed` differs from what it was at the last call."""

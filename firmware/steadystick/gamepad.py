@@ -64,8 +64,15 @@ def _listed(name: str, given: "Sequence[Any]", most: int, kinds: "Any") -> "tupl
     return tuple(given)
 
 
+def _button_of(switch: "Any") -> Button:
+    button = switch if isinstance(switch, Button) else switch._pipeline.button
+    if not button:
+        raise ValueError("a Stick or an Axis in buttons needs its own button=, and one has none")
+    return button
+
+
 class Gamepad:
-    """`dpad` is four Buttons: up, down, left and right. A Stick in `buttons` gives its own button."""
+    """`dpad` is four Buttons: up, down, left and right. A Stick in `buttons` gives its own."""
 
     def __init__(
         self,
@@ -89,6 +96,7 @@ class Gamepad:
         self._draft, self._sent = bytearray(size), bytearray(size)
         self._is_waiting = False
         self._edges = [0] * len(self._switches)  # that the host has been told of; odd while down
+        self._counters = [_button_of(each).edges for each in self._switches]
         self._interface: Any = None
 
     def start(self) -> None:
@@ -166,15 +174,15 @@ class Gamepad:
         first = self._analog_bytes
         for place in range(first, len(report)):
             report[place] = 0
-        told = self._edges
+        told, counters, host_is_new = self._edges, self._counters, self._interface.host_is_new
+        skip = 4 if self._dpad else 0  # the hat has a byte to itself
         for place in range(len(told)):
-            switch = self._switches[place]
-            edges = 2 * switch.presses - switch.pressed
-            if self._interface.host_is_new:  # clicks from before it came mean nothing to it
+            edges = counters[place]()
+            if host_is_new:  # clicks from before it came mean nothing to it
                 told[place] = edges
             elif edges > told[place]:
                 told[place] += 1
-            bit = place + 4 if self._dpad and place >= 4 else place
+            bit = place + skip if place >= 4 else place
             report[first + (bit >> 3)] |= (told[place] & 1) << (bit & 7)
-        if self._dpad:
+        if skip:
             report[first] = _HAT[report[first]]

@@ -137,6 +137,7 @@ def test_it_survives_a_bus_reset_and_tells_the_host_again(pico, make, monkeypatc
         (lambda: {"sticks": Stick(26, 27)}, "sticks must be a list"),
         (lambda: {"buttons": [5]}, "each a Button"),
         (lambda: {"buttons": [Button(1)] * 33}, "up to 32"),
+        (lambda: {"buttons": [Stick(26, 27)]}, "its own button="),
         (lambda: {"dpad": [Button(1)]}, "up, down, left, right"),
     ],
 )

@@ -59,7 +59,10 @@ def test_an_install_works_outside_the_checkout(source):
         source(),
     )
     installed = {"env": {**os.environ, "PYTHONPATH": str(site)}}
-    where = "from steadystick_tools.device.install import *; print(LIBRARY, main_program(), ON_BOARD, sep='\\n')"
+    where = (
+        "from steadystick_tools.device.install import *\n"
+        "print(LIBRARY, main_program(), ON_BOARD, sep='\\n')"
+    )
     library, main, scripts = map(Path, python("-c", where, **installed).splitlines())
     assert all(path.is_relative_to(site) for path in (library, main, scripts))
     assert "Stick(" in main.read_text()

@@ -125,7 +125,8 @@ def test_files_start_empty_and_outlast_a_restart_and_modules_do_not(pico, tmp_pa
     assert os.listdir() == []
     (tmp_path / "helper.py").write_text("print('loaded')")
     (tmp_path / "main.py").write_text(
-        "import helper, os\nprint(os.listdir('/'))\nwith open('/log.txt', 'a') as log: log.write('on ')"
+        "import helper, os\nprint(os.listdir('/'))\n"
+        "with open('/log.txt', 'a') as log: log.write('on ')"
     )
     pico.run(tmp_path / "main.py")
     pico.run(tmp_path / "main.py")
@@ -149,7 +150,8 @@ def test_another_project_gets_the_fixture_and_loads_nothing_heavy_without_it():
         "import sys\n"
         "def test_light(): assert not {'numpy', 'steadystick', 'machine'} & set(sys.modules)\n"
         "def test_pin(pico): pico.run('main.py'); assert pico.pins[3]\n"
-        "def test_tidy(): assert 'machine' not in sys.modules and not hasattr(sys.modules['time'], 'ticks_us')\n"
+        "def test_tidy():\n"
+        " assert 'machine' not in sys.modules and not hasattr(sys.modules['time'], 'ticks_us')\n"
     )
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
     assert "3 passed" in done.stdout, done.stdout

@@ -32,6 +32,7 @@ _URGE_GAIN = const(9)  # stiffness for each unit of urge: an eighth for an urge 
 _SLACKEST = const(10)
 _STEADINESS = const(11)
 _OFFSET = const(12)  # keeps the port's words non-negative
+_LEASHED = const(13)  # at a low rate a move can end between samples, so never run ahead of one
 
 _BIAS = const(1 << 29)
 _EDGE = const(65535 << 12)
@@ -101,6 +102,8 @@ def track(port_at: uint, state: ptr32) -> object:
             output = position
             if stiffness > _SLACK:
                 output += trend >> 2  # makes up some of the lag in a curve
+                if state[_LEASHED] and (rate > noise if output > reading else 0 - rate > noise):
+                    output = reading
             else:
                 rate -= (rate + 15 if rate > 0 else rate) >> 4  # leaks away, right down to 0
         elif not state[_DOUBTED]:  # perhaps a spike: coast, though not past a stick that stopped
@@ -149,6 +152,7 @@ def new_state(values: "list[int]", rate_hz: int, steadiness: int) -> ptr32:
     for place, value in enumerate(values):
         lane = place * _LANE // 4
         state[lane + _TOLD] = _BIAS  # no noise is this, so the first sample works them out
+        state[lane + _LEASHED] = rate_hz <= 200
         state[lane + _STEADINESS] = steadiness
         state[lane + _SLACKEST] = max(12 << 15, min(slackest, _SLACK))
         _settle(state, lane, value)

@@ -201,11 +201,12 @@ class Spring(Filter):
         """Advance by `dt_us` toward a target that moves at `target_rate` counts a second."""
         short_step, advance, state_at = self._stepping
         # One test that all three are small enough to be viper's ints. It refuses a float.
-        if not (target_rate + 0x1000000 | target + 0x1000000 | dt_us) >> 25:
-            if short_step(state_at, target, target_rate, dt_us):
-                return advance(state_at, target)
+        too_large = (target_rate + 0x1000000 | target + 0x1000000 | dt_us) >> 25
+        if not too_large and short_step(state_at, target, target_rate, dt_us):
+            return advance(state_at, target)
         return self._any_step(target, target_rate, dt_us)
 
+    @micropython.native  # bytecode keeps this many variables on the heap
     def _any_step(self, target: int, target_rate: int, dt_us: int) -> int:
         target = clamped(target)
         if not (is_integer(target_rate) and is_integer(dt_us)):

@@ -42,7 +42,8 @@ class Channel:
         self.settle_reads = integer("settle_reads", settle_reads, 0, 8)
         self.pin: int | None = None
         # A Mux's input brings its own name, and what the registers need to know of it.
-        self.key, self.adc_pin, self.muxed = getattr(source, "mux_wiring", (None, None, None))
+        wiring: Any = getattr(source, "mux_wiring", (None, None, None))
+        self.key, self.adc_pin, self.muxed = wiring
         if not hasattr(source, "read_u16"):
             self.pin = self.adc_pin = hardware.adc_pin_number(source)
             self.key = str(self.pin)

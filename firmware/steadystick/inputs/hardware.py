@@ -115,7 +115,7 @@ def run_timer(timer: "Timer", rate_hz: int, callback: "Callable[[Any], None]", h
 
 @micropython.native
 def is_stack_full(error: BaseException) -> bool:
-    """Tell whether `error` is from a timer finding the program deep in the stack that they share."""
+    """Tell whether `error` came of a timer finding the program deep in their shared stack."""
     return (
         isinstance(error, RuntimeError) and bool(error.args) and "recursion" in str(error.args[0])
     )

@@ -46,7 +46,7 @@ def argument(state: object) -> object:
 
 
 def _linked(stages: "list[Stage]") -> object:
-    link = None
+    link: Any = None
     for step, state in reversed(stages):
         link = (step, argument(state), state, link)  # the state itself, to keep it alive
     return link

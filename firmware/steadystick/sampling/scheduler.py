@@ -82,7 +82,7 @@ class Scheduler:
         retimed = rate_hz != self._rate_hz
         if retimed:
             self._halt()
-        link = None
+        link: Any = None
         for task in reversed(tasks):
             tick_us = 1_000_000 // rate_hz
             task.counts[PERIOD] = tick_us * rate_hz // task.rate_hz

@@ -176,7 +176,7 @@ def build(settings: "Settings", frame: ptr32) -> "Stage":
     for axis, (raw, travel) in enumerate(zip(each_axis(frame, RAW), settings.travels())):
         lane, (low, center, high) = 2 * axis * LANE_WORDS, travel
         span = high - low
-        # Well outside is a sixteenth of the travel, or a rail that the travel clearly stops short of.
+        # Well outside is a sixteenth of the travel, or a rail that it clearly stops short of.
         slack, least = max(span // 16, rest.RAIL), rest.RAIL + max(span // 32, 500)
         lowest = max(low - slack, rest.RAIL) if low > least else 0
         highest = min(high + slack, 65535 - rest.RAIL) if high < 65535 - least else 65535

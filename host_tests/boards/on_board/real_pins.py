@@ -30,8 +30,8 @@ for pins in ((0, 1), (Pin(4), 27), (40, 41)):
 stick = Stick(26, 27, button=22, **PLAIN)
 third = Channel(28, 64, 0)
 stick.start()
+wrong = _ = 0
 micropython.heap_lock()
-wrong = 0
 for _ in range(400):
     wrong += third.read() != 65535
 micropython.heap_unlock()

@@ -37,7 +37,7 @@ many = [Stick(26, 27, **KNOWN) for _ in range(18)]
 print("eight", *run(many[:8], lambda: stall(many)))
 run(many, lambda: time.sleep_ms(100))
 print("too many", many[0].missed > 10, "shed" in many[-1].warnings[0])
-del many
+many.clear()
 
 
 def read_our_own():

@@ -112,7 +112,7 @@ show_stick(
 show_stick(
     "curved stick",
     calibration=Calibration((900, 30000, 64000), (0, 20000, 65535), 0),
-    smoothing=lambda: Chain(Spring(2)),
+    smoothing=lambda: Chain(Spring(20, 100)),
     deadzone=2.5,
     curve=100,
     rate_hz=100,
@@ -126,13 +126,15 @@ show_stick("shaped stick", calibration=everything, snapback=True, axis_snap=9, a
 def show_a_life(name, rate_hz, noise, hum):
     """Rest, drift, a release and a broken wire, for long enough that the slow work decides."""
     x, y = Source(), Source()
+    x.level = y.level = 33000
     options = {"failsafe": True, "track_center": True, "snapback": True, "oversample": 1}
     stick = Stick(x, y, calibration=everything, rate_hz=rate_hz, deadzone=1, **options)
     knob = Knob(x, 1000, calibration=everything, rate_hz=rate_hz, oversample=1)
     swings = (20000, 20000, 9000, -8000, -12000, -5000, 4000, 6000, 1000, -2000, 0, 0)
-    count, seed = [0], [1]
+    parts = (x, y, stick, knob, swings, [0], [1], rate_hz, noise, hum)
 
-    def step(_sample):
+    def step(_sample):  # a closure over more than four names would allocate
+        x, y, stick, knob, swings, count, seed, rate_hz, noise, hum = parts
         total = 0
         for _ in range(rate_hz // 30):
             now = count[0] = count[0] + 1

@@ -144,3 +144,10 @@ def test_setting_the_noise_is_as_good_as_being_told_it():
     assert np.array_equal(smoothed(retold, readings), adaptive(200)(readings))
     with pytest.raises(ValueError, match=r"noise .* got -1"):
         retold.noise = -1
+
+
+@pytest.mark.parametrize("rate_hz", [50, 100])
+def test_in_a_slow_loop_a_move_ends_with_no_more_overshoot_than_noise_gives(rate_hz):
+    motion = simulated_motion(seed=8, rate_hz=rate_hz)
+    output = adaptive(80, rate_hz)(noisy(motion.truth, 80, seed=8))
+    assert untuned.overshoot(output, motion, rate_hz) < 3 * 80

@@ -11,7 +11,7 @@ CHIPS = {"RP2040": (0x4004C000, 7, 0x40054028), "RP2350": (0x400A0000, 10, 0x400
 
 
 class Chip:
-    """Each conversion gives 100 times its channel, plus the multiplexer's, once that has settled."""
+    """A conversion gives 100 times its channel, plus the multiplexer's once that has settled."""
 
     def __init__(self, xor_word):
         self.control, self.result, self.gpio, self.settling = 0x4003, 0, 0, 0

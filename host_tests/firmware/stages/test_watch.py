@@ -147,7 +147,7 @@ def test_without_failsafe_there_is_no_fault():
 
 
 def hard_use(seconds, seed, ring):
-    """Flicks of 15 ms between corners, holds, releases, lone spikes, and noise that grows tenfold."""
+    """15 ms flicks to corners, holds, releases, lone spikes, and noise that grows tenfold."""
     random = np.random.default_rng(seed)
     parts, place = [np.zeros((200, 2))], np.zeros(2)
     while sum(map(len, parts)) < 1000 * seconds:

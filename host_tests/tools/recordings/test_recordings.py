@@ -249,7 +249,7 @@ def test_words_names_and_choosing_by_name(contents, columns):
 
 @pytest.mark.parametrize("ends", [(0, 3.3), (-1, 1), (-100, 100), (5000, 0)])
 def test_range_reads_any_scale_and_is_asked_for(ends):
-    values = np.interp(X[::-1] + [0, 65535], (0, 65535), ends)
+    values = np.interp([*X[::-1], 0, 65535], (0, 65535), ends)
     contents = "x\n" + "".join(f"{value:.7f}\n" for value in values)
     assert list(read(contents, rate_hz=50, range=ends).axes["x"]) == [*X[::-1], 0, 65535]
     if max(ends) <= 100:
@@ -262,7 +262,7 @@ def test_range_reads_any_scale_and_is_asked_for(ends):
 def test_one_reading_in_two_units_is_not_taken_for_two_axes(header, second):
     scale = 3.3 / 4095 * (1000 if ".0f" in second else 1)
     rows = [f"{code // 16},{second.format(code // 16 * scale)}" for code in X]
-    with pytest.raises(UserError, match="two units.*--columns x,skip"):
+    with pytest.raises(UserError, match=r"two units.*--columns x,skip"):
         read("\n".join([header, *rows, ""]), rate_hz=50, bits=12)
 
 

@@ -115,7 +115,8 @@ def _smoothing(advice: Advice, axes: list[Diagnosis], rate_hz: int) -> None:
             min(loudest.hum[1], loudest.loudest) if loudest.hum else 0
         )  # averaging reads leaves it
         seen = math.sqrt((loudest.loudest**2 - hum**2) / oversample + hum**2)
-        links = f"Median({2 * longest + 1}), AdaptiveSpring({min(round(seen), LARGEST_NOISE)}, {rate_hz})"
+        told = min(round(seen), LARGEST_NOISE)
+        links = f"Median({2 * longest + 1}), AdaptiveSpring({told}, {rate_hz})"
         advice.options["smoothing"] = f"lambda: Chain({links})"
         advice.remarks.append(
             f"The Median is for the longer spikes. It adds {lag_ms:.3g} ms of lag."

@@ -43,7 +43,7 @@ def _noise_range(stillness: Stillness) -> tuple[float, float] | None:
     noises = np.array([each.noise for each in stillness.rests if not each.at_rail])
     parts = min(len(noises) // 3, 8)
     levels = [float(np.median(part)) for part in np.array_split(noises, parts)] if parts else [0.0]
-    return (min(levels), max(levels)) if max(levels) > 1.7 * min(levels) + 16 else None
+    return (min(levels), max(levels)) if max(levels) > 1.7 * min(levels) + 32 else None
 
 
 def _spike_lengths(readings: Ints, calm: Floats, noise: float) -> Ints:

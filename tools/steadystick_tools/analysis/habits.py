@@ -1,6 +1,7 @@
 """What kind of control a recording is of, told from where it stops and what it comes back to."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -36,9 +37,9 @@ class Habits:
         """Return where it mostly rests, or if its rests scatter, the middle of them."""
         places = np.array([stop.place[axis] for stop in self.rests])
         if np.ptp(places) > _SCATTERED:
-            return round((places.min() + places.max()) / 2)
+            return round(float(places.min() + places.max()) / 2)
         lengths = [(stop.span.stop - stop.span.start) // 20 for stop in self.rests]
-        return round(np.median(np.repeat(places, lengths)))
+        return round(float(np.median(np.repeat(places, lengths))))
 
 
 def find_stops(axes: list[Diagnosis]) -> list[Stop]:
@@ -109,9 +110,7 @@ def _kind(
         return "stick" if abs(home - 32768) <= FARTHEST_REST else "unknown"
     edge = (axis.high - axis.low) / 8
     inner = [place for place in others if axis.low + edge < place < axis.high - edge]
-    returns = sum(
-        after.span.start > before.span.stop for before, after in zip(rests, rests[1:], strict=False)
-    )
+    returns = sum(after.span.start > before.span.stop for before, after in pairwise(rests))
     if min(below, above) < edge and abs(home - 32768) > _MIDDLE:
         return "lever" if returns and returns >= len(inner) else "knob"
     stays_put = len(inner) > 2 * returns or not (returns or ends_home)

@@ -21,7 +21,7 @@ from ..recordings import Format, read_recording
 _FEWEST_SAMPLES = 20
 _MOST_SAMPLES = 600_000
 _KINDS = {
-    "stick": "springs back to a centre",
+    "stick": "rests at a centre, as a stick does",
     "lever": "rests at one end, as a lever or a trigger does",
     "knob": "stays where it is put, as a knob does",
     "unknown": "shows too little to tell what it is",

@@ -27,7 +27,8 @@ _RETURN_S = 10
 # How mpremote ends when the board's USB goes away, or it gets no answer in time.
 _is_slow = re.compile(r"timeout|timed out|could not enter raw repl", re.IGNORECASE).search
 _is_dropped = re.compile(
-    r"SerialException|termios|TransportError|disconnected|failed to access|OSError: \[Errno (5|6|19)\] (?!E[A-Z])"
+    r"SerialException|termios|TransportError|disconnected|failed to access"
+    r"|OSError: \[Errno (5|6|19)\] (?!E[A-Z])"
 ).search
 
 Settings = Mapping[str, object]

@@ -213,10 +213,11 @@ class Pico:
         for name in ("const", "native", "viper", "alloc_emergency_exception_buf"):
             setattr(micropython, name, unchanged)
         patch.setattr(builtins, "const", unchanged, raising=False)
-        modules = {"machine": self.machine, "micropython": micropython, **usb_modules(self.usb)}
+        modules: dict[str, Any] = {"machine": self.machine, "micropython": micropython}
+        modules.update(usb_modules(self.usb))
         modules.update({f"u{name}": __import__(name) for name in _ALIASES})
-        for name, module in modules.items():
-            patch.setitem(sys.modules, name, module)
+        for name, stand_in in modules.items():
+            patch.setitem(sys.modules, name, stand_in)
 
     def _for_program(self, module: object, name: str, instead: Callable[..., Any]) -> None:
         """Change a function for the program's own code alone. `instead` gets the real one first."""

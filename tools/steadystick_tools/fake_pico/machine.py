@@ -170,7 +170,7 @@ def new_machine(pico: "Pico", wait_us: Callable[[float], None]) -> ModuleType:
         return pico.clock.held - 1
 
     module = ModuleType("machine")
-    parts = {part.__name__: part for part in (Pin, ADC, PWM, Timer, WDT)}
+    parts: dict[str, type] = {part.__name__: part for part in (Pin, ADC, PWM, Timer, WDT)}
     parts.update(dict.fromkeys(("I2C", "SoftI2C", "SPI", "SoftSPI"), _Bus))
     vars(module).update(
         {name: type(name, (part,), {"pico": pico}) for name, part in parts.items()},

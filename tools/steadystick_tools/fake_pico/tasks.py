@@ -49,7 +49,7 @@ class Loop(asyncio.SelectorEventLoop):
     def finish(self) -> None:
         for task in self._tasks:
             task._log_destroy_pending = False  # type: ignore[attr-defined]
-            task.get_coro().close()  # type: ignore[union-attr]
+            task.get_coro().close()
         self.close()
 
 

@@ -39,7 +39,7 @@ def make_folders(path: str) -> None:
 
 
 def unpack() -> None:
-    """The archive is zlib data: for each file, a line with its path and size, and then its bytes."""
+    """It is zlib data: for each file, a line with its path and size, and then its bytes."""
     with open(ARCHIVE, "rb") as packed:
         stream = deflate.DeflateIO(packed, deflate.ZLIB)
         while (line := stream.readline()) != b"end\n":

@@ -1,6 +1,7 @@
 """Noise as it really is: stillness through the whole control, and what that costs in motion."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,7 @@ def through_axis(levels: Floats, noise: float, rate_hz: int = 1000) -> tuple[Flo
     calibration = Calibration((1, 32768, 65535), noise=noise)
     options: dict[str, Any] = {"calibration": calibration, "deadzone": 0, "margin": 0}
     playback = Playback([readings[:1].tolist()], rate_hz=rate_hz, **options)
-    return playback.run(readings[:, np.newaxis])[:, 0] + 32768.0, playback.control
+    return playback.run(readings[:, np.newaxis])[:, 0].astype(float) + 32768, playback.control
 
 
 def told_the_truth(levels: Floats, noise: float) -> Floats:
@@ -76,7 +77,7 @@ def told_the_truth(levels: Floats, noise: float) -> Floats:
 
 
 def _after_a_rest(truth: Floats, noise: Floats, before: float) -> Floats:
-    return np.r_[truth[0] + _white(before)(_LEAD, 0), truth + noise]
+    return np.concatenate([truth[0] + _white(before)(_LEAD, 0), truth + noise])
 
 
 def _error(output: Floats, truth: Floats) -> float:
@@ -84,19 +85,23 @@ def _error(output: Floats, truth: Floats) -> float:
 
 
 def tracking_ratio(truth: Floats, noise: Floats, before: float) -> float:
-    """Return our error over that of a control told the true noise, which changes as motion begins."""
+    """Return our error over that of a control told the true noise, new as the motion begins."""
     levels = _after_a_rest(truth, noise, before)
     ours, _ = through_axis(levels, before)
     return _error(ours, truth) / _error(told_the_truth(levels, float(noise.std())), truth)
 
 
+def _rounded(run: Run, levels: Floats) -> Floats:
+    return np.rint(run(quantized(levels)))
+
+
 def row(name: str, peers: dict[str, Run], motions: list[Motion], seconds: int) -> list[str]:
-    """Return changes a second when held / tracking error: ours, a fixed noise's, and each peer's."""
+    """Return changes a second when held / tracking error, for us, a fixed noise and the peers."""
     entrants: list[Callable[[Floats], Floats]] = [
         lambda levels: through_axis(levels, START_NOISE)[0],
         lambda levels: told_the_truth(levels, START_NOISE),
     ]
-    entrants += [lambda levels, run=run: np.rint(run(quantized(levels))) for run in peers.values()]  # type: ignore[misc]
+    entrants += [partial(_rounded, run) for run in peers.values()]
     count = _SETTLING + 1000 * seconds // 3
     held = [
         _after_a_rest(np.full(count, 48000.0), NOISES[name](count, seed), START_NOISE)

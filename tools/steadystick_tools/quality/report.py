@@ -118,6 +118,7 @@ def quality(
         row_for_noise = partial(real_noise.row, peers=rivals, motions=motions, seconds=seconds)
         noise_rows = list(pool.map(row_for_noise, real_noise.NOISES))
         snapback_rows = list(pool.map(partial(snapback.row, count=2 * seconds), snapback.ROWS))
+    kind = "recorded" if recorded else "simulated"
     text = (
         "Tracking error on simulated and recorded motion, in counts. "
         "Steps: ms to 90% / overshoot.\n\n"
@@ -125,7 +126,7 @@ def quality(
         f"Other simulated conditions, at noise {untuned.NOISE}: AdaptiveSpring / 1 Euro.\n\n"
         + markdown_table(("case", "jitter", "hold error", "tracking", "overshoot"), untuned_rows)
         + f"\n\nWhen white noise of {real_noise.START_NOISE} becomes something else: changes a "
-        f"second when held / tracking error on {'recorded' if recorded else 'simulated'} motion.\n\n"
+        f"second when held / tracking error on {kind} motion.\n\n"
         f"{real_noise.table(noise_rows, rivals)}\n\n"
         "Simulated snapback: releases that pass centre, and delays in ms, mean / worst.\n\n"
         + snapback.table(snapback_rows)

@@ -56,7 +56,7 @@ def measure(
 ) -> dict[str, Floats]:
     """For releases, the most on the far side, in percent. For moves, the delay to 50%, in ms."""
     learned = _learn(list(dict.fromkeys(case.mechanism for case in cases))) if learns else {}
-    figures = defaultdict(list)
+    figures: dict[str, list[float]] = defaultdict(list)
     for case in cases:
         path = case.path[:: 2000 // rate_hz]
         output = through_stick(path, learned.get(case.mechanism), snapback=on, rate_hz=rate_hz)

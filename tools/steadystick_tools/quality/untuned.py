@@ -82,7 +82,7 @@ def cases(noise_capture: Ints | None, seconds: int = 60) -> Iterator[Case]:
     yield Case("two spikes a second", usual, spiky)
     yield Case("told half the noise", usual, readings, told=NOISE / 2)
     yield Case("told twice the noise", usual, readings, told=NOISE * 2)
-    for rate_hz in (100, 250, 500, 2000):
+    for rate_hz in (50, 100, 250, 500, 2000):
         motion = simulated_motion(SCORING_SEED, seconds, rate_hz)
         yield Case(
             f"{rate_hz} Hz", motion, noisy(motion.truth, NOISE, SCORING_SEED), rate_hz=rate_hz
