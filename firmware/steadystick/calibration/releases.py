@@ -45,7 +45,7 @@ class Releases:
         if not self._pending:
             self._deepest = max(self._deepest, -along)
             if along > -(start >> 6) and self._deepest >= start >> 4:
-                self._pending = (elapsed + 1, 100 * self._deepest // start)
+                self._pending = (elapsed, 100 * self._deepest // start)
             if elapsed <= _LONGEST_SWING_MS:
                 return
         elif square < start - (start >> 3) and elapsed < _RING_MS:

@@ -61,7 +61,7 @@ class Scheduler:
         self._machine, self.hard = machine, hard
         self._tasks: list[Task] = []
         self._rate_hz = 0
-        self._timers: list[Any] = []
+        self._timer = hardware.new_timer()
         self._clock = words(WORDS)
         self._clock[COUNTER] = hardware.microsecond_counter()
         self._tick, self._use = new_tick()
@@ -80,8 +80,8 @@ class Scheduler:
     def _plan(self, tasks: "list[Task]", newcomer: "Task | None") -> None:
         rate_hz = tick_rate([task.rate_hz for task in tasks]) if tasks else 0
         retimed = rate_hz != self._rate_hz
-        if retimed:
-            self._halt()
+        if retimed and self._rate_hz:
+            self._timer.deinit()
         link: Any = None
         for task in reversed(tasks):
             tick_us = 1_000_000 // rate_hz
@@ -92,35 +92,15 @@ class Scheduler:
         self._use((address(self._clock), time.ticks_us, BaseException, self, link))
         self._tasks, self._rate_hz = tasks, rate_hz
         if retimed and tasks:
-            self._clock[DEBT] = self._clock[STRAIN] = 0
-            self._run(0)
+            self._run()
 
-    def _halt(self) -> None:
-        while self._timers:
-            self._timers.pop().deinit()
-
-    def _run(self, lost_ticks: int) -> None:
-        clock, timer = self._clock, hardware.new_timer()
-        self._timers.append(timer)
+    def _run(self) -> None:
+        clock = self._clock
+        clock[DEBT] = clock[STRAIN] = 0
         clock[TICK] = 1_000_000 // self._rate_hz
         now: Any = time.ticks_us()
-        clock[THEN] = now
-        clock[DUE] = (now + (1 - lost_ticks) * clock[TICK]) & WRAP
-        self.hard = hardware.run_timer(timer, self._rate_hz, self._tick, self.hard)
-        if self.hard and hardware.chip():
-            self._timers.append(hardware.new_timer())
-            hardware.run_timer(self._timers[1], 10, self._revive, False)
-
-    @micropython.native
-    def _revive(self, _timer: object) -> None:
-        # MicroPython cancels a hard timer if the stack has no room even to enter its callback.
-        then: Any = self._clock[THEN]
-        lost_ticks = time.ticks_diff(time.ticks_us(), then) // self._clock[TICK]
-        if lost_ticks > 2 and self._timers:
-            old_timers, self._timers = self._timers, []
-            self._run(lost_ticks)
-            for timer in old_timers:
-                timer.deinit()
+        clock[THEN], clock[DUE] = now, (now + clock[TICK]) & WRAP
+        self.hard = hardware.run_timer(self._timer, self._rate_hz, self._tick, self.hard)
 
     def _warn(self, _: None) -> None:
         for task in self._tasks:

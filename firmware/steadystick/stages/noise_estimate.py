@@ -65,7 +65,7 @@ def judge_white(memory_at: uint, measured: int, is_curved: bool, level: int) -> 
         odd = odd + 1 if odd > 0 else 1
         if odd == 2 or measured > white * 3:
             white = measured if odd == 1 else (measured + memory[_LAST_WHITE]) >> 1
-            odd = 0
+            odd = memory[_STEADY_SPELLS] = 0
             if memory[_SINCE_FALL] < 30:  # it comes in bursts, so wait out the lulls
                 memory[_PATIENCE] = 30
     elif measured * 5 < white * 3:
@@ -74,7 +74,7 @@ def judge_white(memory_at: uint, measured: int, is_curved: bool, level: int) -> 
             if memory[_LOUD] * 4 < white * 5:  # it was no more than this
                 memory[_LOUD] = memory[_WANDER] = 0
             white = measured if odd == -1 else (measured + memory[_LAST_WHITE]) >> 1
-            odd = memory[_SINCE_FALL] = 0
+            odd = memory[_SINCE_FALL] = memory[_STEADY_SPELLS] = 0
             memory[_PATIENCE] = 3
     else:
         white += (measured - white + 4) >> 3
@@ -90,7 +90,7 @@ def judge_hum(memory_at: uint, step: int, is_reversing: bool) -> object:
     memory = ptr32(memory_at)
     memory[_STEP_SUM] += step
     if step * 3 < memory[_USUAL_STEP] and not memory[_AT_RAIL]:  # seen even while it moves
-        memory[_LOUD] = memory[_WANDER] = memory[_USUAL_STEP] = 0
+        memory[_LOUD] = memory[_WANDER] = memory[_USUAL_STEP] = memory[_STEADY_SPELLS] = 0
     if not is_reversing or step * 3 < memory[_TOTAL] * 4 or step > memory[_NOISIEST]:
         memory[_HUMMING] = memory[_HUM_SUM] = 0
     else:

@@ -4,6 +4,7 @@ import gc
 import time
 
 import machine
+import micropython
 
 from steadystick import Axis, Calibration, Mux, Stick
 
@@ -20,15 +21,20 @@ def run(controls, work):
     return result
 
 
+def hold_interrupts(duration_us):
+    state, began = machine.disable_irq(), time.ticks_us()
+    while time.ticks_diff(time.ticks_us(), began) < duration_us:  # a sleep would let them in
+        pass
+    machine.enable_irq(state)
+
+
 def stall(controls):
     for duration_us in (3000, 20000):
-        state = machine.disable_irq()
-        time.sleep_us(duration_us)
-        machine.enable_irq(state)
+        hold_interrupts(duration_us)
         time.sleep_ms(40)
     missed = controls[0].missed
     time.sleep_ms(20)
-    return missed > 0, controls[0].missed - missed
+    return missed > 20, controls[0].missed - missed
 
 
 fast = [Stick(26, 27, rate_hz=5000, **KNOWN), Axis(28, rate_hz=5000, **KNOWN)]
@@ -77,25 +83,21 @@ print(
 )
 
 
-def wait_at_depth(depth):
-    if depth:
-        wait_at_depth(depth - 1)
-    else:
-        time.sleep_ms(2)
-
-
 def dive():
-    """Wait for a few ticks at every depth, right down to the last that the program may use."""
-    for depth in range(1000):
-        try:
-            wait_at_depth(depth)
-        except RuntimeError:
-            return is_sampled(source, 150), axis.value, axis.missed > 0
+    """Wait for a few ticks at every depth, down to 7.3 of the stack's 8 kB."""
+    time.sleep_ms(2)
+    if micropython.stack_use() < 7300:
+        dive()
+
+
+def after_a_dive():
+    dive()
+    return is_sampled(source), axis.value, axis.missed > 0
 
 
 source = Counting()
 axis = Axis(source, **KNOWN)
-print("deep", *run([axis], dive))
+print("deep", *run([axis], after_a_dive))
 
 stick = Stick(26, 27, failsafe=True, track_center=True, snapback=True, button=22, **KNOWN)
 
@@ -104,9 +106,7 @@ def allocated():
     gc.collect()
     before = gc.mem_alloc()
     time.sleep_ms(150)
-    state = machine.disable_irq()
-    time.sleep_us(3000)
-    machine.enable_irq(state)
+    hold_interrupts(3000)
     time.sleep_ms(2)
     return gc.mem_alloc() - before
 
