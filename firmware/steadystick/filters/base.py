@@ -40,8 +40,8 @@ class Filter:
     ) -> None:
         self._state = state
         # One tuple, since unpacking is several times quicker than looking up each part.
-        self._started: tuple[Any, ...] = (step, self._argument(), 16, -LIMIT, LIMIT)
-        self._parts: tuple[Any, ...] = (Filter._first_step, self, 16, -LIMIT, LIMIT)
+        self._started: tuple[Any, ...] = (step, self._argument(), -LIMIT, LIMIT)
+        self._parts: tuple[Any, ...] = (Filter._first_step, self, -LIMIT, LIMIT)
         if initial is not None:
             self.reset(initial)
 
@@ -49,9 +49,10 @@ class Filter:
     def update(self, sample: object) -> object:
         """Take one sample, clamped to -65535..65535, and return the smoothed value."""
         # `sample` stays an object here: as a viper int it would wrap before it was clamped.
-        step, state, bits, lowest, highest = self._parts
-        if sample >> bits:  # one test passes 0..65535, and refuses a float
-            sample = highest if sample > highest else lowest if sample < lowest else sample
+        step, state, lowest, highest = self._parts
+        if sample > highest or sample < lowest:
+            int(sample)  # refuses a float
+            sample = highest if sample > highest else lowest
         return step(state, sample)
 
     @property

@@ -127,11 +127,10 @@ def _set_time_step(state: ptr32, elapsed: int, smoothing: int) -> object:
 @micropython.viper
 def _set_short_step(state_at: uint, target: int, target_rate: int, dt_us: int) -> bool:
     # The usual case, by series: s is at most 1/4, so its Q17 products stay within 2^31.
+    # `target` is here only so that a float is refused before anything has changed.
     state = ptr32(state_at)
     size = target_rate if target_rate > 0 else 0 - target_rate
     if dt_us >= state[_SHORT_US] or size > state[_MODEST_RATE] or not state[_STARTED]:
-        return False
-    if target > 65535 or target < -65535:
         return False
     stride = dt_us * state[_STRIDE_HIGH] + (dt_us * state[_STRIDE_LOW] >> 12)
     s = (stride + 4096) >> 13
@@ -200,9 +199,12 @@ class Spring(Filter):
     def step(self, target: int, target_rate: int, dt_us: int) -> int:
         """Advance by `dt_us` toward a target that moves at `target_rate` counts a second."""
         short_step, advance, state_at = self._stepping
-        # One test that all three are small enough to be viper's ints. It refuses a float.
-        too_large = (target_rate + 0x1000000 | target + 0x1000000 | dt_us) >> 25
-        if not too_large and short_step(state_at, target, target_rate, dt_us):
+        if (
+            -65535 <= target <= 65535
+            and -_LARGEST <= target_rate <= _LARGEST
+            and 0 <= dt_us <= _LONGEST_STEP_US
+            and short_step(state_at, target, target_rate, dt_us)
+        ):
             return advance(state_at, target)
         return self._any_step(target, target_rate, dt_us)
 

@@ -17,7 +17,7 @@ from .plots import AXIS_COLORS, RAW_COLOR
 
 SHOWN_MS = 3000
 _TRAIL = 300
-_RELEASE_MS = (110, 80)  # shown before and after one is noticed, which is 60 ms after it crosses
+_RELEASE_MS = (90, 15)  # shown before and after one is noticed, which is 60 ms after it crosses
 
 
 class Point(NamedTuple):
@@ -86,7 +86,7 @@ class View:
             self._traces += panels[axis].plot([], [], color=RAW_COLOR, linewidth=1, label="raw")
             self._traces += panels[axis].plot([], [], color=color, label="your program gets")
             panels[axis].set(ylabel=f"{axis}, % of travel")
-            panels[axis].legend(loc="upper left")
+            panels[axis].legend(loc="upper right", fontsize="small")
         plane = panels["p"]
         plane.set(xlim=(-115, 115), ylim=(-115, 115), aspect="equal", xlabel="x", ylabel="y")
         plane.grid(alpha=0.3)
