@@ -62,10 +62,11 @@ class Scheduler:
         self._tasks: list[Task] = []
         self._rate_hz = 0
         self._timer = hardware.new_timer()
+        self._minder = hardware.new_timer() if hardware.chip() else None
         self._clock = words(WORDS)
         self._clock[COUNTER] = hardware.microsecond_counter()
         self._tick, self._use = new_tick()
-        self._warn_later = self._warn  # binding it in an interrupt would allocate
+        self._warn_later, self._mind_later = self._warn, self._mind  # binding them allocates
 
     def add(self, task: "Task") -> None:
         task.scheduler = self
@@ -81,7 +82,9 @@ class Scheduler:
         rate_hz = tick_rate([task.rate_hz for task in tasks]) if tasks else 0
         retimed = rate_hz != self._rate_hz
         if retimed and self._rate_hz:
-            self._timer.deinit()
+            self._rate_hz = 0  # so that a _mind() that is already queued does nothing
+            for timer in filter(None, (self._minder, self._timer)):
+                timer.deinit()
         link: Any = None
         for task in reversed(tasks):
             tick_us = 1_000_000 // rate_hz
@@ -94,13 +97,23 @@ class Scheduler:
         if retimed and tasks:
             self._run()
 
-    def _run(self) -> None:
+    def _run(self, lost_ticks: int = 0) -> None:
         clock = self._clock
         clock[DEBT] = clock[STRAIN] = 0
         clock[TICK] = 1_000_000 // self._rate_hz
         now: Any = time.ticks_us()
-        clock[THEN], clock[DUE] = now, (now + clock[TICK]) & WRAP
+        clock[THEN], clock[DUE] = now, (now + (1 - lost_ticks) * clock[TICK]) & WRAP
         self.hard = hardware.run_timer(self._timer, self._rate_hz, self._tick, self.hard)
+        if self.hard and self._minder:
+            hardware.run_timer(self._minder, 10, self._mind_later, False)
+
+    @micropython.native  # bytecode would take a pending Ctrl-C away from the program
+    def _mind(self, _timer: object) -> None:
+        """Restart the hard timer, which MicroPython cancels if the stack has no room for a tick."""
+        then: Any = self._clock[THEN]
+        lost_ticks = time.ticks_diff(time.ticks_us(), then) // self._clock[TICK]
+        if lost_ticks > 2 and self._rate_hz:
+            self._run(lost_ticks)
 
     def _warn(self, _: None) -> None:
         for task in self._tasks:

@@ -92,7 +92,7 @@ def dive():
 
 def after_a_dive():
     dive()
-    return is_sampled(source), axis.value, axis.missed > 0
+    return is_sampled(source, 150), axis.value, axis.missed > 0
 
 
 source = Counting()
