@@ -286,11 +286,12 @@ def test_channels_that_take_turns_are_warned_of(levels):
         (text("{t},{x}", "ms,x", lambda n: n + 10**15 * (n > 30)), {}, "line 33: the time leaps"),
         ("x\n1\n" + "1," * 1_000_000, {}, "line 3 is over 10000 characters"),
         ("x\n0.5\n9\n", {"range": (0, 3.3), "rate_hz": 9}, "line 3: x is 9, outside --range"),
+        ("x\n999\n1.002\n1.050\n", {"rate_hz": 9, "bits": 12}, "x is 1.002.*thousands"),
         (CLEAN, {"range": (1, 1)}, "two different"),
         (CLEAN, {"range": (0, 1), "bits": 12}, "one of them"),
         (CLEAN, {"columns": "roll"}, "'roll'; its names are: time_us, x, y"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_refusal_gives_every_option_needed_or_the_cause(contents, given, message):
     with pytest.raises(UserError, match=message):

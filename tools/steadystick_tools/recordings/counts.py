@@ -50,6 +50,12 @@ def _from_range(
     return lambda values: np.rint(np.clip((values - low) / span, 0, 1) * 65535)
 
 
+def _are_small_fractions(values: Floats) -> NDArray[np.bool_]:
+    """Mark volts, and `32.100` for 32100. The mean of a few counts, such as 32100.5, is fine."""
+    is_fraction: NDArray[np.bool_] = values % 1 != 0
+    return is_fraction & bool(is_fraction.any() and np.median(np.abs(values[is_fraction])) < 66)
+
+
 def _from_bits(
     table: Table, axes: dict[str, int], bits: int | None, remarks: Remarks
 ) -> Callable[[Floats], Floats]:
@@ -60,7 +66,7 @@ def _from_bits(
         remarks.needs.append(
             f"{fault}, beyond {bits or 16} bits: check --bits and --columns, or give --range"
         )
-    elif largest <= 100 and (fault := _fault(table, axes, lambda values: values % 1 != 0)):
+    elif fault := _fault(table, axes, _are_small_fractions):
         example = "0 3.3 for volts" if lowest >= 0 else "-1 1"
         remarks.needs.append(
             f"{fault}, not an ADC count: unless that has a thousands separator, add "

@@ -86,9 +86,9 @@ def find_layout(text: str, columns_given: int | None) -> Layout:
     header_line = None if form.labels else _header_line(above, form.places[-1] + 1)
     titles = sample[header_line].cells if header_line else form.labels
     at = form.stamp_place
-    if header_line and at is not None and len(titles) == len(first.cells) + 1:
-        at = max(at, 0)  # "date time" is one cell here, and a console's clock is none
-        titles = titles[:at] + titles[at + 1 :]
+    if header_line and at is not None and at >= 0 and len(titles) > len(first.cells):
+        is_date_then_time = [names.role(title) for title in titles[at : at + 2]] == [None, "time"]
+        titles = titles[:at] + titles[at + is_date_then_time :]  # the two are one cell here
     if _has_decimal_commas(alike, columns_given or len(titles) or None):
         return Layout(Form((), (0,), form.stamp_place), 1, first_line, titles, header_line, True)
     return Layout(form, len(first.cells), first_line, titles, header_line, False)
