@@ -31,7 +31,7 @@ _MUTE = const(2)
 # Whole counts, below 2^23. Its lanes are twice the usual size.
 _TRUSTED = const(0)  # the last two readings that looked right
 _TRUSTED_BEFORE = const(1)
-_DOUBTED = const(2)
+_DOUBTED = const(2)  # what was wrong with the last one
 _LOWEST = const(3)  # past these it is well outside its travel
 _HIGHEST = const(4)
 _REACH = const(5)  # further than a hand or a spring goes in one sample
@@ -54,6 +54,7 @@ _JUMPED = const(2)
 _FLOATING = const(3)
 _STARTED_AT_RAIL = const(4)
 _SOURCE_RAISED = const(5)
+_TOO_FAST = const(6)  # a doubt, and never a fault
 _HIGH = const(8)
 
 _SWING = const(4200)  # counts: noise seldom swings this far, and a released stick not for long
@@ -81,12 +82,14 @@ def _watch(frame_at: uint, state_at: uint) -> object:
             is_far = (jump > reach and earlier > reach) or (
                 0 - jump > reach and 0 - earlier > reach
             )
-            if is_far and (not state[_DOUBTED] or raw < edge or raw > 65535 - edge):
+            if is_far and (raw < edge or raw > 65535 - edge):
                 found = _JUMPED
+            elif is_far and not state[_DOUBTED]:  # perhaps a break in mid-sample
+                found = _TOO_FAST
         if found:
-            if state[_DOUBTED]:
+            if state[_DOUBTED] and state[_DOUBTED] != _TOO_FAST:
                 fault = found + lane + (_HIGH if raw > state[_TRUSTED] else 0)
-            state[_DOUBTED] = 1
+            state[_DOUBTED] = found
             veto = _FREEZE
         else:
             state[_DOUBTED] = 0

@@ -146,6 +146,13 @@ def test_without_failsafe_there_is_no_fault():
     assert stick.fault is None
 
 
+def test_a_spike_in_the_fastest_part_of_a_flick_is_no_fault():
+    stick, sources = armed(RAIL_TO_RAIL)
+    flick = np.r_[glide(33000, 2000, 30), 4000, 11700, 21000, 35000, 65535, 50000, 55000]
+    drive(stick, sources, np.c_[flick, np.full(len(flick), 33000)])
+    assert stick.fault is None
+
+
 def hard_use(seconds, seed, ring):
     """15 ms flicks to corners, holds, releases, lone spikes, and noise that grows tenfold."""
     random = np.random.default_rng(seed)
