@@ -118,7 +118,8 @@ def reader(
         state[_PLACE] = _LANE
     if channel.muxed:
         state[_MUX_PINS], state[_MUX_HIGH], settle_us = channel.muxed
-        state[_SETTLE_READS] += (settle_us + 1) // _CONVERSION_US  # conversions are its clock
+        # Conversions are its clock, and the switch falls part way through the first.
+        state[_SETTLE_READS] += (settle_us + 3) // _CONVERSION_US
     return _convert, state
 
 
