@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _MIDPOINT = const(32768)
 FARTHEST_REST = const(13107)  # a fifth of the range; further out, a thumb is the likelier cause
+_TYPICAL_NOISE = const(80)  # for a control that starts on the move, or at a rail
 
 
 def _saved(key: "str | None", axes: int, warn: "Callable[[str], None]") -> "Calibration | None":
@@ -45,26 +46,27 @@ def settle(
     given: "Calibration | None",
     centered: bool,
     warn: "Callable[[str], None]",
-    key: "str | None" = None,
-    unmeasured_noise: int = 80,
+    name: "str | None" = None,
+    unmeasured_noise: "int | None" = None,
 ) -> "tuple[Calibration, list[int]]":
     """Return a calibration complete with its noise, and what each channel reads now."""
-    known = given or _saved(key or storage.key_for(channels), len(channels), warn)
+    key = storage.key_for(channels, name)
+    known = given or _saved(key, len(channels), warn)
     if known and known.noise is not None:
         return known, [channel.read() for channel in channels]
 
     rests = rest.measure(channels, attempts=5 if centered and not known else 1)
     if not known:
         centers = [
-            _center(name, found, warn) if centered else _MIDPOINT
-            for name, found in zip("xy", rests)
+            _center(axis, found, warn) if centered else _MIDPOINT
+            for axis, found in zip("xy", rests)
         ]
         travels = [(0, center, 65535) for center in centers]
         known = Calibration(travels[0], travels[1] if len(travels) > 1 else None)
     # A rail clips the noise, and a move hides it.
     noises = [found.noise for found in rests if found.nearly_still and not found.at_rail]
     now = [found.center if found.still else each.read() for found, each in zip(rests, channels)]
-    return known.but(noise=max(noises) if noises else unmeasured_noise), now
+    return known.but(noise=max(noises) if noises else unmeasured_noise or _TYPICAL_NOISE), now
 
 
 def recentered(

@@ -25,7 +25,7 @@ def setting(name: str) -> "Any":
 
 class Control(Sampled):
     _published = OUTPUT  # the word of the frame that the program reads
-    _unmeasured_noise = 80  # typical, for a control that starts on the move or at a rail
+    _unmeasured_noise: "int | None" = None  # what to assume, if not the typical noise
 
     deadzone = setting("deadzone")
     margin = setting("margin")
@@ -37,7 +37,7 @@ class Control(Sampled):
         self, sources: "tuple[Any, ...]", reads: "tuple[int, int]", button: "Any", **options: "Any"
     ) -> None:
         # Imported here, so that a program which wants only a filter does not load them.
-        from ..calibration import startup, storage
+        from ..calibration import startup
         from ..inputs.channel import open_channels
         from .pipeline import Pipeline
 
@@ -54,7 +54,7 @@ class Control(Sampled):
             settings.calibration,
             settings.centered,
             self._warn,
-            storage.key_for(channels, settings.name),
+            settings.name,
             self._unmeasured_noise,
         )
         settings = settings.but("calibration", found)

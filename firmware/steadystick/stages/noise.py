@@ -48,7 +48,7 @@ _WANDER = const(1)
 
 _BIAS = const(1 << 27)
 _LEAST_CAP = const(300)
-_COARSEST = const(264)  # an 8-bit source
+COARSEST = const(264)  # the step of an 8-bit source
 
 
 @micropython.viper
@@ -151,7 +151,7 @@ def build(settings: "Settings", frame: ptr32) -> "Stage":
         sums[lane + _LAST] = sums[lane + _HOME] = raw
         sums[lane + _OFFSETS] = _BIAS
         sums[lane + _BEND_CAP] = noise + _LEAST_CAP
-        sums[lane + _FINEST] = _COARSEST
+        sums[lane + _FINEST] = COARSEST
         sums[lane + _BLOCK], sums[lane + _STRIDE] = block, stride
         sums[lane + _LEFT] = block + axis  # so that no sample decides for both
         frame[lane + _NOISE], frame[lane + _BAND] = noise, noise * 5 >> 6

@@ -42,14 +42,10 @@ def _scale(frame_at: uint, state_at: uint) -> object:
         axis[_VALUE] = _ZERO + sign * size
 
 
-def state_for(travels: "list[tuple[int, int, int]]") -> ptr32:
-    state = words(len(travels) * LANE_WORDS)
-    for axis, (low, center, high) in enumerate(travels):
+def build(settings: "Settings", _frame: ptr32) -> "Stage":
+    state = words(settings.axes * LANE_WORDS)
+    for axis, (low, center, high) in enumerate(settings.travels()):
         lane = axis * LANE_WORDS
         state[lane + _CENTER] = center
         state[lane + _BELOW], state[lane + _ABOVE] = center - low, high - center
-    return state
-
-
-def build(settings: "Settings", _frame: ptr32) -> "Stage":
-    return _scale, state_for(settings.travels())
+    return _scale, state

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from steadystick.calibration import rest
+from steadystick.stages.noise import COARSEST
 
 from .measures import Stillness, find_stillness, running_median
 from .signals import Floats, Ints
 
 _CALM_SAMPLES = 7
-_COARSEST = 264  # the step of an 8-bit source
 
 
 @dataclass
@@ -48,7 +48,7 @@ def _noise_range(stillness: Stillness) -> tuple[float, float] | None:
 
 def _spike_lengths(readings: Ints, calm: Floats, noise: float) -> Ints:
     steps = np.abs(np.diff(readings, prepend=readings[0]))
-    grain = min(steps[steps > 0].min(initial=_COARSEST), _COARSEST)  # a flicker is no spike
+    grain = steps[steps > 0].min(initial=COARSEST)  # a flicker is no spike
     # In motion, the median is off by a few samples' travel.
     travel = running_median(steps, 15)
     wild = np.abs(readings - calm) > 6 * noise + 5 * travel + max(2 * grain, 32)
