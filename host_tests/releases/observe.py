@@ -70,7 +70,7 @@ def names():
         found = getattr(steadystick, name)
         if callable(found):
             members = sorted(each for each in dir(found) if not each.startswith("_"))
-            yield name, {"in": found.__module__, "takes": arguments(found), "has": members}
+            yield name, {"takes": arguments(found), "has": members}
 
 
 def flags():

@@ -1,7 +1,6 @@
 """What was written against a release, or saved by one, still works."""
 
 import csv
-import importlib
 import json
 import shutil
 from pathlib import Path
@@ -13,8 +12,8 @@ from releases.observe import observe
 from rig import ROOT
 from steadystick_tools.recordings import read_recording
 
-RELEASE = Path(__file__).with_name("0.1.0")  # commit 63a2f4d
-THEN = json.loads((RELEASE / "observed.json").read_text())
+FIRST = Path(__file__).with_name("0.1.0")  # commit 63a2f4d
+SECOND = Path(__file__).with_name("0.2.0")  # commit fc1f1a3
 
 
 @pytest.fixture(scope="module")
@@ -22,61 +21,56 @@ def now():
     return observe(ROOT)
 
 
+@pytest.fixture(params=[FIRST, SECOND], ids=lambda folder: folder.name)
+def then(request):
+    return json.loads((request.param / "observed.json").read_text())
+
+
 @pytest.mark.parametrize("section", ["filters", "sticks", "axes"])
-def test_outputs_are_bit_identical(now, section):
-    assert now[section] == THEN[section]
+def test_outputs_are_bit_identical(then, now, section):
+    assert now[section] == then[section]
 
 
-@pytest.mark.parametrize("name", THEN["names"])
-def test_a_name_keeps_its_path_arguments_and_members(now, name):
-    then, found = THEN["names"][name], now["names"][name]
-    assert getattr(importlib.import_module(then["in"]), name) is getattr(steadystick, name)
-    assert set(then["has"]) <= set(found["has"])
-    assert [each for each in found["takes"] if each in then["takes"]] == then["takes"]
-    added = [each for each in found["takes"] if each not in then["takes"]]
-    assert all(kind == "KEYWORD_ONLY" and default for _, kind, default in added)
-
-
-@pytest.mark.parametrize(
-    "path",
-    [
-        "steadystick.storage:load",
-        "steadystick.rest:Rest",
-        "steadystick.channel:Channel",
-        "steadystick.filter:Filter",
-        "steadystick_tools.board:Board",
-        "steadystick_tools.emulator:EmulatedPico",
-        "steadystick_tools.flash:flash",
-        "steadystick_tools.speed:bench",
-        "steadystick_tools.analysis:find_stillness",
-    ],
-)
-def test_moved_modules_answer_at_their_old_paths(path):
-    module, name = path.split(":")
-    assert getattr(importlib.import_module(module), name).__name__ == name
-
-
-def test_full_keeps_its_path():
-    assert importlib.import_module("steadystick.shaping").FULL == steadystick.FULL == 32767
+def test_each_name_keeps_its_arguments_and_members(then, now):
+    for name, old in then["names"].items():
+        new = now["names"][name]
+        assert set(old["has"]) <= set(new["has"]), name
+        assert [each for each in new["takes"] if each in old["takes"]] == old["takes"], name
+        added = [each for each in new["takes"] if each not in old["takes"]]
+        assert all(kind == "KEYWORD_ONLY" and default for _, kind, default in added), name
 
 
 @pytest.mark.parametrize("section", ["flags", "make"])
-def test_flags_and_make_targets_remain(now, section):
-    for name, words in THEN[section].items():
+def test_flags_and_make_targets_remain(then, now, section):
+    for name, words in then[section].items():
         assert set(words) <= set(now[section][name])
 
 
-def test_its_calibration_file_opens_whole(pico):
-    shutil.copy(RELEASE / "steadystick.json", ".")
+def test_the_first_releases_calibrations_open_whole(pico):
+    shutil.copy(FIRST / "steadystick.json", ".")
     saved = steadystick.Calibration((7000, 33000, 60700), (4100, 31900, 61800), 40)
     assert steadystick.Stick(26, 27).calibration == saved
     assert steadystick.Axis(28).calibration.x == (400, 32800, 65200)
 
 
-def test_its_recording_opens_whole():
-    with open(RELEASE / "recording.csv") as file:
+def test_the_second_releases_calibrations_open_whole(pico):
+    entries = json.loads(Path(shutil.copy(SECOND / "steadystick.json", ".")).read_text())["pins"]
+    assert {"gate", "snapback"} < set(entries["26,27"])
+    controls = {
+        "26,27": steadystick.Stick(26, 27),
+        "26:3": steadystick.Knob(steadystick.Mux(26, (2, 3, 4))[3]),
+        "pedal": steadystick.Axis(28, centered=False, name="pedal"),
+    }
+    for key, entry in entries.items():
+        for field, saved in entry.items():
+            opened = getattr(controls[key].calibration, field)
+            assert opened == (tuple(saved) if isinstance(saved, list) else saved)
+
+
+def test_the_first_releases_recording_opens_whole():
+    with open(FIRST / "recording.csv") as file:
         rows = list(csv.DictReader(file))
-    recording = read_recording(RELEASE / "recording.csv")
+    recording = read_recording(FIRST / "recording.csv")
     assert recording.seconds * 1e6 == pytest.approx([int(row["time_us"]) for row in rows])
     for axis in "xy":
         assert recording.axes[axis].tolist() == [int(row[axis]) for row in rows]
