@@ -1,5 +1,6 @@
 """Settings as exact integers. Each error gives the name, the range and the value received."""
 
+FULL = 32767
 LARGEST_NOISE = 8000
 
 

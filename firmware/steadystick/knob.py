@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .calibration import Calibration
+    from .calibration.values import Calibration
 
 
 class Knob(Control):

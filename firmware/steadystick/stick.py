@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .calibration import Calibration
+    from .calibration.values import Calibration
     from .filters.base import Smoother
 
 _OUTPUT = const(0)

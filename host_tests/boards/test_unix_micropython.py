@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from rig import ROOT, cpython_output
-from steadystick import Calibration, storage
+from steadystick import Calibration
+from steadystick.calibration import storage
 
 VECTORS = ROOT / "host_tests" / "boards" / "on_board" / "vectors.py"
 
@@ -43,6 +44,6 @@ def test_the_locked_heap_would_catch_an_allocation(micropython):
 def test_a_saved_calibration_reads_the_same_on_both(micropython):
     saved = Calibration((1, 2, 3), (4, 5, 6), 7)
     storage.save("26,27", saved)
-    program = "from steadystick import storage; storage.save('27,26', storage.load('26,27'))"
+    program = "from steadystick.calibration.storage import *; save('27,26', load('26,27'))"
     assert micropython("-c", program) == []
     assert storage.load("27,26") == storage.load("26,27") == saved

@@ -19,8 +19,8 @@ from steadystick import (
     Spring,
     Stick,
     calibrate,
-    storage,
 )
+from steadystick.calibration import storage
 
 EVEN = (0, 32768, 65535)
 CENTERED = Calibration(EVEN, EVEN)

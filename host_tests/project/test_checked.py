@@ -7,10 +7,11 @@ import pytest
 
 import checked
 from checked import Pointer, ViperError, viper
+from steadystick.filters import averages
 
 
 def test_a_planted_overflow_in_a_real_filter_is_caught():
-    source = Path(checked.library.averages.__file__).read_text()
+    source = Path(averages.__file__).read_text()
     # Right on CPython, since the shift is undone, and wrong on a Pico.
     planted = source.replace(
         "(total + (size >> 1)) // size", "((total << 3 >> 3) + (size >> 1)) // size"

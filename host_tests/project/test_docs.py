@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from rig import ROOT
-from steadystick import Axis, Stick, storage
+from steadystick import Axis, Stick
+from steadystick.calibration import storage
 from steadystick_tools.cli import build_parser
 from steadystick_tools.recordings import read_recording
 

@@ -1,5 +1,1 @@
 """Where a stick rests and how far it goes: the values, measuring them, and saving them."""
-
-from .values import Calibration
-
-__all__ = ("Calibration",)

@@ -1,8 +1,7 @@
 """Learning a gate: how far the stick goes in each direction."""
 
-from .._numbers import square_root
+from .._numbers import FULL, square_root
 from .._viper import const, micropython, object, ptr32, words
-from ..stages import FULL
 from . import rest
 from .values import GATE_DIRECTIONS, gate_direction
 

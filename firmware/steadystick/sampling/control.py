@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from ..calibration import Calibration
+    from ..calibration.values import Calibration
 
 _SEEN = const(14)
 

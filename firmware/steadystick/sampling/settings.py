@@ -1,7 +1,7 @@
 """A control's settings. They are checked as a whole, and a change makes a new whole."""
 
 from .._numbers import integer, number
-from ..calibration import Calibration
+from ..calibration.values import Calibration
 from ..filters.adaptive import checked_steadiness
 
 TYPE_CHECKING = False

@@ -14,7 +14,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FULL = const(32767)
 LANE_WORDS = const(16)
 ZERO = const(32768)  # the bias of a VALUE
 

@@ -9,9 +9,10 @@ import time
 
 import micropython
 from machine import ADC, Pin
-from steadystick.channel import Channel  # by its old path, which must work on a board too
 
-from steadystick import Axis, Calibration, Stick, storage
+from steadystick import Axis, Calibration, Stick
+from steadystick.calibration import storage
+from steadystick.inputs.channel import Channel
 
 EVEN = (1, 32768, 65535)
 PLAIN = {"calibration": Calibration(EVEN, EVEN, 0), "deadzone": 0, "margin": 0}

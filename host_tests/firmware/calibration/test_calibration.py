@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from rig import FULL, Source, settled
-from steadystick import Axis, Calibration, Stick, calibrate, storage
+from steadystick import Axis, Calibration, Stick, calibrate
+from steadystick.calibration import storage
 
 FILE = Path("steadystick.json")
 OLD = Calibration((100, 30000, 60000), (200, 31000, 61000), 20)

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from importlib import import_module
 
 import pytest
 from hypothesis import given
@@ -150,6 +151,7 @@ def test_step_refuses_floats_and_negative_time():
 
 
 LARGEST = (1 << 30) - 1
+wide = import_module(f"{lib.__name__}.filters._wide")
 
 
 @given(
@@ -157,14 +159,8 @@ LARGEST = (1 << 30) - 1
 )
 def test_wide_products_are_exact(first, second, divisor):
     exact = min(math.floor(Fraction(first * second, divisor) + Fraction(1, 2)), LARGEST)
-    assert (
-        lib.filters._wide.scale(first, second, divisor)
-        == exact
-        == -lib.filters._wide.scale(-first, second, divisor)
-    )
-    assert (
-        abs(lib.filters._wide.multiply(first, second) - Fraction(first * second, 1 << 30)) < 0.501
-    )
+    assert wide.scale(first, second, divisor) == exact == -wide.scale(-first, second, divisor)
+    assert abs(wide.multiply(first, second) - Fraction(first * second, 1 << 30)) < 0.501
 
 
 @given(

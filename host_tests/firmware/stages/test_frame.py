@@ -12,7 +12,7 @@ from steadystick.sampling.pipeline import STAGES
 
 LIBRARY = ROOT / "firmware" / "steadystick"
 SHARED = {name: value for name, value in vars(stages).items() if name.isupper()}
-SHARED |= {"LANE": 4 * stages.LANE_WORDS, "Y": stages.LANE_WORDS}
+SHARED |= {"LANE": 4 * stages.LANE_WORDS, "Y": stages.LANE_WORDS, "FULL": 32767}
 USERS = [
     *LIBRARY.glob("stages/*.py"),
     *LIBRARY.glob("inputs/*.py"),

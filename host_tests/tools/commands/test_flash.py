@@ -95,7 +95,9 @@ def test_a_missing_port(command):
 def answering(monkeypatch):
     """Let any port open, and answer with an old MicroPython, which ends the flash there."""
     monkeypatch.setattr(boards.Board, "open", lambda self, wait_s=0: SimpleNamespace(close=int))
-    monkeypatch.setattr(boards.Board, "run", lambda *_: "micropython 1 24 Raspberry Pi Pico")
+    monkeypatch.setattr(
+        boards.Board, "run", lambda *_: "port rp2 0\nmicropython 1 24 Raspberry Pi Pico"
+    )
 
 
 def test_too_old_a_micropython(command, answering):

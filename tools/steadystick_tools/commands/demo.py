@@ -9,7 +9,7 @@ import numpy as np
 
 from steadystick import FULL, SlidingAverage, Stick
 
-from ..analysis import lag_samples
+from ..analysis.measures import lag_samples
 from ..analysis.plots import check_plot, side_by_side
 from ..analysis.signals import Floats, Motion, noisy, tour
 from ..console import markdown_table

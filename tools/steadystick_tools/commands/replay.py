@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import analysis, options
+from .. import options
+from ..analysis import measures
 from ..analysis.filter_specs import HELP, make_filter
 from ..analysis.plots import check_plot, side_by_side
 from ..analysis.signals import Ints, smoothed
@@ -57,7 +58,7 @@ def replay(
     recording = read_recording(path, given)
     print(recording.describe())
     rate_hz, raw = recording.rate_hz, recording.even_axes()
-    stillness = {axis: analysis.find_stillness(readings, rate_hz) for axis, readings in raw.items()}
+    stillness = {axis: measures.find_stillness(readings, rate_hz) for axis, readings in raw.items()}
 
     rows = []
     outputs: dict[str, dict[str, Ints]] = {spec: {} for spec in specs}
@@ -65,9 +66,9 @@ def replay(
         task = bar.add_task("Filtering", total=len(specs) * sum(map(len, raw.values())))
         for axis, readings in raw.items():
             still = stillness[axis]
-            moves = analysis.has_motion(readings, still.noise)
+            moves = measures.has_motion(readings, still.noise)
             rows.append(
-                ("raw", axis, _figure(still.noise), _figure(analysis.jitter(readings, still)), "-")
+                ("raw", axis, _figure(still.noise), _figure(measures.jitter(readings, still)), "-")
             )
             for spec in specs:
                 smoother = make_filter(spec, still.noise, rate_hz)
@@ -76,10 +77,10 @@ def replay(
                     chunk = readings[start : start + _CHUNK]
                     output[start : start + _CHUNK] = smoothed(smoother, chunk)
                     bar.advance(task, len(chunk))
-                lag = analysis.lag_samples(readings, output, rate_hz) if moves else None
+                lag = measures.lag_samples(readings, output, rate_hz) if moves else None
                 lag_ms = None if lag is None else 1000 * lag / rate_hz
                 rows.append(
-                    (spec, axis, "", _figure(analysis.jitter(output, still)), _figure(lag_ms))
+                    (spec, axis, "", _figure(measures.jitter(output, still)), _figure(lag_ms))
                 )
                 outputs[spec][axis] = _shifted_back(output, round(lag)) if shift and lag else output
     print(markdown_table(("filter", "axis", "noise", "jitter", "lag ms"), rows))

@@ -201,10 +201,9 @@ class Board:
     @cached_property
     def identity(self) -> Identity:
         self.open().close()
-        answer = self.run("identify.py")
-        port = re.search(r"^port (\S+) (\d+)$", answer, re.MULTILINE)
-        name, major, minor, machine = answer.splitlines()[-1].split(maxsplit=3)
-        platform, mpy_format = port.groups() if port else ("rp2", 0)
+        *_, port, program = self.run("identify.py").splitlines()
+        _, platform, mpy_format = port.split()
+        name, major, minor, machine = program.split(maxsplit=3)
         return Identity(name, (int(major), int(minor)), machine, platform, int(mpy_format))
 
     def check_micropython(self, *, any_port: bool = False) -> str:
