@@ -14,8 +14,7 @@ _WANDER = const(1)  # and in whole counts, how far slow noise takes the smoothed
 _WHITE = const(2)
 _ODD_BLOCKS = const(3)  # in a row, that were far louder (above _NEITHER) or quieter (below)
 _LAST_WHITE = const(4)
-_SINCE_FALL = const(5)
-_PATIENCE = const(6)  # quiet blocks before it falls
+_IS_MEASURED = const(6)
 _AT_RAIL = const(7)
 _RAIL = const(8)
 _NOISIEST = const(9)
@@ -52,30 +51,19 @@ def judge_white(memory_at: uint, measured: int, is_curved: bool, level: int) -> 
     memory[_AT_RAIL] = 1 if at_rail else 0
     if measured > _LARGEST:
         measured = _LARGEST
-    if memory[_SINCE_FALL] < 255:
-        memory[_SINCE_FALL] += 1
     odd = memory[_ODD_BLOCKS] - _NEITHER
 
     if is_curved if measured > white else at_rail:  # a hand adds to it, and a rail clips it
         odd = 0
-    elif not memory[_PATIENCE]:  # the first measure
+    elif not memory[_IS_MEASURED]:  # the first measure
         white = measured
-        memory[_PATIENCE] = 3
-    elif measured * 2 > white * 3:
-        odd = odd + 1 if odd > 0 else 1
-        if odd == 2 or measured > white * 3:
-            white = measured if odd == 1 else (measured + memory[_LAST_WHITE]) >> 1
+        memory[_IS_MEASURED] = 1
+    elif measured * 2 > white * 3 or measured * 5 < white * 3:
+        side = 1 if measured > white else -1
+        odd = odd + side if odd * side > 0 else side
+        if odd == 2 or odd == -3:
+            white = (measured + memory[_LAST_WHITE]) >> 1
             odd = memory[_STEADY_SPELLS] = 0
-            if memory[_SINCE_FALL] < 30:  # it comes in bursts, so wait out the lulls
-                memory[_PATIENCE] = 30
-    elif measured * 5 < white * 3:
-        odd = odd - 1 if odd < 0 else -1
-        if 0 - odd >= memory[_PATIENCE] or (memory[_PATIENCE] == 3 and measured * 4 < white):
-            if memory[_LOUD] * 4 < white * 5:  # it was no more than this
-                memory[_LOUD] = memory[_WANDER] = 0
-            white = measured if odd == -1 else (measured + memory[_LAST_WHITE]) >> 1
-            odd = memory[_SINCE_FALL] = memory[_STEADY_SPELLS] = 0
-            memory[_PATIENCE] = 3
     else:
         white += (measured - white + 4) >> 3
         odd = 0
@@ -136,7 +124,7 @@ def judge_slow(memory_at: uint, offset: int, spread: int, sway: int) -> int:
             spells += 1 if spells < _SPELLS_NEEDED else 0
             shift //= spells + 1
             usual += (spread - usual) // spells
-            most -= most >> (1 if sway * 4 < most else 4)
+            most -= most >> 4
             memory[_USUAL_SPREAD] = usual
             memory[_USUAL_SWAY] = sway if sway > most or spells == 1 else most
         memory[_STEADY_SPELLS] = spells
@@ -163,7 +151,6 @@ def new_memory(axes: int, noise: int, spell: int) -> ptr32:
         for word in (_TOTAL, _WHITE, _LOUD, _USUAL_STEP):
             memory[lane + word] = noise
         memory[lane + _ODD_BLOCKS], memory[lane + _OFFSET_SUM] = _NEITHER, _BIAS
-        memory[lane + _SINCE_FALL] = 255
         memory[lane + _RAIL], memory[lane + _NOISIEST] = RAIL, NOISIEST << 4
         memory[lane + _SPELL] = spell
     return memory
