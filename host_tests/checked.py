@@ -107,7 +107,7 @@ def viper(function):
 
 def _load():
     stand_in = ModuleType("checked_steadystick._viper")
-    for name in ("address", "const", "object", "words"):
+    for name in ("address", "const", "object", "records", "shortcut", "words"):
         setattr(stand_in, name, getattr(_viper, name))
     stand_in.ptr32 = Pointer
     stand_in.uint = lambda at: at.buffer if isinstance(at, Pointer) else at

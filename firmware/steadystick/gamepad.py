@@ -13,7 +13,7 @@ try:
 except ImportError:
     raise ImportError("a Gamepad needs `mpremote mip install usb-device-hid`")  # noqa: B904
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
@@ -64,8 +64,8 @@ def _listed(name: str, given: "Sequence[Any]", most: int, kinds: "Any") -> "tupl
     return tuple(given)
 
 
-def _button_of(switch: "Any") -> Button:
-    button = switch if isinstance(switch, Button) else switch._pipeline.button
+def _button_of(switch: "Any") -> "Any":
+    button = switch if isinstance(switch, Button) else switch._switch
     if not button:
         raise ValueError("a Stick or an Axis in buttons needs its own button=, and one has none")
     return button

@@ -1,23 +1,19 @@
 """`Knob`."""
 
-from ._numbers import integer
-from .sampling.control import Control, setting
-from .stages import RAW, STEP
+from ._viper import const
+from .control import AnalogControl, output_x
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
     from .calibration.values import Calibration
 
 
-class Knob(Control):
+class Knob(AnalogControl):
     """A knob or a fader whose `value` is 0..`steps` - 1. It never flickers or steps backwards."""
 
-    _published = STEP
     _unmeasured_noise = 400  # a knob is often left at an end, where noise cannot be measured
-
-    invert = setting("invert_x")
 
     def __init__(
         self,
@@ -35,24 +31,23 @@ class Knob(Control):
     ) -> None:
         super().__init__(
             (source,),
-            (oversample, settle_reads),
-            None,
-            steps=integer("steps", steps, 2, 65536),
+            oversample=oversample,
+            settle_reads=settle_reads,
+            steps=steps,
             centered=False,
             rate_hz=rate_hz,
             calibration=calibration,
             deadzone=deadzone,
             margin=margin,
-            invert_x=invert,
+            invert=invert,
             name=name,
         )
 
     @property
     def value(self) -> int:
-        self._raise_if_failed()
-        return self._pipeline.frame[STEP]
+        return output_x(self) + 32768  # the output is signed, and the step is not
 
     @property
     def raw(self) -> int:
         """The latest reading, in counts."""
-        return self._pipeline.frame[RAW]
+        return self._pipeline.readings()[0]

@@ -1,9 +1,9 @@
 """`Stick` and `Axis`."""
 
-from ._viper import const, micropython, object, ptr32, uint
-from .sampling.control import Control, setting
+from ._viper import const
+from .control import AnalogControl, output_pair, output_x, output_y
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
@@ -11,51 +11,17 @@ if TYPE_CHECKING:
     from .calibration.values import Calibration
     from .filters.base import Smoother
 
-_OUTPUT = const(0)
-_RAW = const(1)
-_Y = const(16)
-_FAILED = const(16)
 
-
-@micropython.viper
-def _x(self: object) -> int:
-    frame = ptr32(uint(self._frame_at))
-    if frame[_FAILED]:
-        raise self._error
-    return (frame[_OUTPUT] >> 16 & 0xFFFF ^ 0x8000) - 0x8000
-
-
-@micropython.viper
-def _y(self: object) -> int:
-    frame = ptr32(uint(self._frame_at))
-    if frame[_FAILED]:
-        raise self._error
-    return (frame[_OUTPUT] & 0xFFFF ^ 0x8000) - 0x8000
-
-
-@micropython.viper
-def _position(self: object) -> object:
-    frame = ptr32(uint(self._frame_at))
-    if frame[_FAILED]:
-        raise self._error
-    output = frame[_OUTPUT]
-    return (output >> 16 & 0xFFFF ^ 0x8000) - 0x8000, (output & 0xFFFF ^ 0x8000) - 0x8000
-
-
-class Stick(Control):
+class Stick(AnalogControl):
     """A two-axis stick. `x` and `y` are GPIO numbers, Pins, or objects with `read_u16()`.
 
     Leave it alone as it starts, unless it has a calibration. docs/api.md explains the options.
     `x` and `y` are -32767..32767, and exactly 0 at rest. `position` has both, from one sample.
     """
 
-    x = property(_x)
-    y = property(_y)
-    position = property(_position)
-    shape = setting("shape")
-    invert_x = setting("invert_x")
-    invert_y = setting("invert_y")
-    axis_snap = setting("axis_snap")
+    x = property(output_x)
+    y = property(output_y)
+    position = property(output_pair)
 
     def __init__(
         self,
@@ -84,8 +50,9 @@ class Stick(Control):
     ) -> None:
         super().__init__(
             (x, y),
-            (oversample, settle_reads),
-            button,
+            oversample=oversample,
+            settle_reads=settle_reads,
+            button=button,
             rate_hz=rate_hz,
             smoothing=smoothing,
             calibration=calibration,
@@ -107,18 +74,17 @@ class Stick(Control):
     @property
     def raw(self) -> "tuple[int, int]":
         """The latest readings, in counts."""
-        frame = self._pipeline.frame
-        return frame[_RAW], frame[_Y + _RAW]
+        x, y = self._pipeline.readings()
+        return x, y
 
 
-class Axis(Control):
+class Axis(AnalogControl):
     """One channel, with a `Stick`'s options. Its `value` is -32767..32767.
 
     For a slider, trigger or throttle, `centered=False` gives 0..32767 from end to end.
     """
 
-    value = property(_x)
-    invert = setting("invert_x")
+    value = property(output_x)
 
     def __init__(
         self,
@@ -144,8 +110,9 @@ class Axis(Control):
     ) -> None:
         super().__init__(
             (source,),
-            (oversample, settle_reads),
-            button,
+            oversample=oversample,
+            settle_reads=settle_reads,
+            button=button,
             centered=centered,
             rate_hz=rate_hz,
             smoothing=smoothing,
@@ -153,7 +120,7 @@ class Axis(Control):
             deadzone=deadzone,
             margin=margin,
             curve=curve,
-            invert_x=invert,
+            invert=invert,
             name=name,
             steadiness=steadiness,
             failsafe=failsafe,
@@ -165,4 +132,4 @@ class Axis(Control):
     @property
     def raw(self) -> int:
         """The latest reading, in counts."""
-        return self._pipeline.frame[_RAW]
+        return self._pipeline.readings()[0]

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import steadystick
 from checked import library as lib
 from rig import EVEN, FULL, Source, drive, plain, run, settled
+from steadystick.stages import core
 
 readings = st.integers(0, 65535) | st.sampled_from([0, 65535])
 travels = st.lists(readings, min_size=3, max_size=3, unique=True).map(sorted).map(tuple)
@@ -218,8 +219,8 @@ def test_the_default_filter_gets_the_rate_and_the_steadiness(rate_hz, steadiness
     spring = steadystick.AdaptiveSpring(800, rate_hz, 32768, steadiness=steadiness)
     levels = [33068] * 15  # a nudge well within the noise, which the slackest spring follows
     drive(axis, [source], levels)
-    frame = axis._pipeline.frame
-    assert frame[lib.stages.LEVEL] == [spring.update(level) for level in levels][-1] > 32768
+    level = axis._pipeline._frame[core._LEVEL]
+    assert level == [spring.update(level) for level in levels][-1] > 32768
 
 
 @pytest.mark.parametrize(("rate_hz", "samples"), [(50, 25), (500, 100), (2000, 400)])

@@ -14,7 +14,7 @@ def test_a_planted_overflow_in_a_real_filter_is_caught():
     source = Path(averages.__file__).read_text()
     # Right on CPython, since the shift is undone, and wrong on a Pico.
     planted = source.replace(
-        "(total + (size >> 1)) // size", "((total << 3 >> 3) + (size >> 1)) // size"
+        "(state[_TOTAL] + (size >> 1))", "((state[_TOTAL] << 3 >> 3) + (size >> 1))"
     )
     assert planted != source
     names = {"__package__": "checked_steadystick.filters", "__name__": "planted"}

@@ -66,7 +66,7 @@ def test_an_install_works_outside_the_checkout(source):
     library, main, scripts = map(Path, python("-c", where, **installed).splitlines())
     assert all(path.is_relative_to(site) for path in (library, main, scripts))
     assert "Stick(" in main.read_text()
-    assert (library / "stages" / "hold.py").exists()
+    assert (library / "stages" / "core.py").exists()
     assert (scripts / "replace_main.py").exists()
     assert "jitter" in python("-m", "steadystick_tools", "demo", **installed)
     assert "steadystick_tools.testing" in next(site.glob("*-info/entry_points.txt")).read_text()

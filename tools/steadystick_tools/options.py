@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from steadystick.inputs.hardware import adc_pin_number
+from steadystick.inputs.pins import adc_pin_number
 
 from .console import UserError
 

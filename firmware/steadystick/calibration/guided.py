@@ -1,6 +1,9 @@
 """The way in to the guided routine, for sources that no control has yet."""
 
-TYPE_CHECKING = False
+from .._numbers import OVERSAMPLES, SETTLE_READS, integer
+from .._viper import const
+
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
@@ -26,5 +29,7 @@ def calibrate(
     from ..inputs.channel import open_channels  # here, since most programs never calibrate
     from .routine import guide
 
+    oversample = integer("oversample", oversample, *OVERSAMPLES)
+    settle_reads = integer("settle_reads", settle_reads, *SETTLE_READS)
     channels = open_channels((x,) if y is None else (x, y), oversample, settle_reads)
     return guide(channels, name, seconds, centered, say)

@@ -1,31 +1,22 @@
-"""Measuring a stick that has been left alone, and the rules that follow from it."""
+"""Measuring a stick that has been left alone."""
+
+import time
 
 from .._numbers import square_root
 from .._viper import const
-from ..inputs import hardware
+from ..rules import NOISIEST, at_rail
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
+    from typing import Any
 
     from ..inputs.channel import Channel
 
-NOISIEST = const(1000)  # five times the worst real board that we know of
-RAIL = const(1000)  # real boards read up to 19 codes at ground, and from 4079 at full scale
 WATCH_MS = const(200)  # whole cycles of mains hum
 _FEWEST_SAMPLES = const(4)
 _SLOW_NOISE = const(300)  # how far it may move a resting axis
-
-
-def at_rail(level: int) -> bool:
-    return not RAIL < level < 65535 - RAIL
-
-
-def rail_fault(level: int) -> str:
-    """Return what would pin a wiper to the rail that `level` is near."""
-    if level > 32768:
-        return "its ground wire is loose, the pin is shorted to 3V3, or the stick is wired to 5 V"
-    return "its 3V3 wire is loose, or the pin is shorted to ground"
+_time: "Any" = time
 
 
 def pull_in(noise: float) -> int:
@@ -72,7 +63,7 @@ def measure(
 
     for _ in range(attempts):
         columns: list[list[int]] = [[] for _ in channels]
-        for _ in hardware.beats(WATCH_MS):
+        for _ in beats(WATCH_MS):
             take()
         is_slow = len(columns[0]) < _FEWEST_SAMPLES
         while len(columns[0]) < _FEWEST_SAMPLES:
@@ -81,3 +72,27 @@ def measure(
         if is_slow or all(rest.still for rest in rests):
             break
     return rests
+
+
+def beats(count: int) -> "Iterator[int]":
+    """Yield the time in ms, once a ms for `count` ms. Slow work gets fewer beats, not more time.
+
+    On CPython, stand-in sources need no waiting.
+    """
+    on_board = hasattr(time, "sleep_us")
+    began = _time.ticks_us() if on_board else _time.monotonic()
+    for beat in range(count):
+        if on_board:
+            elapsed_us = _time.ticks_diff(_time.ticks_us(), began)
+            _time.sleep_us(max(1000 * beat - elapsed_us, 0))
+        else:
+            elapsed_us = int(1e6 * (_time.monotonic() - began))
+        if elapsed_us >= 1000 * count:
+            return
+        yield max(beat, elapsed_us // 1000)
+
+
+def pause_ms(duration_ms: int) -> None:
+    """Wait, on a board. Stand-in sources on CPython have no need of it."""
+    if hasattr(time, "sleep_us"):
+        time.sleep_us(1000 * duration_ms)

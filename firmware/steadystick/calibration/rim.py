@@ -5,7 +5,7 @@ from .._viper import const, micropython, object, ptr32, words
 from . import rest
 from .values import GATE_DIRECTIONS, gate_direction
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Sequence
 

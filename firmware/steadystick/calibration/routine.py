@@ -2,11 +2,10 @@
 
 from .._numbers import integer
 from .._viper import const
-from ..inputs import hardware
 from . import rest, storage
 from .survey import Survey
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
@@ -26,7 +25,7 @@ def guide(
     seconds = integer("seconds", seconds, 1, 60)
     key = storage.key_for(channels, name)
     say("Let go, and leave it alone.")
-    hardware.pause_ms(_LET_GO_MS)
+    rest.pause_ms(_LET_GO_MS)
     names = [channel.label(axis) for axis, channel in enumerate(channels)]
     survey = Survey(names, rest.measure(channels, attempts=5), centered)
 
@@ -34,7 +33,7 @@ def guide(
     say(f"Now roll it right around, out to every end, for {seconds} seconds.{releases}")
     read_x, read_y = channels[0].read, channels[1].read if len(channels) > 1 else int
     next_report_ms, told = 2000, ""
-    for now_ms in hardware.beats(1000 * seconds):
+    for now_ms in rest.beats(1000 * seconds):
         survey.add(now_ms, read_x(), read_y())
         if now_ms >= next_report_ms:
             next_report_ms += 1500

@@ -4,7 +4,7 @@ from .._viper import const
 from . import rest, storage
 from .values import Calibration
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
@@ -67,17 +67,3 @@ def settle(
     noises = [found.noise for found in rests if found.nearly_still and not found.at_rail]
     now = [found.center if found.still else each.read() for found, each in zip(rests, channels)]
     return known.but(noise=max(noises) if noises else unmeasured_noise or _TYPICAL_NOISE), now
-
-
-def recentered(
-    calibration: Calibration, channels: "list[Channel]", rests: "list[rest.Rest]"
-) -> Calibration:
-    for axis, (found, (low, _, high)) in enumerate(zip(rests, calibration.travels())):
-        name = channels[axis].label(axis)
-        if not found.nearly_still:
-            raise ValueError(f"{name} is moving, or its pin is floating: let go, and try again")
-        edge = (high - low) // 16
-        if found.at_rail or not low + edge < found.center < high - edge:
-            raise ValueError(f"{name} reads {found.center}, at an end: let go, or check its wires")
-        calibration = calibration.but(**{"xy"[axis]: (low, found.center, high)})
-    return calibration

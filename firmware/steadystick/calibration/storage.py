@@ -5,9 +5,10 @@ import json
 import os
 import sys
 
+from .._viper import const
 from .values import FIELDS, Calibration
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 

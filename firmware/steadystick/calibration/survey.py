@@ -1,6 +1,7 @@
 """What a roll shows: each axis's ends, the gate, and any releases. `tune` uses it too."""
 
 from ..filters.median import Median
+from ..rules import rail_fault
 from . import rest
 from .releases import Releases
 from .rim import Rim
@@ -14,7 +15,7 @@ def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
             "or the pin is floating because a wire is loose or on another pin"
         )
     if centered and found.at_rail:
-        fault = rest.rail_fault(found.center)
+        fault = rail_fault(found.center)
         raise ValueError(f"{name} rests at {found.center}, the end of the range: likely {fault}")
 
 

@@ -1,8 +1,9 @@
 """Where a stick rests and how far it goes."""
 
 from .._numbers import integer, is_integer, noise_q4
+from .._viper import const
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 

@@ -1,14 +1,16 @@
 """Averages over a ring of the latest samples, rounded to nearest with halves going up."""
 
 from .._numbers import integer
-from .._viper import const, micropython, object, ptr32, words
+from .._viper import const, micropython, object, ptr32, uint, words
 from .base import Filter
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-_VALUE = const(0)
+    from .base import Update
+
+_OUTPUT = const(0)
 _SIZE = const(1)
 _NEWEST = const(2)  # the word that holds the latest sample
 _TOTAL = const(3)  # sliding: the sum of the ring; weighted: the sum of the weights
@@ -19,47 +21,58 @@ _MAX_SIZE = const(4096)
 _MAX_WEIGHT = const(32767)
 
 
-@micropython.viper
-def _slide(state: ptr32, sample: int) -> int:
-    # Whole counts, so the sum is exact and cannot drift. It stays below 4096 * 2^17 = 2^29.
-    size = state[_SIZE]
-    slot = state[_NEWEST] - 1
-    if slot < _RING:
-        slot += size
-    state[_NEWEST] = slot
-    sample += _BIAS
-    total = state[_TOTAL] - state[slot] + sample
-    state[_TOTAL] = total
-    state[slot] = sample
-    mean = (total + (size >> 1)) // size - _BIAS
-    state[_VALUE] = mean
-    return mean
+def _sliding(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+    @micropython.viper
+    def update(sample: object) -> int:
+        # Whole counts, so the sum is exact and cannot drift. It stays below 4096 * 2^17 = 2^29.
+        state = ptr32(uint(state_at))
+        if sample > highest or sample < lowest or not state[_OUTPUT]:
+            sample = admit(sample)
+        entering = int(sample) + _BIAS
+        size = state[_SIZE]
+        slot = state[_NEWEST] - 1
+        if slot < _RING:
+            slot += size
+        state[_NEWEST] = slot
+        state[_TOTAL] = state[_TOTAL] - state[slot] + entering
+        state[slot] = entering
+        state[_OUTPUT] = (state[_TOTAL] + (size >> 1)) // size
+        return state[_OUTPUT] - _BIAS
+
+    return update
 
 
-@micropython.viper
-def _weigh(state: ptr32, sample: int) -> int:
-    # Whole counts. The sum stays within 32767 * 65535.5, which is below 2^31.
-    ring_end = _RING + state[_SIZE]
-    slot = state[_NEWEST] - 1
-    if slot < _RING:
-        slot = ring_end - 1
-    state[_NEWEST] = slot
-    state[slot] = sample + _BIAS
-    total = state[_TOTAL] >> 1
-    for weight_slot in range(ring_end, ring_end + state[_SIZE]):
-        total += state[weight_slot] * (state[slot] - _BIAS)
-        slot += 1
-        if slot == ring_end:
-            slot = _RING
-    mean = total // state[_TOTAL]
-    state[_VALUE] = mean
-    return mean
+def _weighted(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+    @micropython.viper
+    def update(sample: object) -> int:
+        # Whole counts. The sum stays within 32767 * 65535.5, which is below 2^31.
+        state = ptr32(uint(state_at))
+        if sample > highest or sample < lowest or not state[_OUTPUT]:
+            sample = admit(sample)
+        ring_end = _RING + state[_SIZE]
+        slot = state[_NEWEST] - 1
+        if slot < _RING:
+            slot = ring_end - 1
+        state[slot] = int(sample) + _BIAS
+        state[_NEWEST] = slot
+        total = state[_TOTAL] >> 1
+        for weight_slot in range(ring_end, ring_end + state[_SIZE]):
+            total += state[weight_slot] * (state[slot] - _BIAS)
+            slot += 1
+            if slot == ring_end:
+                slot = _RING
+        mean = total // state[_TOTAL]
+        state[_OUTPUT] = mean + _BIAS
+        return mean
+
+    return update
 
 
 @micropython.viper
 def _fill_ring(state: ptr32, value: int) -> object:
     state[_NEWEST] = _RING
-    for slot in range(_RING, _RING + state[_SIZE]):
+    ring_end = _RING + state[_SIZE]
+    for slot in range(_RING, ring_end):
         state[slot] = value + _BIAS
 
 
@@ -70,7 +83,7 @@ class SlidingAverage(Filter):
         size = integer("size", size, 1, _MAX_SIZE)
         state = words(_RING + size)
         state[_SIZE] = size
-        super().__init__(_slide, state, initial)
+        super().__init__(state, _sliding, initial)
 
     def _fill(self, value: int) -> None:
         state = self._state
@@ -89,7 +102,7 @@ class WeightedAverage(Filter):
         state[_TOTAL] = integer("the sum of weights", sum(checked), 1, _MAX_WEIGHT)
         for age, weight in enumerate(checked):
             state[_RING + size + age] = weight
-        super().__init__(_weigh, state, initial)
+        super().__init__(state, _weighted, initial)
 
     def _fill(self, value: int) -> None:
         _fill_ring(self._state, value)

@@ -1,8 +1,9 @@
 """Filters in series."""
 
+from .._viper import const
 from .base import clamped, is_smoother
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from .base import Smoother
 

@@ -1,10 +1,14 @@
 """A running median."""
 
 from .._numbers import integer
-from .._viper import const, micropython, ptr32, words
+from .._viper import const, micropython, object, ptr32, uint, words
 from .base import Filter
 
-_VALUE = const(0)
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from .base import Update
+
+_OUTPUT = const(0)
 _SIZE = const(1)
 _OLDEST = const(2)  # a place in the ring
 _SORTED = const(3)  # `size` samples in rising order, and after them the ring
@@ -12,31 +16,36 @@ _SORTED = const(3)  # `size` samples in rising order, and after them the ring
 _BIAS = const(65536)  # keeps stored samples non-negative; nothing here passes 2^17
 
 
-@micropython.viper
-def _select(state: ptr32, sample: int) -> int:
-    sample += _BIAS
-    size = state[_SIZE]
-    ring = _SORTED + size
-    oldest = state[_OLDEST]
-    leaving = state[ring + oldest]
-    state[ring + oldest] = sample
-    state[_OLDEST] = oldest + 1 if oldest + 1 < size else 0
+def _median(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+    @micropython.viper
+    def update(sample: object) -> int:
+        state = ptr32(uint(state_at))
+        if sample > highest or sample < lowest or not state[_OUTPUT]:
+            sample = admit(sample)
+        entering = int(sample) + _BIAS
+        size = state[_SIZE]
+        ring = _SORTED + size
+        oldest = state[_OLDEST]
+        leaving = state[ring + oldest]
+        state[ring + oldest] = entering
+        state[_OLDEST] = oldest + 1 if oldest + 1 < size else 0
 
-    # The leaving sample opens a gap, which slides to where the new one belongs.
-    gap = _SORTED
-    while state[gap] != leaving:
-        gap += 1
-    while gap > _SORTED and state[gap - 1] > sample:
-        state[gap] = state[gap - 1]
-        gap -= 1
-    while gap + 1 < ring and state[gap + 1] < sample:
-        state[gap] = state[gap + 1]
-        gap += 1
-    state[gap] = sample
+        # The leaving sample opens a gap, which slides to where the new one belongs.
+        gap = _SORTED
+        while state[gap] != leaving:
+            gap += 1
+        while gap > _SORTED and state[gap - 1] > entering:
+            state[gap] = state[gap - 1]
+            gap -= 1
+        while gap + 1 < ring and state[gap + 1] < entering:
+            state[gap] = state[gap + 1]
+            gap += 1
+        state[gap] = entering
 
-    middle = state[_SORTED + (size >> 1)] - _BIAS
-    state[_VALUE] = middle
-    return middle
+        state[_OUTPUT] = state[_SORTED + (size >> 1)]
+        return state[_OUTPUT] - _BIAS
+
+    return update
 
 
 class Median(Filter):
@@ -48,7 +57,7 @@ class Median(Filter):
             raise ValueError(f"size must be an odd integer in 1..255, got {size}")
         state = words(_SORTED + 2 * size)
         state[_SIZE] = size
-        super().__init__(_select, state, initial)
+        super().__init__(state, _median, initial)
 
     def _fill(self, value: int) -> None:
         state = self._state

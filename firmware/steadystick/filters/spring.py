@@ -10,12 +10,16 @@ where share = 1 - exp(-s) and blend = 1 - s * exp(-s) / share. Both lie in 0..1,
 spring never leaves the span of what it was given, and nothing can overflow.
 """
 
-from .._numbers import is_integer, number, sample_rate
+from .._numbers import RATES, integer, is_integer, number
 from .._viper import address, const, micropython, object, ptr32, uint, words
 from ._wide import multiply, scale
 from .base import Filter, clamped, within
 
-_VALUE = const(0)
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from .base import Update
+
+_OUTPUT = const(0)
 _LEAD = const(1)  # Q8 counts, biased
 _POSITION = const(2)
 _LEAD_CARRY = const(3)  # 15 more bits of each, so that tiny moves add up
@@ -33,9 +37,9 @@ _STRIDE_HIGH = const(14)  # s for one µs: Q30, and 12 more bits
 _STRIDE_LOW = const(15)
 _AHEAD = const(16)  # T, as Q8 counts for a rate of one, in Q15
 _MODEST_RATE = const(17)  # up to this, rate * T is within reach
-_STARTED = const(18)
-_WORDS = const(19)
+_WORDS = const(18)
 
+_OUTPUT_BIAS = const(1 << 22)  # a target's rate can take the value well past 65535
 _BIAS = const(1 << 29)
 _REACH = const(2_000_000 << 8)  # rates count for at most this, so gaps stay below 2^30
 _ONE = const(1 << 15)
@@ -43,46 +47,54 @@ _LARGEST = const(0x3FFFFFFF)
 _LONGEST_STEP_US = const(250_000_000)
 
 
-@micropython.viper
-def _advance(state_at: uint, target: int) -> int:
-    state = ptr32(state_at)
-    goal = (target << 8) + state[_GOAL_BIAS]
-    if state[_RIGID_HZ]:
-        gap = goal - state[_POSITION]
-        if gap > _REACH:
-            gap = _REACH
-        elif gap < -_REACH:
-            gap = -_REACH
-        state[_LEAD] = goal + gap
-        state[_POSITION] = goal
-        state[_RATE_NUMERATOR] = state[_RIGID_HZ]
-        state[_RATE_DENOMINATOR] = 256
-        state[_VALUE] = target
-        return target
+def _spring(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+    @micropython.viper
+    def update(sample: object) -> int:
+        state = ptr32(uint(state_at))
+        if sample > highest or sample < lowest or not state[_OUTPUT]:
+            sample = admit(sample)
+        target = int(sample)
+        goal = (target << 8) + state[_GOAL_BIAS]
+        if state[_RIGID_HZ]:
+            gap = goal - state[_POSITION]
+            if gap > _REACH:
+                gap = _REACH
+            elif gap < -_REACH:
+                gap = -_REACH
+            state[_LEAD] = goal + gap
+            state[_POSITION] = goal
+            state[_RATE_NUMERATOR] = state[_RIGID_HZ]
+            state[_RATE_DENOMINATOR] = 256
+            state[_OUTPUT] = target + _OUTPUT_BIAS
+            return target
 
-    # Each chase is a 30-bit gap times a 30-bit share, from four products below 2^30.
-    # It is written out twice because a loop adds a quarter to the time.
-    share_high = state[_SHARE] >> 15
-    share_low = state[_SHARE] & 0x7FFF
-    gap = goal - state[_LEAD]
-    high = gap >> 15
-    low = gap - (high << 15)
-    gap = state[_LEAD] + high * state[_BLEND] + (low * state[_BLEND] >> 15) - state[_POSITION]
-    fine = high * share_low + low * share_high + (low * share_low >> 15) + state[_LEAD_CARRY]
-    state[_LEAD_CARRY] = fine & 0x7FFF
-    state[_LEAD] = state[_LEAD] + high * share_high + (fine >> 15)
+        # Each chase is a 30-bit gap times a 30-bit share, from four products below 2^30.
+        # It is written out twice because a loop adds a quarter to the time.
+        share_high = state[_SHARE] >> 15
+        share_low = state[_SHARE] & 0x7FFF
+        gap = goal - state[_LEAD]
+        high = gap >> 15
+        low = gap - (high << 15)
+        gap = state[_LEAD] + high * state[_BLEND] + (low * state[_BLEND] >> 15) - state[_POSITION]
+        fine = high * share_low + low * share_high + (low * share_low >> 15) + state[_LEAD_CARRY]
+        state[_LEAD_CARRY] = fine & 0x7FFF
+        state[_LEAD] = state[_LEAD] + high * share_high + (fine >> 15)
 
-    high = gap >> 15
-    low = gap - (high << 15)
-    fine = high * share_low + low * share_high + (low * share_low >> 15) + state[_POSITION_CARRY]
-    state[_POSITION_CARRY] = fine & 0x7FFF
-    state[_POSITION] = state[_POSITION] + high * share_high + (fine >> 15)
-    value = (state[_POSITION] - _BIAS + 128) >> 8
-    state[_VALUE] = value
-    state[_SHARE] = state[_PERIOD_SHARE]
-    state[_BLEND] = state[_PERIOD_BLEND]
-    state[_GOAL_BIAS] = _BIAS
-    return value
+        high = gap >> 15
+        low = gap - (high << 15)
+        fine = (
+            high * share_low + low * share_high + (low * share_low >> 15) + state[_POSITION_CARRY]
+        )
+        state[_POSITION_CARRY] = fine & 0x7FFF
+        state[_POSITION] = state[_POSITION] + high * share_high + (fine >> 15)
+        value = (state[_POSITION] - _BIAS + 128) >> 8
+        state[_OUTPUT] = value + _OUTPUT_BIAS
+        state[_SHARE] = state[_PERIOD_SHARE]
+        state[_BLEND] = state[_PERIOD_BLEND]
+        state[_GOAL_BIAS] = _BIAS
+        return value
+
+    return update
 
 
 @micropython.viper
@@ -125,12 +137,12 @@ def _set_time_step(state: ptr32, elapsed: int, smoothing: int) -> object:
 
 
 @micropython.viper
-def _set_short_step(state_at: uint, target: int, target_rate: int, dt_us: int) -> bool:
+def _set_short_step(state_at: uint, target: object, target_rate: int, dt_us: int) -> bool:
     # The usual case, by series: s is at most 1/4, so its Q17 products stay within 2^31.
-    # `target` is here only so that a float is refused before anything has changed.
+    int(target)  # refuses a float before anything has changed
     state = ptr32(state_at)
     size = target_rate if target_rate > 0 else 0 - target_rate
-    if dt_us >= state[_SHORT_US] or size > state[_MODEST_RATE] or not state[_STARTED]:
+    if dt_us >= state[_SHORT_US] or size > state[_MODEST_RATE] or not state[_OUTPUT]:
         return False
     stride = dt_us * state[_STRIDE_HIGH] + (dt_us * state[_STRIDE_LOW] >> 12)
     s = (stride + 4096) >> 13
@@ -147,15 +159,17 @@ def _set_short_step(state_at: uint, target: int, target_rate: int, dt_us: int) -
 class Spring(Filter):
     """Follows a target smoothly, `smoothing_ms` behind a steady move, with no overshoot."""
 
+    _output_bias = _OUTPUT_BIAS
+
     def __init__(
         self, smoothing_ms: float, rate_hz: int = 1000, initial: "int | None" = None
     ) -> None:
-        self.rate_hz = sample_rate(rate_hz)
+        self.rate_hz = integer("rate_hz", rate_hz, *RATES)
         state = words(_WORDS)
         state[_LEAD] = state[_POSITION] = state[_GOAL_BIAS] = _BIAS
         state[_RATE_DENOMINATOR] = 1
-        super().__init__(_advance, state, initial)
-        self._stepping = (_set_short_step, _advance, address(state))
+        super().__init__(state, _spring, initial)
+        self._stepping = (_set_short_step, self._update, address(state))
         self.smoothing_ms = smoothing_ms
 
     @property
@@ -200,12 +214,11 @@ class Spring(Filter):
         """Advance by `dt_us` toward a target that moves at `target_rate` counts a second."""
         short_step, advance, state_at = self._stepping
         if (
-            -65535 <= target <= 65535
-            and -_LARGEST <= target_rate <= _LARGEST
+            -_LARGEST <= target_rate <= _LARGEST
             and 0 <= dt_us <= _LONGEST_STEP_US
             and short_step(state_at, target, target_rate, dt_us)
         ):
-            return advance(state_at, target)
+            return advance(target)
         return self._any_step(target, target_rate, dt_us)
 
     @micropython.native  # bytecode keeps this many variables on the heap
@@ -218,7 +231,7 @@ class Spring(Filter):
         dt_us = within(dt_us, _LONGEST_STEP_US)
         state = self._state
         if state[_RIGID_HZ]:
-            Filter.update(self, target)
+            self._update(target)
             state[_RATE_NUMERATOR] = 15625 if dt_us else 0
             state[_RATE_DENOMINATOR] = 4 * dt_us if dt_us else 1
             return target
@@ -226,10 +239,9 @@ class Spring(Filter):
         ahead = scale(within(target_rate, _LARGEST), 4 * smoothing_us, 15625)
         state[_GOAL_BIAS] = _BIAS + within(ahead, _REACH)
         _set_time_step(state, dt_us, smoothing_us)
-        return Filter.update(self, target)
+        return self._update(target)
 
     def _fill(self, value: int) -> None:
         state = self._state
         state[_LEAD] = state[_POSITION] = _BIAS + (value << 8)
         state[_LEAD_CARRY] = state[_POSITION_CARRY] = 0
-        state[_STARTED] = 1

@@ -1,1 +1,1 @@
-"""Where readings come from: a channel, a multiplexer, and the hardware under them."""
+"""Where readings come from: pins, multiplexers, other sources and switches."""

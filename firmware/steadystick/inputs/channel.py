@@ -1,75 +1,37 @@
-"""One analog input, oversampled."""
+"""A control's sources, opened, and the quickest way to read them."""
 
-from .._numbers import integer
-from .._viper import address, const, micropython, object, ptr32, uint, words
-from ..stages import RAW, new_frame
-from . import hardware
+from .._viper import address, const, records
+from . import hardware, pins
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-_LANE = const(64)
-_RAW = const(1)
+    from .._viper import Step
 
-_OVERSAMPLE = const(0)  # at most 64, so sums stay below 2^22
-_SETTLE_READS = const(1)
-_PLACE = const(2)  # the lane of the frame
-
-
-@micropython.viper
-def _read_source(frame_at: uint, parts: object) -> object:
-    read_u16, state_at, _kept = parts
-    state = ptr32(uint(state_at))
-    for _ in range(state[_SETTLE_READS]):
-        read_u16()
-    oversample = state[_OVERSAMPLE]
-    total = oversample >> 1
-    for _ in range(oversample):
-        reading = int(read_u16())
-        if reading > 65535:
-            reading = 65535
-        if reading > 0:
-            total += reading
-    ptr32(frame_at + state[_PLACE])[_RAW] = total // oversample
+_READING = const(1)
 
 
 class Channel:
     """A GPIO number, a Pin, one of a Mux's inputs, or anything else with `read_u16()`."""
 
     def __init__(self, source: "Any", oversample: int, settle_reads: int) -> None:
-        self.oversample = integer("oversample", oversample, 1, 64)
-        self.settle_reads = integer("settle_reads", settle_reads, 0, 8)
-        self.pin: int | None = None
+        self.oversample, self.settle_reads = oversample, settle_reads
         # A Mux's input brings its own name, and what the registers need to know of it.
         wiring: Any = getattr(source, "mux_wiring", (None, None, None))
-        self.key, self.adc_pin, self.muxed = wiring
+        self.key, self.adc_pin, self.mux = wiring
         if not hasattr(source, "read_u16"):
-            self.pin = self.adc_pin = hardware.adc_pin_number(source)
-            self.key = str(self.pin)
-            source = hardware.open_adc(self.pin)
-        self._source = source
-        self._frame = new_frame([0])
-        self._step, self._state = self.reader(0)
-
-    def reader(self, axis: int) -> "tuple[Any, Any]":
-        """Return the stage that reads it into a frame's lane for `axis`."""
-        chip = hardware.chip()
-        if chip:
-            from . import registers
-
-            if self.adc_pin:
-                return registers.reader(chip, self, axis)
-        state = words(3)
-        state[_OVERSAMPLE], state[_SETTLE_READS] = self.oversample, self.settle_reads
-        state[_PLACE] = axis * _LANE
-        stage = _read_source, (self._source.read_u16, address(state), state)
-        return (registers.keep_selection, stage + (chip[1],)) if chip else stage
+            self.adc_pin = pins.adc_pin_number(source)
+            self.key = str(self.adc_pin)
+            source = pins.open_adc(self.adc_pin)
+        self.source = source
+        self._frame = records(1, _READING + 1)[0]
+        self._reader = reader([self])
 
     def read(self) -> int:
-        state = self._state
-        self._step(address(self._frame), state if isinstance(state, tuple) else address(state))
-        return self._frame[RAW]
+        step, state, _kept = self._reader
+        step(address(self._frame), state)
+        return self._frame[_READING]
 
     def label(self, axis: int) -> str:
         """Return its name in a message, such as "x (GP26)"."""
@@ -83,11 +45,16 @@ def open_channels(sources: "tuple[Any, ...]", oversample: int, settle: int) -> "
     return channels
 
 
-def readers(channels: "list[Channel]") -> "list[tuple[Any, Any]]":
-    chip, first, last = hardware.chip(), channels[0], channels[-1]
-    if chip and first is not last and first.pin and last.pin and not first.settle_reads:
+def uses_registers(channels: "list[Channel]") -> bool:
+    return bool(hardware.chip()) and all(channel.adc_pin for channel in channels)
+
+
+def reader(channels: "list[Channel]") -> "Step":
+    """Return the step that puts each channel's oversampled reading in its record of a frame."""
+    if uses_registers(channels):
         from . import registers
 
-        # Taking turns spreads each axis's reads over more of the supply's ripple.
-        return [registers.reader(chip, first, 0, last)]
-    return [channel.reader(axis) for axis, channel in enumerate(channels)]
+        return registers.reader(channels)
+    from . import objects
+
+    return objects.reader(channels)

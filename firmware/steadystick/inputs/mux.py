@@ -3,10 +3,10 @@
 import time
 
 from .._numbers import integer
-from .._viper import micropython
-from . import hardware
+from .._viper import const, micropython
+from . import hardware, pins
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
@@ -18,17 +18,17 @@ class Mux:
     """
 
     def __init__(self, pin: "Any", select: "tuple[Any, ...]", *, settle_us: int = 10) -> None:
-        self.pin = hardware.adc_pin_number(pin)
+        self.pin = pins.adc_pin_number(pin)
         self.settle_us = integer("settle_us", settle_us, 0, 1000)
         given = select if isinstance(select, (tuple, list)) else ()
-        numbers = [hardware.pin_number(each) for each in given]
+        numbers = [pins.pin_number(each) for each in given]
         self.select = [each for each in numbers if each is not None and each != self.pin]
         if not 1 <= len(set(self.select)) == len(numbers) <= 4:
             raise ValueError(
                 f"select must be 1..4 different GPIOs, none of them {self.pin}, got {repr(select)}"
             )
         machine = hardware.machine()
-        self._adc = hardware.open_adc(self.pin)
+        self._adc = pins.open_adc(self.pin)
         self._pins = [machine.Pin(number, machine.Pin.OUT) for number in self.select]
         self._disable_irq, self._enable_irq = machine.disable_irq, machine.enable_irq
 

@@ -1,134 +1,116 @@
-"""Reading through an rp2's registers, without the cost of a call for each conversion.
+"""Reading an rp2's ADC through its registers, without the cost of a call for each conversion.
 
-The program may be half way through an `ADC.read_u16()` of its own when a timer gets here.
-So each step ends by putting back the selection that it found, and converting that again.
+A *run* is the conversions for one reading: switch any multiplexer and let it settle, throw away
+the settling reads, and average the rest. Each conversion is started the moment the last one ends,
+and the arithmetic is done while it is under way.
+
+Two plain pins share one run, and take turns: x, y, x, y. That spreads each axis's conversions
+over more of the supply's ripple, which then averages out better.
+
+Interrupts cut both ways. This code may have interrupted the program's own `ADC.read_u16()`, so a
+run ends by selecting what it found selected, and converting that again. And an interrupt may select
+something else during a run, so such a conversion is thrown away, and the run takes up again.
 """
 
-from .._viper import const, micropython, object, ptr32, uint, words
+from .._viper import address, const, micropython, object, ptr32, records, uint
+from . import hardware
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from typing import Any
-
+    from .._viper import Step
     from .channel import Channel
 
-_LANE = const(64)
-_RAW = const(1)
+_NEXT = const(0)
+_READING = const(1)
 
-_ADC = const(0)
-_SELECT = const(1)
-_TOGGLE = const(2)  # turns x's selection into y's, if the two take turns
-_READS = const(3)  # at most 64 of each, so sums stay below 2^22
-_SETTLE_READS = const(4)
-_PLACE = const(5)  # the lane of the frame that the last conversion is for
-_GPIO = const(6)
-_GPIO_XOR = const(7)
-_MUX_PINS = const(8)  # a multiplexer's select pins as a mask, and which of them are high
-_MUX_HIGH = const(9)
-_OVERSAMPLE = const(10)
-_WORDS = const(11)
+# A run's record.
+_COMMAND = const(1)  # selects the input, and starts a conversion
+_OTHER_INPUT = const(2)  # the bits that turn x's command into y's, if the two take turns
+_CONVERSIONS = const(3)
+_OVERSAMPLE = const(4)  # at most 64, so sums stay below 2^22
+_SETTLE_READS = const(5)
+_MUX_PINS = const(6)  # a multiplexer's select pins as a mask,
+_MUX_HIGH = const(7)  # which of them are high,
+_MUX_SETTLE_US = const(8)
+_ADC = const(9)  # the addresses of registers
+_GPIO_OUT = const(10)
+_GPIO_XOR = const(11)
+_COUNTER = const(12)
+_WORDS = const(13)
 
-# The registers and their bits, the same on the RP2040 and the RP2350.
+# The ADC's registers and their bits, the same on the RP2040 and the RP2350.
 _CONTROL = const(0)
 _RESULT = const(1)
 _POWER_BITS = const(0x3)
 _START_ONCE = const(0x4)
 _READY = const(0x100)
-_SELECT_BITS = const(0xF000)
-_GPIO_OUT = const(4)
+_SELECT_SHIFT = const(12)
+_SELECT_BITS = const(0xF << _SELECT_SHIFT)
+
 _SIO = 0xD0000000 - (1 << 32)  # as a signed word
-_CONVERSION_US = const(2)
+_GPIO_OUT_OFFSET = const(0x10)
 
 
 @micropython.viper
-def _convert(frame_at: object, state_at: uint) -> object:
-    adc = ptr32(ptr32(state_at)[_ADC])
-    while not adc[_CONTROL] & _READY:
-        pass
-    found = adc[_CONTROL]
-    command = found & _POWER_BITS | ptr32(state_at)[_SELECT]
-    adc[_CONTROL] = command
-
-    # From here on a conversion is under way, so work is free until it is waited for.
-    state = ptr32(state_at)
-    frame = uint(frame_at)
-    last = ptr32(frame + state[_PLACE])
-    found = found & (_POWER_BITS | _SELECT_BITS) | _START_ONCE
-    gpio = ptr32(state[_GPIO])
-    unsettled = state[_SETTLE_READS]
-    wanted = state[_READS]
-    total = state[_OVERSAMPLE] >> 1
-    other_total = total
-    code = 0
-    while wanted:
-        total += code << 4 | code >> 8  # widened as read_u16() does it
-        if state[_MUX_PINS]:
-            astray = (gpio[_GPIO_OUT] ^ state[_MUX_HIGH]) & state[_MUX_PINS]
-            if astray:
-                gpio[state[_GPIO_XOR]] = astray
-                unsettled = state[_SETTLE_READS]
-        following = command ^ state[_TOGGLE]
-        if not (unsettled + wanted) ^ 1:
-            following = found
-            if state[_TOGGLE]:
-                ptr32(frame)[_RAW] = total // state[_OVERSAMPLE]
-        while not adc[_CONTROL] & _READY:
-            pass
-        code = adc[_RESULT]
-        astray = adc[_CONTROL]
-        adc[_CONTROL] = following
-        astray = (astray ^ command) & _SELECT_BITS
-        if astray | (gpio[_GPIO_OUT] ^ state[_MUX_HIGH]) & state[_MUX_PINS]:
-            while not adc[_CONTROL] & _READY:  # an interrupt read something else, so again
+def _read(axis: ptr32, run: ptr32) -> object:
+    adc = ptr32(run[_ADC])
+    gpio_out = ptr32(run[_GPIO_OUT])
+    found = (adc[_CONTROL] & (_POWER_BITS | _SELECT_BITS)) | _START_ONCE
+    while True:
+        command = run[_COMMAND] | (found & _POWER_BITS)
+        wanted = run[_CONVERSIONS]
+        total = other_total = run[_OVERSAMPLE] >> 1
+        while wanted:  # once, unless an interrupt comes between
+            if run[_MUX_PINS]:
+                ptr32(run[_GPIO_XOR])[0] = (gpio_out[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
+                switched_us = ptr32(run[_COUNTER])[0]
+                while ptr32(run[_COUNTER])[0] - switched_us <= run[_MUX_SETTLE_US]:
+                    pass
+            while not adc[_CONTROL] & _READY:
                 pass
             adc[_CONTROL] = command
-            code = 0
-        elif unsettled:
-            unsettled -= 1
-            code = 0
-        else:
-            wanted -= 1
-            if state[_TOGGLE]:
-                total, other_total = other_total, total
-                command = following
-    last[_RAW] = (total + (code << 4 | code >> 8)) // state[_OVERSAMPLE]
+            unsettled = run[_SETTLE_READS]
+            while wanted:
+                following = command ^ run[_OTHER_INPUT] if unsettled + wanted > 1 else found
+                while not adc[_CONTROL] & _READY:
+                    pass
+                code = adc[_RESULT]
+                control = adc[_CONTROL]
+                adc[_CONTROL] = following
+                mux_moved = (gpio_out[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
+                if ((control ^ command) & _SELECT_BITS) | mux_moved:
+                    break
+                if unsettled:
+                    unsettled -= 1
+                else:
+                    wanted -= 1
+                    total += (code << 4) | (code >> 8)  # widened as read_u16() does it
+                    if run[_OTHER_INPUT]:
+                        total, other_total = other_total, total
+                        command = following
+        axis[_READING] = total // run[_OVERSAMPLE]
+        if not axis[_NEXT]:
+            return None
+        axis = ptr32(uint(axis) + axis[_NEXT])
+        if run[_OTHER_INPUT]:
+            axis[_READING] = other_total // run[_OVERSAMPLE]
+            return None
+        run = ptr32(uint(run) + run[_NEXT])
 
 
-def _selection(channel: "Channel") -> int:
-    pin = channel.adc_pin or 0
-    return (pin - (40 if pin >= 40 else 26)) << 12
-
-
-def reader(
-    chip: "tuple[str, int, int, int]",
-    channel: "Channel",
-    axis: int,
-    second: "Channel | None" = None,
-) -> "tuple[Any, ptr32]":
-    """Return the stage that reads `channel`, and in turns with it any `second` plain pin."""
-    state = words(_WORDS)
-    state[_ADC], state[_GPIO], state[_GPIO_XOR] = chip[1], _SIO, chip[2] // 4
-    state[_SELECT] = _selection(channel) | _START_ONCE
-    state[_READS] = state[_OVERSAMPLE] = channel.oversample
-    state[_SETTLE_READS] = channel.settle_reads
-    state[_PLACE] = axis * _LANE
-    if second:
-        state[_TOGGLE] = _selection(channel) ^ _selection(second)
-        state[_READS] *= 2
-        state[_PLACE] = _LANE
-    if channel.muxed:
-        state[_MUX_PINS], state[_MUX_HIGH], settle_us = channel.muxed
-        # Conversions are its clock, and the switch falls part way through the first.
-        state[_SETTLE_READS] += (settle_us + 3) // _CONVERSION_US
-    return _convert, state
-
-
-@micropython.viper
-def keep_selection(frame_at: object, parts: object) -> object:
-    """Run a step that may use `machine.ADC`, as the step of any other source may."""
-    step, state, registers = parts
-    adc = ptr32(uint(registers))
-    found = adc[_CONTROL] & _SELECT_BITS
-    step(frame_at, state)
-    if adc[_CONTROL] & _SELECT_BITS != found:
-        adc[_CONTROL] = adc[_CONTROL] & _POWER_BITS | found | _START_ONCE
+def reader(channels: "list[Channel]") -> "Step":
+    chip = hardware.chip()
+    assert chip
+    runs = records(len(channels), _WORDS)
+    for run, channel in zip(runs, channels):
+        run[_ADC], run[_GPIO_XOR], run[_COUNTER] = chip[0], _SIO + chip[1], chip[2]
+        run[_GPIO_OUT] = _SIO + _GPIO_OUT_OFFSET
+        first_adc_pin = 40 if channel.adc_pin >= 40 else 26
+        run[_COMMAND] = (channel.adc_pin - first_adc_pin) << _SELECT_SHIFT | _START_ONCE
+        run[_CONVERSIONS] = run[_OVERSAMPLE] = channel.oversample
+        run[_SETTLE_READS] = channel.settle_reads
+        run[_MUX_PINS], run[_MUX_HIGH], run[_MUX_SETTLE_US] = channel.mux or (0, 0, 0)
+    if len(runs) == 2 and not any(each.mux or each.settle_reads for each in channels):
+        runs[0][_OTHER_INPUT] = runs[0][_COMMAND] ^ runs[1][_COMMAND]
+        runs[0][_CONVERSIONS] *= 2
+    return _read, address(runs[0]), runs

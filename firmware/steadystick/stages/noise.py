@@ -1,160 +1,309 @@
-"""Noise: gather sums every few samples, and turn them into NOISE and BAND at each block's end.
+"""Noise: keep measuring each axis's noise, since the filter and the hold are tuned by it.
 
-A *bend*, a second difference of the readings, shows white noise and hardly any of a hand.
-A *step*, from one turn's reading to the next, shows hum. The *spread* of RAW and the *sway* of
-LEVEL, about where the axis has been, show slower noise. noise_estimate.py decides what to believe.
+Noise changes, as when a motor starts. But stillness is easy to buy by taking a hand for noise.
+So an estimate falls as soon as a quieter time is seen, and rises only on what no hand does.
+
+The stage takes a turn every few samples, and adds to some sums. A *block* of turns lasts about an
+eighth of a second, and a *window* of blocks half a second. With r for a reading:
+
+    white noise    0.52 × mean |r[n] - 2 r[n-1] + r[n-2]|, over a block. These second differences
+                   keep changing sign under noise. A hand's keep their sign, and are not believed.
+    hum            0.63 × mean |r - r at the last turn|, in three blocks in a row in which those
+                   first differences mostly reverse.
+    slow noise     1.12 × mean |r - baseline|, in five windows in a row that are alike, and stay
+                   centred on the baseline. This is 1/f noise, or aliased PWM.
+    quantization   half of the smallest step, once it has been undone four times in a row.
+
+The noise is the largest of these. The hold's band is 1.25 times the noise. Slow noise gets through
+the filter, so under it the band is 2.5 times the level's usual excursion from the baseline.
 """
 
 from .._numbers import noise_q4
-from .._viper import address, const, micropython, object, ptr32, uint, words
-from . import LANE_WORDS, RAW, each_axis
-from . import noise_estimate as estimate
+from .._viper import const, micropython, object, ptr32, uint
+from ..rules import COARSEST, NOISIEST, RAIL
+from .core import Stage
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..sampling.pipeline import Stage
-    from ..sampling.settings import Settings
-
-_LANE = const(64)
+# The frame's words, as core.py has them.
+_NEXT = const(0)
+_READING = const(1)
 _LEVEL = const(2)
 _NOISE = const(3)
-_LANES = const(4)
-_BAND = const(5)
-_MEAN = const(15)
-_TURN = const(20)
-_RECENT = const(23)
+_RECENT = const(6)
+_BAND = const(10)
+_MEAN = const(11)
+_UNSETTLED = const(30)
+_TURN = const(31)
 
-# Whole counts. A block has at most 80 turns, so no sum passes 2^25.
-# Steps and spreads wrap at 4096, which tames a spike. A move that large shows in the offsets.
-_BENDS = const(0)  # in pairs
-_CURVES = const(1)  # the pairs that went the same way, as a hand's do
-_BEND_CAP = const(2)  # so that a spike or a step counts for little
-_HOME = const(3)
-_OFFSETS = const(4)  # biased
-_SPREADS = const(5)
-_SWAY = const(6)  # the furthest
-_LAST = const(7)
-_FINEST = const(8)  # the smallest step seen, and a little: a coarse source's grain
-_FLICKERS = const(9)  # steps of that size in a row that each undid the last
-_STEPS = const(10)
-_REVERSALS = const(11)  # the steps that went against the one before
-_FELL = const(12)
-_LEFT = const(13)
-_BLOCK = const(14)
-_STRIDE = const(15)
-
-_TOTAL = const(0)  # the results in noise_estimate's memory
-_WANDER = const(1)
+# A block's sums, in whole counts. It has at most 80 turns, so none passes 2^25.
+_SECOND_DIFFERENCES = const(1)  # two at each turn
+_SAME_SIGN = const(2)  # those pairs that went the same way
+_FIRST_DIFFERENCES = const(3)
+_REVERSALS = const(4)  # those that went against the one before
+_OFFSETS = const(5)  # from the baseline; biased
+_DEVIATIONS = const(6)  # their sizes
+_TURNS_LEFT = const(7)
+# What the sums are taken with.
+_EXCURSION = const(8)  # the level's furthest from the baseline, in this window
+_BASELINE = const(9)
+_LAST_READING = const(10)
+_WAS_FALLING = const(11)
+_PAIR_CAP = const(12)  # so that a spike or a step counts for little
+_SMALLEST_STEP = const(13)  # and a little more
+_FLICKERS = const(14)  # steps of that size in a row that each undid the last
+_TURNS = const(15)  # in a block
+_STRIDE = const(16)  # the least samples between turns, or 0 if every sample has one
+# The estimates. Noises are in sixteenths of a count, at most 8000 counts, so below 2^17.
+_WHITE = const(17)
+_LAST_WHITE = const(18)  # as the last block measured it, plus 1; 0 before the first
+_ODD_BLOCKS = const(19)  # in a row, that were far louder (+) or quieter (-) than that; biased
+_COLORED = const(20)  # hum or slow noise, or 0
+_COLORED_STEP = const(21)  # the first difference when that was learned
+_SLOW_BAND = const(22)  # in whole counts
+_HUM_BLOCKS = const(23)
+_HUM_SUM = const(24)
+_AT_RAIL = const(25)
+# A window's sums, and what the steady ones have shown.
+_BLOCKS_DONE = const(26)
+_BLOCKS = const(27)
+_WINDOW_OFFSET = const(28)  # biased
+_WINDOW_DEVIATION = const(29)
+_WINDOW_STEP = const(30)
+_HAS_MOVED = const(31)
+_STEADY_WINDOWS = const(32)
+_ONE_SIDED_WINDOWS = const(33)
+_USUAL_DEVIATION = const(34)
+_USUAL_EXCURSION = const(35)
+_RAIL = const(36)  # from rules.py
+_NOISIEST = const(37)
+_BLOCK_OFFSET = const(38)
+_NOISE_SO_FAR = const(39)
+_WORDS = const(40)
 
 _BIAS = const(1 << 27)
+_WRAP = const(0xFFF)  # tames a spike; a real move that large shows in the offsets
 _LEAST_CAP = const(300)
-COARSEST = const(264)  # the step of an 8-bit source
+_LARGEST = const(8000 << 4)
+_FLICKERS_NEEDED = const(4)
+_LOUD_BLOCKS_NEEDED = const(2)
+_QUIET_BLOCKS_NEEDED = const(3)
+_HUM_BLOCKS_NEEDED = const(3)
+_WINDOWS_NEEDED = const(5)
+_HAND = const(400)  # counts: no slow noise moves a block's mean this far
+_WIDEST_BAND = const(1000)
+# From a mean size in counts to an RMS in sixteenths.
+_PAIR_TO_RMS_X8 = const(33)  # as for white noise
+_STEP_TO_RMS = const(10)  # as for a sine
+_DEVIATION_TO_RMS = const(18)
+_BAND_OF_NOISE_X64 = const(5)  # 1.25, from sixteenths to counts
+_TURNS_A_SECOND = const(160)  # at most
 
 
 @micropython.viper
-def _gather(frame_at: uint, parts: object) -> object:
-    first, decide, rest = parts
-    sums_at = uint(first)
-    frame = ptr32(frame_at)
-    lane = frame[_LANES]
-    while lane:
-        lane -= _LANE
-        sums = ptr32(sums_at + lane)
-        recent = ptr32(frame_at + ((lane >> 2) + 4 * _RECENT))
-        raw = recent[0]
-        second = recent[1]
-        third = recent[2]
-        bend = raw - second - second + third
-        earlier_bend = second - third - third + recent[3]
-        recent[1] = raw  # for when the next turn is the very next sample
-        recent[2] = second
-        recent[3] = third
-        size = (bend if bend > 0 else 0 - bend) + (
-            earlier_bend if earlier_bend > 0 else 0 - earlier_bend
-        )
-        if size > sums[_BEND_CAP]:
-            size = sums[_BEND_CAP]
-        sums[_BENDS] = sums[_BENDS] + size
-        if bend and earlier_bend and not (bend ^ earlier_bend) >> 31:
-            sums[_CURVES] = sums[_CURVES] + size
+def _estimate_white_and_hum(state: ptr32) -> object:
+    turns = state[_TURNS]
+    measured = (state[_SECOND_DIFFERENCES] * _PAIR_TO_RMS_X8 >> 3) // turns
+    deviation = state[_DEVIATIONS] * _DEVIATION_TO_RMS // turns
+    if measured * 5 > deviation * 8:  # a ripple that alternates is no larger than it deviates
+        measured = deviation
+    if measured > _LARGEST:
+        measured = _LARGEST
+    white = state[_WHITE]
+    offset = (state[_OFFSETS] - _BIAS) // turns
+    mean = state[_BASELINE] + offset
+    margin = state[_RAIL] + (white >> 3)  # twice the noise
+    state[_AT_RAIL] = 1 if mean < margin or mean > 65535 - margin else 0
 
-        step = raw - sums[_LAST]
-        sums[_LAST] = raw
-        size = step if step > 0 else 0 - step
-        sums[_STEPS] = sums[_STEPS] + (size & 0xFFF)
-        is_reversal = (step >> 31 & 1) ^ sums[_FELL] if step else 0
-        if is_reversal:
-            sums[_FELL] = sums[_FELL] ^ 1
-            sums[_REVERSALS] = sums[_REVERSALS] + (size & 0xFFF)
-        if size <= sums[_FINEST] and size:
-            if size + 4 < sums[_FINEST]:
-                sums[_FINEST] = size + 2
-                sums[_FLICKERS] = 0
-            if sums[_FLICKERS] < 4:
-                sums[_FLICKERS] = sums[_FLICKERS] + 1 if is_reversal else 0
+    odd_blocks = state[_ODD_BLOCKS] - _BIAS
+    is_hand = state[_SAME_SIGN] * 3 > state[_SECOND_DIFFERENCES]
+    if is_hand if measured > white else state[_AT_RAIL]:  # a hand adds to it, and a rail clips it
+        odd_blocks = 0
+    elif not state[_LAST_WHITE]:
+        white = measured
+        state[_LAST_WHITE] = 1
+    elif measured * 2 > white * 3 or measured * 5 < white * 3:
+        side = 1 if measured > white else -1
+        odd_blocks = odd_blocks + side if odd_blocks * side > 0 else side
+        if odd_blocks == _LOUD_BLOCKS_NEEDED or odd_blocks == -_QUIET_BLOCKS_NEEDED:
+            white = (measured + state[_LAST_WHITE] - 1) >> 1
+            odd_blocks = state[_STEADY_WINDOWS] = 0
+        state[_LAST_WHITE] = measured + 1
+    else:
+        white += (measured - white + 4) >> 3
+        odd_blocks = 0
+    state[_ODD_BLOCKS] = odd_blocks + _BIAS
+    state[_WHITE] = white
+    state[_PAIR_CAP] = white + _LEAST_CAP  # 16 times the noise
 
-        size = raw - sums[_HOME]
-        sums[_OFFSETS] = sums[_OFFSETS] + size
-        sums[_SPREADS] = sums[_SPREADS] + ((size if size > 0 else 0 - size) & 0xFFF)
-        size = ptr32(frame_at + lane)[_LEVEL] - sums[_HOME]
-        size = size if size > 0 else 0 - size
-        if size > sums[_SWAY]:
-            sums[_SWAY] = size
-        sums[_LEFT] = sums[_LEFT] - 1
-        if not sums[_LEFT]:
-            sums[_LEFT] = sums[_BLOCK]
-            decide(frame_at + lane, sums_at + lane, lane, rest)
-    # Uneven strides, so that no hum keeps in step with them.
-    frame[_TURN] = sums[_STRIDE] + (sums[_LEFT] * 11 >> 2 & 3) if sums[_STRIDE] else 1
+    noise = state[_NOISE_SO_FAR]
+    step = state[_FIRST_DIFFERENCES] * _STEP_TO_RMS // turns
+    if step * 3 < state[_COLORED_STEP] and not state[_AT_RAIL]:  # it is gone; seen even in a move
+        state[_COLORED] = state[_SLOW_BAND] = state[_COLORED_STEP] = state[_STEADY_WINDOWS] = 0
+    is_reversing = state[_REVERSALS] * 5 > state[_FIRST_DIFFERENCES] * 3
+    if is_reversing and noise * 4 <= step * 3 and step <= state[_NOISIEST]:
+        state[_HUM_BLOCKS] += 1
+        state[_HUM_SUM] += step
+        if state[_HUM_BLOCKS] == _HUM_BLOCKS_NEEDED:
+            state[_COLORED] = state[_COLORED_STEP] = state[_HUM_SUM] // _HUM_BLOCKS_NEEDED
+            state[_HUM_BLOCKS] = state[_HUM_SUM] = 0
+    else:
+        state[_HUM_BLOCKS] = state[_HUM_SUM] = 0
+
+    state[_BLOCK_OFFSET] = offset + _BIAS
+    state[_WINDOW_DEVIATION] += deviation
+    state[_WINDOW_STEP] += step
+    state[_SECOND_DIFFERENCES] = state[_SAME_SIGN] = 0
+    state[_FIRST_DIFFERENCES] = state[_REVERSALS] = state[_DEVIATIONS] = 0
 
 
 @micropython.viper
-def _decide(axis_at: uint, sums_at: uint, lane: int, parts: object) -> object:
-    judge_white, judge_hum, judge_slow, memory_at, _kept = parts
-    memory = uint(memory_at) + (lane << 1)
-    sums = ptr32(sums_at)
-    block = sums[_BLOCK]
-    offset = (sums[_OFFSETS] - _BIAS) // block
-    # Each mean becomes an RMS in Q4: bends as for white noise, and the others as for a sine.
-    bend = (sums[_BENDS] * 4 + (sums[_BENDS] >> 3)) // block
-    spread = sums[_SPREADS] * 18 // block
-    if bend * 5 > spread * 8:  # noise that alternates bends far more than white noise does
-        bend = spread
-    mean = sums[_HOME] + offset
-    white = int(judge_white(memory, bend, sums[_CURVES] * 3 > sums[_BENDS], mean))
-    judge_hum(memory, sums[_STEPS] * 10 // block, sums[_REVERSALS] * 5 > sums[_STEPS] * 3)
-    home = sums[_HOME] + int(judge_slow(memory, offset, spread, sums[_SWAY]))
-    sums[_HOME] = home if home > 0 else 0
+def _estimate_slow(axis: ptr32, state: ptr32) -> object:
+    offset = state[_BLOCK_OFFSET] - _BIAS
+    mean = state[_BASELINE] + offset
+    state[_OFFSETS] = _BIAS
+    state[_WINDOW_OFFSET] += offset
+    if offset > _HAND or offset < -_HAND:
+        state[_HAS_MOVED] = 1
+    state[_BLOCKS_DONE] += 1
+    blocks = state[_BLOCKS_DONE]
+    if blocks == state[_BLOCKS]:
+        shift = offset if state[_HAS_MOVED] else (state[_WINDOW_OFFSET] - _BIAS) // blocks
+        deviation = state[_WINDOW_DEVIATION] // blocks
+        excursion = state[_EXCURSION]
+        steady_windows = state[_STEADY_WINDOWS]
+        # A window spent to one side may be a slow hand, so it counts for nothing either way.
+        is_one_sided = (shift if shift > 0 else 0 - shift) * 2 > excursion + (deviation >> 6)
+        state[_ONE_SIDED_WINDOWS] = state[_ONE_SIDED_WINDOWS] + 1 if is_one_sided else 0
+        if deviation * 2 < state[_COLORED] and not state[_AT_RAIL]:
+            state[_COLORED] = state[_SLOW_BAND] = 0
+        if state[_HAS_MOVED]:  # a wide band costs most in motion, where it cannot be checked
+            state[_SLOW_BAND] -= state[_SLOW_BAND] >> 4
 
-    grain = sums[_FINEST] << 4 if sums[_FLICKERS] >= 4 else 0
-    noise = ptr32(memory)[_TOTAL]
-    band = (noise if noise > grain else grain) * 5 >> 6
-    wander = ptr32(memory)[_WANDER]
-    ptr32(axis_at)[_NOISE] = noise if noise > grain >> 1 else grain >> 1
-    ptr32(axis_at)[_BAND] = band if band > wander else wander
-    ptr32(axis_at)[_MEAN] = mean if wander > band and mean > 0 else 0
+        if state[_HAS_MOVED] or state[_ONE_SIDED_WINDOWS] > 2 or deviation > state[_NOISIEST]:
+            steady_windows = state[_ONE_SIDED_WINDOWS] = 0
+        elif is_one_sided:
+            shift >>= 1 if steady_windows else 0
+        else:
+            usual = state[_USUAL_DEVIATION]
+            furthest = state[_USUAL_EXCURSION]
+            if deviation > usual * 2 or usual > deviation * 2 or excursion > furthest * 5 // 2 + 16:
+                steady_windows = 0  # it is unlike those before it
+            if steady_windows < _WINDOWS_NEEDED:
+                steady_windows += 1
+            shift //= steady_windows + 1
+            usual += (deviation - usual) // steady_windows
+            furthest -= furthest >> 4
+            if excursion > furthest or steady_windows == 1:
+                furthest = excursion
+            state[_USUAL_DEVIATION] = usual
+            state[_USUAL_EXCURSION] = furthest
+            if steady_windows == _WINDOWS_NEEDED:
+                state[_COLORED] = usual if usual > state[_WHITE] else 0
+                state[_COLORED_STEP] = state[_WINDOW_STEP] // blocks
+                slow_band = furthest * 5 >> 1
+                state[_SLOW_BAND] = slow_band if slow_band < _WIDEST_BAND else _WIDEST_BAND
+        state[_STEADY_WINDOWS] = steady_windows
+        state[_BASELINE] = state[_BASELINE] + shift if state[_BASELINE] + shift > 0 else 0
+        state[_WINDOW_OFFSET] = _BIAS
+        state[_WINDOW_DEVIATION] = state[_EXCURSION] = state[_WINDOW_STEP] = 0
+        state[_BLOCKS_DONE] = state[_HAS_MOVED] = 0
 
-    sums[_BEND_CAP] = white + _LEAST_CAP  # 16 times the noise
-    sums[_OFFSETS] = _BIAS
-    sums[_BENDS] = sums[_CURVES] = sums[_STEPS] = sums[_REVERSALS] = 0
-    sums[_SPREADS] = sums[_SWAY] = 0
+    noise = state[_COLORED] if state[_COLORED] > state[_WHITE] else state[_WHITE]
+    state[_NOISE_SO_FAR] = noise
+    quantum = state[_SMALLEST_STEP] << 4 if state[_FLICKERS] == _FLICKERS_NEEDED else 0
+    band = (noise if noise > quantum else quantum) * _BAND_OF_NOISE_X64 >> 6
+    axis[_NOISE] = noise if noise > quantum >> 1 else quantum >> 1
+    axis[_BAND] = band if band > state[_SLOW_BAND] else state[_SLOW_BAND]
+    axis[_MEAN] = mean if state[_SLOW_BAND] > band and mean > 0 else 0
 
 
-def build(settings: "Settings", frame: ptr32) -> "Stage":
-    rate_hz, noise = settings.rate_hz, noise_q4(settings.calibration.noise or 0)
-    stride = rate_hz // 160 if rate_hz >= 640 else 0  # at a low rate, every sample has a turn
-    turns_in_2_s = 4 * rate_hz // (2 * stride + 3) if stride else 2 * rate_hz
-    block = max(turns_in_2_s // 16, 16)
-    sums = words(settings.axes * LANE_WORDS)
-    for axis, raw in enumerate(each_axis(frame, RAW)):
-        lane = axis * LANE_WORDS
-        sums[lane + _LAST] = sums[lane + _HOME] = raw
-        sums[lane + _OFFSETS] = _BIAS
-        sums[lane + _BEND_CAP] = noise + _LEAST_CAP
-        sums[lane + _FINEST] = COARSEST
-        sums[lane + _BLOCK], sums[lane + _STRIDE] = block, stride
-        sums[lane + _LEFT] = block + axis  # so that no sample decides for both
-        frame[lane + _NOISE], frame[lane + _BAND] = noise, noise * 5 >> 6
-    memory = estimate.new_memory(settings.axes, noise, max((turns_in_2_s // block + 2) // 4, 1))
-    judges = (estimate.judge_white, estimate.judge_hum, estimate.judge_slow)
-    return _gather, (address(sums), _decide, judges + (address(memory), (sums, memory)))
+@micropython.viper
+def _take_turn(axis: ptr32, state: ptr32) -> object:
+    frame = axis
+    first = state
+    while True:
+        reading = axis[_RECENT]
+        previous = axis[_RECENT + 1]
+        earlier = axis[_RECENT + 2]
+        newer = reading - previous - previous + earlier
+        older = previous - earlier - earlier + axis[_RECENT + 3]
+        axis[_RECENT + 1] = reading  # for when the next turn is the very next sample
+        axis[_RECENT + 2] = previous
+        axis[_RECENT + 3] = earlier
+        pair = (newer if newer > 0 else 0 - newer) + (older if older > 0 else 0 - older)
+        if pair > state[_PAIR_CAP]:
+            pair = state[_PAIR_CAP]
+        state[_SECOND_DIFFERENCES] = state[_SECOND_DIFFERENCES] + pair
+        if newer and older and not (newer ^ older) >> 31:
+            state[_SAME_SIGN] = state[_SAME_SIGN] + pair
+
+        difference = reading - state[_LAST_READING]
+        if difference:
+            state[_LAST_READING] = reading
+            is_falling = (difference >> 31) & 1
+            step = 0 - difference if is_falling else difference
+            is_reversal = is_falling ^ state[_WAS_FALLING]
+            state[_WAS_FALLING] = is_falling
+            state[_FIRST_DIFFERENCES] = state[_FIRST_DIFFERENCES] + (step & _WRAP)
+            if is_reversal:
+                state[_REVERSALS] = state[_REVERSALS] + (step & _WRAP)
+            if step <= state[_SMALLEST_STEP]:
+                if step + 4 < state[_SMALLEST_STEP]:  # widened codes are a count or two uneven
+                    state[_SMALLEST_STEP] = step + 2
+                    state[_FLICKERS] = 0
+                if state[_FLICKERS] < _FLICKERS_NEEDED:
+                    state[_FLICKERS] = state[_FLICKERS] + 1 if is_reversal else 0
+
+        offset = reading - state[_BASELINE]
+        state[_OFFSETS] = state[_OFFSETS] + offset
+        state[_DEVIATIONS] = state[_DEVIATIONS] + ((offset if offset > 0 else 0 - offset) & _WRAP)
+        excursion = axis[_LEVEL] - state[_BASELINE]
+        if excursion < 0:
+            excursion = 0 - excursion
+        if excursion > state[_EXCURSION]:
+            state[_EXCURSION] = excursion
+
+        state[_TURNS_LEFT] = state[_TURNS_LEFT] - 1
+        if not state[_TURNS_LEFT]:
+            state[_TURNS_LEFT] = state[_TURNS]
+            _estimate_white_and_hum(state)
+            _estimate_slow(axis, state)
+            frame[_UNSETTLED] = 1
+        if not axis[_NEXT]:
+            break
+        axis = ptr32(uint(axis) + axis[_NEXT])
+        state = ptr32(uint(state) + state[_NEXT])
+    # Each stride gets 0 to 3 more samples, unevenly, so that no hum keeps in step with the turns.
+    frame[_TURN] = first[_STRIDE] + (first[_TURNS_LEFT] * 11 >> 2 & 3) if first[_STRIDE] else 1
+
+
+class Noise(Stage):
+    made_from = ("axes", "rate_hz", "noise")
+
+    def __init__(self, axes: int, rate_hz: int, noise: float) -> None:
+        super().__init__(_take_turn, axes, _WORDS)
+        # A turn looks at four samples in a row, so a shorter stride is no stride at all.
+        stride = rate_hz // _TURNS_A_SECOND if rate_hz >= 4 * _TURNS_A_SECOND else 0
+        turns_in_2_s = 4 * rate_hz // (2 * stride + 3) if stride else 2 * rate_hz
+        turns = max(turns_in_2_s // 16, 16)
+        for state in self.records:
+            for word in (_NOISE_SO_FAR, _WHITE, _COLORED, _COLORED_STEP):
+                state[word] = noise_q4(noise)
+            state[_PAIR_CAP] = state[_WHITE] + _LEAST_CAP
+            state[_ODD_BLOCKS] = state[_WINDOW_OFFSET] = _BIAS
+            state[_SMALLEST_STEP] = COARSEST
+            state[_TURNS], state[_STRIDE] = turns, stride
+            state[_BLOCKS] = max((turns_in_2_s // turns + 2) // 4, 1)
+            state[_RAIL], state[_NOISIEST] = RAIL, NOISIEST << 4
+
+    def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
+        """Begin a new block, and keep what has been learned."""
+        for word in range(_SECOND_DIFFERENCES, _EXCURSION + 1):
+            state[word] = 0
+        state[_OFFSETS] = _BIAS
+        state[_TURNS_LEFT] = state[_TURNS] + (axis is not frame)  # so no turn ends both blocks
+        state[_BASELINE] = state[_LAST_READING] = axis[_READING]
+        for word in range(_RECENT, _RECENT + 4):
+            axis[word] = axis[_READING]
+        axis[_NOISE] = state[_NOISE_SO_FAR]
+        axis[_BAND] = axis[_NOISE] * _BAND_OF_NOISE_X64 >> 6
+        frame[_TURN] = 1

@@ -1,55 +1,66 @@
-"""Snapback: after VALUE crosses the centre, hide it for as long as a free stick could explain it.
+"""Snapback: hide the swing past centre that follows a release.
 
-A free stick comes in suddenly, loses speed as it climbs, stays short of where it came from, and is
-back within its swing. The first sample that breaks any of these is a hand's, and gets through.
+Let go of a stick, and it rings about its centre, which a program sees as a push the other way.
+A filter would hide that only by delaying every move. Instead, once the position crosses the centre,
+it reads 0 for as long as a free stick could explain it. Take u for the distance past centre along
+the swing, and v for its rate. A free stick does all of these:
+
+    it comes in suddenly          its mean speed on the way in is under half of its entry speed
+    it stays short of its start   u <= bounce × the amplitude that it came from
+    it slows as it climbs         v² <= entry speed² × (1 - u / height)
+    it is back within its swing   u <= peak × 4p(1 - p), once p = time / swing is past 1/2
+    it gains no new speed         u <= its peak so far + what its speed could add by p = 1/2
+
+The first sample that breaks any of them is a hand's, and gets through.
 """
 
-from .._viper import address, const, micropython, object, ptr32, uint, words
+from .._viper import const, micropython, object, ptr32
+from .core import Stage
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..sampling.pipeline import Stage
-    from ..sampling.settings import Settings
-
+# The frame's words, as core.py has them.
+_POSITION = const(5)
+_Y = const(14)
+_UNSETTLED = const(30)
 _ZERO = const(32768)
-_Y = const(16)
-_VALUE = const(6)
 
-# Distances are quarters of VALUE, so below 2^14, and fractions are Q12. Products stay below 2^30.
-_SIDE_X = const(0)  # the side that it was last on, a unit vector; biased
-_SIDE_Y = const(1)
-_LAST_X = const(2)  # biased
-_LAST_Y = const(3)
-_EXTENT = const(4)  # how far out it was,
-_FASTEST = const(5)  # its top speed since,
-_WAKE = const(6)  # and a short average of how far out; Q4, biased
-_AGE = const(7)  # 1 + the samples since it crossed, while the swing is in doubt; otherwise 0
-_BOUND = const(8)  # the furthest that a free stick could be, in any direction
-_REACH = const(9)  # and in this swing, given how slowly it has come
-_ENTRY = const(10)  # its speed as it crossed
-_HASTY = const(11)
-_LAST_SPEED = const(12)
-_SWING = const(13)  # the longest that a free stick stays past centre; Q4 samples
-_BOUNCE = const(14)  # the most that it swings back
-_CREEP = const(15)  # 0.3% of travel a ms: a return this slow leaves no extent behind
-_WAKE_SHARE = const(16)
-_COARSE = const(17)  # the rate is too low to show a ring's peaks and speeds
-_WORDS = const(18)
+# Distances are quarters of a position, so below 2^14, and fractions are Q12. Speeds are distances
+# in a sample. Products stay below 2^30.
+_SIDE_X = const(1)  # the side of centre that it was last on, as a unit vector; biased
+_SIDE_Y = const(2)
+_LAST_X = const(3)  # biased
+_LAST_Y = const(4)
+_AMPLITUDE = const(5)  # how far out it has been on this side
+_TOP_SPEED = const(6)  # since then
+_AVERAGE = const(7)  # of u, over about the last swing; Q4, biased
+_AGE = const(8)  # 1 + the samples since it crossed, while the swing is hidden; otherwise 0
+_BOUND = const(9)  # the furthest that a free stick could be, in any direction
+_REACH = const(10)  # and in this swing, given how slowly it has come
+_ENTRY_SPEED = const(11)
+_TOO_FAST = const(12)  # samples in a row
+_LAST_SPEED = const(13)
+_SWING = const(14)  # the longest that a free stick stays past centre; Q4 samples
+_BOUNCE = const(15)
+_SLOW_SPEED = const(16)  # a return this slow is no release, and leaves no amplitude behind
+_AVERAGE_WEIGHT = const(17)
+_IS_COARSE = const(18)  # the rate is too low to show a ring's peaks and speeds
+_WORDS = const(19)
 
 _BIAS = const(1 << 20)
-_SMALL = const(180)  # 2.2% of travel
-_SLACK = const(74)  # for noise in a speed
+_ONE = const(1 << 12)
+_HALF = const(1 << 11)
+_TOLERANCE = const(180)  # 2.2% of travel
+_SPEED_TOLERANCE = const(74)  # for noise
+_SLOW_TRAVEL_A_SECOND = const(25000)  # about three times the whole
+_HAND_SPEEDS = const(20)  # a hand that crosses steadily is within this many slow speeds
 _USUAL_SWING_MS = const(18)  # these cover any stick that rings at 30 Hz or more
 _USUAL_BOUNCE = const(90)
+_FINE_HZ = const(400)
 
 
 @micropython.viper
-def _follow(frame_at: uint, parts: object) -> object:
-    state_at, could_be_free, _kept = parts
-    state = ptr32(uint(state_at))
-    frame = ptr32(frame_at)
-    x = (frame[_VALUE] - _ZERO) >> 2
-    y = (frame[_Y + _VALUE] - _ZERO) >> 2
+def _hide_swing(frame: ptr32, state: ptr32) -> object:
+    x = (frame[_POSITION] - _ZERO) >> 2
+    y = (frame[_Y + _POSITION] - _ZERO) >> 2
     side_x = state[_SIDE_X] - _BIAS
     side_y = state[_SIDE_Y] - _BIAS
     along = (x * side_x + y * side_y) >> 12
@@ -62,94 +73,98 @@ def _follow(frame_at: uint, parts: object) -> object:
     if minor > major:
         major, minor = minor, major
     radius = major if minor << 2 < major else major - (major >> 3) + (minor >> 1)  # within 3%
-    wake = state[_WAKE] - _BIAS
-    wake += (along - (wake >> 4)) * state[_WAKE_SHARE] >> 8
-    extent = state[_EXTENT]
+    average = state[_AVERAGE] - _BIAS
+    average += (along - (average >> 4)) * state[_AVERAGE_WEIGHT] >> 8
+    amplitude = state[_AMPLITUDE]
     age = state[_AGE]
 
+    # Going round the centre is not crossing it, though a ring may turn into an orbit.
     has_crossed = False
     if along < 0:
-        aside = 0 if age else (y * side_x - x * side_y) >> 12  # a ring may turn into an orbit
-        widest = (extent * 5 >> 4) + _SMALL
-        has_crossed = extent > (_SMALL if age else 2 * _SMALL) and 0 - widest < aside < widest
+        aside = 0 if age else (y * side_x - x * side_y) >> 12
+        widest = (amplitude * 5 >> 4) + _TOLERANCE  # about 17 degrees
+        is_large = amplitude > (_TOLERANCE if age else 2 * _TOLERANCE)
+        has_crossed = is_large and 0 - widest < aside < widest
     if has_crossed:
-        entry = state[_ENTRY] = state[_FASTEST] if state[_FASTEST] > speed else speed
-        mean_speed = ((wake >> 4) - along) * state[_WAKE_SHARE] >> 12
-        is_guided = mean_speed * 2 > entry and entry < 20 * state[_CREEP]
-        state[_REACH] = state[_BOUND] = (state[_BOUND] if age else extent) * state[_BOUNCE] >> 12
-        state[_AGE] = age = 1 if age or not is_guided else 0
-        state[_HASTY] = state[_FASTEST] = 0
+        entry_speed = state[_TOP_SPEED] if state[_TOP_SPEED] > speed else speed
+        mean_speed = ((average >> 4) - along) * state[_AVERAGE_WEIGHT] >> 12
+        is_steady = mean_speed * 2 > entry_speed and entry_speed < _HAND_SPEEDS * state[_SLOW_SPEED]
+        state[_ENTRY_SPEED] = entry_speed
+        state[_BOUND] = (state[_BOUND] if age else amplitude) * state[_BOUNCE] >> 12
+        state[_REACH] = state[_BOUND]
+        age = 1 if age or not is_steady else 0
+        state[_TOO_FAST] = state[_TOP_SPEED] = 0
         state[_SIDE_X] = _BIAS - side_x
         state[_SIDE_Y] = _BIAS - side_y
-        wake = 0 - wake
-        along = extent = 0 - along
-        rise = 0 - speed  # so that this step is not taken for haste
-    elif (along if age else radius) >= extent:
-        extent = along if age else radius
-        state[_FASTEST] = 0
-    else:
-        extent -= state[_CREEP] if extent > state[_CREEP] else extent
-        fastest = state[_FASTEST] - (state[_FASTEST] * state[_CREEP] >> 11)
-        state[_FASTEST] = fastest if fastest > speed else speed
-    state[_EXTENT] = extent
-    state[_WAKE] = wake + _BIAS
+        average = 0 - average
+        along = amplitude = 0 - along
+        rise = 0 - speed  # so that this step is not taken for too fast
+    elif (along if age else radius) >= amplitude:
+        amplitude = along if age else radius
+        state[_TOP_SPEED] = 0
+    else:  # coming in: both fade, so that a slow return is forgotten
+        amplitude -= state[_SLOW_SPEED] if amplitude > state[_SLOW_SPEED] else amplitude
+        top_speed = state[_TOP_SPEED] - (state[_TOP_SPEED] * state[_SLOW_SPEED] >> 11)
+        state[_TOP_SPEED] = top_speed if top_speed > speed else speed
+        frame[_UNSETTLED] = 1
+    state[_AMPLITUDE] = amplitude
+    state[_AVERAGE] = average + _BIAS
 
-    if age and could_be_free(state_at, along, rise, radius):
-        state[_AGE] = age + 1
-        frame[_VALUE] = frame[_Y + _VALUE] = _ZERO
-    else:
-        state[_AGE] = 0
-        if radius * 10 > extent * 7:
-            state[_SIDE_X] = (x << 12) // radius + _BIAS
-            state[_SIDE_Y] = (y << 12) // radius + _BIAS
+    is_free = age > 0
+    if is_free:
+        # The height is 11/8 of the bound, as tracks are rough. Real sticks can be too fast once.
+        excess = rise - 2 * _SPEED_TOLERANCE
+        share = _ONE - ((along - (rise >> 1)) << 12) // ((state[_BOUND] * 11 >> 3) + 1)
+        allowed = 0
+        if 0 < share < 2 * _ONE:
+            allowed = (state[_ENTRY_SPEED] * share >> 12) * state[_ENTRY_SPEED]
+        state[_TOO_FAST] = state[_TOO_FAST] + 1 if excess > 0 and excess * excess > allowed else 0
+        is_too_far = along > state[_REACH] + _TOLERANCE or radius > state[_BOUND] + _TOLERANCE
+
+        phase = ((age - 1) << 16) // state[_SWING]
+        is_late = phase > _ONE
+        if _HALF < phase <= _ONE:
+            is_late = along > (amplitude * (phase * (_ONE - phase) >> 10) >> 12) + _TOLERANCE
+        if state[_TOO_FAST] > 1 or is_too_far or is_late:
+            is_free = False
+
+        if not state[_IS_COARSE]:
+            # It slows as it climbs, so on average it keeps at most 5/8 of this speed.
+            pace = (speed + state[_LAST_SPEED]) >> 1 if speed < state[_LAST_SPEED] else speed
+            time_left = ((_HALF - phase) * state[_SWING] >> 12 if phase < _HALF else 0) + 8
+            reach = amplitude + ((pace + _SPEED_TOLERANCE) * time_left * 5 >> 7)
+            if reach < state[_REACH]:
+                state[_REACH] = reach
     state[_LAST_SPEED] = speed
 
-
-@micropython.viper
-def _could_be_free(state_at: uint, along: int, rise: int, radius: int) -> bool:
-    state = ptr32(state_at)
-    # speed^2 <= entry^2 * (1 - along / height), where the height is generous, as tracks are rough.
-    excess = rise - 2 * _SLACK
-    is_hasty = False
-    if excess > 0:
-        left = 4096 - ((along - (rise >> 1)) << 12) // ((state[_BOUND] * 11 >> 3) + 1)
-        allowed = (state[_ENTRY] * left >> 12) * state[_ENTRY] if 0 < left < 8192 else 0
-        is_hasty = excess * excess > allowed
-    state[_HASTY] = state[_HASTY] + 1 if is_hasty else 0
-    if state[_HASTY] > 1:  # real sticks are too fast for one sample
-        return False
-    if along > state[_REACH] + _SMALL or radius > state[_BOUND] + _SMALL:
-        return False
-
-    phase = ((state[_AGE] - 1) << 16) // state[_SWING]
-    if phase > 2048:  # in the swing's second half, it must keep under a parabola
-        room = state[_EXTENT] * (phase * (4096 - phase) >> 10) >> 12 if phase < 8192 else 0
-        if phase > 4096 or along > room + _SMALL:
-            return False
-        phase = 2048
-    if not state[_COARSE]:  # at this pace, how far could it still get by half time?
-        pace = rise if rise > 0 else 0 - rise
-        if pace < state[_LAST_SPEED]:
-            pace = (pace + state[_LAST_SPEED]) >> 1
-        time_left = ((2048 - phase) * state[_SWING] >> 12) + 8
-        reach = state[_EXTENT] + ((pace + _SLACK) * time_left * 5 >> 7)
-        if reach < state[_REACH]:
-            state[_REACH] = reach
-    return True
+    if is_free:
+        state[_AGE] = age + 1
+        frame[_POSITION] = frame[_Y + _POSITION] = _ZERO
+        frame[_UNSETTLED] = 1
+    else:
+        state[_AGE] = 0
+        if radius * 10 > amplitude * 7:  # on the way in, keep the side that it came from
+            state[_SIDE_X] = (x << 12) // radius + _BIAS
+            state[_SIDE_Y] = (y << 12) // radius + _BIAS
 
 
-def build(settings: "Settings", _frame: ptr32) -> "Stage":
-    rate_hz = settings.rate_hz
-    swing_ms, bounce = settings.calibration.snapback or (_USUAL_SWING_MS, _USUAL_BOUNCE)
-    long_swing_ms = max(swing_ms, _USUAL_SWING_MS)
-    state = words(_WORDS)
-    if rate_hz < 400:
-        state[_COARSE], swing_ms, bounce = 1, long_swing_ms + 1000 // rate_hz, 100
-    for word in (_SIDE_Y, _LAST_X, _LAST_Y, _WAKE):
-        state[word] = _BIAS
-    state[_SIDE_X] = _BIAS + 4096
-    state[_SWING] = max((16 * swing_ms - 8) * rate_hz // 1000, 16)
-    state[_BOUNCE] = 4096 * bounce // 100
-    state[_CREEP] = min(25000 // rate_hz, 1024)
-    state[_WAKE_SHARE] = 4096_000 // (1000 + long_swing_ms * rate_hz * 7 // 10)
-    return _follow, (address(state), _could_be_free, state)
+class Snapback(Stage):
+    made_from = ("release", "rate_hz")
+
+    def __init__(self, release: "tuple[int, int] | None", rate_hz: int) -> None:
+        super().__init__(_hide_swing, 1, _WORDS)
+        state = self.records[0]
+        swing_ms, bounce = release or (_USUAL_SWING_MS, _USUAL_BOUNCE)
+        long_swing_ms = max(swing_ms, _USUAL_SWING_MS)
+        if rate_hz < _FINE_HZ:
+            state[_IS_COARSE], swing_ms, bounce = 1, long_swing_ms + 1000 // rate_hz, 100
+        # The crossing was half a ms before it was seen, on average.
+        state[_SWING] = max((16 * swing_ms - 8) * rate_hz // 1000, 16)
+        state[_BOUNCE] = _ONE * bounce // 100
+        state[_SLOW_SPEED] = min(_SLOW_TRAVEL_A_SECOND // rate_hz, 1024)
+        state[_AVERAGE_WEIGHT] = 1000 * _ONE // (1000 + long_swing_ms * rate_hz * 7 // 10)
+
+    def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
+        state[_SIDE_Y] = state[_LAST_X] = state[_LAST_Y] = state[_AVERAGE] = _BIAS
+        state[_SIDE_X] = _BIAS + _ONE
+        state[_AMPLITUDE] = state[_AGE] = 0

@@ -1,26 +1,30 @@
-"""Steps: a knob's OUTPUT becomes its STEP, through a little backlash.
+"""Steps: a knob's position becomes one of its steps, through a little backlash.
 
-It follows a turn exactly, and turns back only for more than noise could do.
+Near the boundary between two steps, the least noise would flicker between them. So it follows a
+turn exactly, and turns back only for more than noise could do: twice the hold's band.
+
+    step = floor(steps × the furthest position of this turn)
 """
 
-from .._viper import const, micropython, object, ptr32, uint, words
+from .._viper import const, micropython, object, ptr32
+from .core import Stage
 
-TYPE_CHECKING = False
+TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from ..sampling.pipeline import Stage
-    from ..sampling.settings import Settings
+    from .core import Travel
 
+# The frame's words, as core.py has them.
+_POSITION = const(5)
+_BAND = const(10)
 _FULL = const(32767)
-_OUTPUT = const(0)
-_BAND = const(5)
-_STEP = const(13)
+_ZERO = const(32768)
 
-_FURTHEST = const(0)  # of this turn, 0..FULL
-_TURNING = const(1)
-_STEPS = const(2)  # at most 2^16, so FULL times this is below 2^31
-_GAIN = const(3)  # Q8: backlash for each count of BAND, at most 2^16
-_LEAST = const(4)
-_WORDS = const(5)
+_FURTHEST = const(1)  # of this turn, 0..FULL
+_TURNING = const(2)
+_STEPS = const(3)  # at most 2^16, so FULL times this is below 2^31
+_BACKLASH_GAIN = const(4)  # Q8: for each count of the band, at most 2^16
+_LEAST_BACKLASH = const(5)
+_WORDS = const(6)
 
 _JUST_MADE = const(0)
 _UP = const(1)
@@ -29,30 +33,36 @@ _NEITHER = const(3)
 
 
 @micropython.viper
-def _step(frame_at: uint, state_at: uint) -> object:
-    frame = ptr32(frame_at)
-    state = ptr32(state_at)
-    output = frame[_OUTPUT] >> 16
-    backlash = state[_LEAST] + (frame[_BAND] * state[_GAIN] >> 8)
-    moved = output - state[_FURTHEST]
+def _step(frame: ptr32, state: ptr32) -> object:
+    position = frame[_POSITION] - _ZERO
+    backlash = state[_LEAST_BACKLASH] + (frame[_BAND] * state[_BACKLASH_GAIN] >> 8)
+    moved = position - state[_FURTHEST]
+    # An end is always reached, but reaching it by less than the backlash starts no turn.
     if state[_TURNING] == _JUST_MADE:
         state[_TURNING] = _NEITHER
-    elif moved > (0 if state[_TURNING] == _UP or output == _FULL else backlash):
-        state[_TURNING] = _UP if moved > backlash or output < _FULL else _NEITHER
-    elif 0 - moved > (0 if state[_TURNING] == _DOWN or not output else backlash):
-        state[_TURNING] = _DOWN if 0 - moved > backlash or output else _NEITHER
+    elif moved > (0 if state[_TURNING] == _UP or position == _FULL else backlash):
+        state[_TURNING] = _UP if moved > backlash or position < _FULL else _NEITHER
+    elif 0 - moved > (0 if state[_TURNING] == _DOWN or not position else backlash):
+        state[_TURNING] = _DOWN if 0 - moved > backlash or position else _NEITHER
     else:
-        return None
-    state[_FURTHEST] = output
-    frame[_STEP] = state[_STEPS] - 1 if output == _FULL else output * state[_STEPS] >> 15
+        position = state[_FURTHEST]
+    state[_FURTHEST] = position
+    # The step goes out unbiased, since it may need all 16 bits.
+    frame[_POSITION] = state[_STEPS] - 1 if position == _FULL else position * state[_STEPS] >> 15
 
 
-def build(settings: "Settings", _frame: ptr32) -> "Stage":
-    low, _, high = settings.travels()[0]
-    live_counts = max((high - low) * (settings.outer - settings.inner) // 10000, 1)
-    state = words(_WORDS)
-    state[_STEPS] = settings.steps
-    steepest = 100 + 2 * settings.curve
-    state[_GAIN] = min((2 * _FULL << 8) * steepest // (100 * live_counts), 1 << 16)
-    state[_LEAST] = min(_FULL // (4 * settings.steps), 64)
-    return _step, state
+class Steps(Stage):
+    made_from = ("steps", "travels", "deadzone", "margin", "curve")
+
+    def __init__(
+        self, steps: int, travels: "list[Travel]", deadzone: int, margin: int, curve: int
+    ) -> None:
+        super().__init__(_step, 1, _WORDS)
+        low, _, high = travels[0]
+        live_counts = max((high - low) * (10000 - margin - deadzone) // 10000, 1)
+        steepest_percent = 100 + 2 * curve
+        gain = (2 * _FULL << 8) * steepest_percent // (100 * live_counts)
+        state = self.records[0]
+        state[_STEPS] = steps
+        state[_BACKLASH_GAIN] = min(gain, 1 << 16)
+        state[_LEAST_BACKLASH] = min(_FULL // (4 * steps), 64)

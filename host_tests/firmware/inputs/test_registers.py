@@ -4,70 +4,83 @@ import sys
 
 import pytest
 
-from steadystick import Mux, stages
-from steadystick.inputs import channel, hardware, registers
+from steadystick import Mux
+from steadystick._viper import records
+from steadystick.inputs import channel, hardware, objects, pins, registers
 
-CHIPS = {"RP2040": (0x4004C000, 7, 0x40054028), "RP2350": (0x400A0000, 10, 0x400B0028)}
+CHIPS = {
+    "RP2040": (0x4004C000, 0xD000001C, 0x40054028),
+    "RP2350": (0x400A0000, 0xD0000028, 0x400B0028),
+}
+
+
+class Register:
+    def __init__(self, read=None, write=None):
+        self.read, self.write = read, write
+
+    def __getitem__(self, word):
+        return self.read(word)
+
+    def __setitem__(self, word, value):
+        assert word == 0
+        self.write(value)
 
 
 class Chip:
     """A conversion gives 100 times its channel, plus the multiplexer's once that has settled."""
 
-    def __init__(self, xor_word):
-        self.control, self.result, self.gpio, self.settling = 0x4003, 0, 0, 0
+    def __init__(self):
+        self.control, self.result, self.gpio = 0x4003, 0, 0
+        self.now_us = self.settled_us = 0
         self.converted = []
-        self.xor_word = xor_word
         self.interrupt = lambda: None
-        chip = self
 
-        class Adc:
-            def __getitem__(self, word):
-                return (chip.control | 0x100, chip.result)[word]
-
-            def __setitem__(self, word, value):
-                assert word == 0 and value & 7 == 7
-                chip.convert(value & ~4)
-                chip.interrupt()
-
-        class Sio:
-            def __getitem__(self, word):
-                assert word == 4
-                return chip.gpio
-
-            def __setitem__(self, word, value):
-                assert word == chip.xor_word
-                chip.gpio, chip.settling = chip.gpio ^ value, 5
-
-        self.adc, self.sio = Adc(), Sio()
+    def start(self, control):
+        assert control & 7 == 7
+        self.convert(control & ~4)
+        self.interrupt()
 
     def convert(self, control):
         self.control = control
         self.converted.append(control >> 12)
-        self.result = 4095 if self.settling else 100 * (control >> 12) + (self.gpio >> 2 & 7)
-        self.settling = max(self.settling - 1, 0)
+        is_settled = self.now_us >= self.settled_us
+        self.result = 100 * (control >> 12) + (self.gpio >> 2 & 7) if is_settled else 4095
+        self.now_us += 2
+
+    def toggle(self, pins):
+        if pins:
+            self.gpio, self.settled_us = self.gpio ^ pins, self.now_us + 10
+
+    def count(self, _word):
+        self.now_us += 0.3
+        return int(self.now_us)
 
 
 @pytest.fixture(params=CHIPS)
 def chip(request, pico, monkeypatch):
-    adc_address, xor_word, counter = CHIPS[request.param]
-    model = Chip(xor_word)
-    blocks = {adc_address: model.adc, 0xD0000000 - (1 << 32): model.sio}
-    for step in (registers._convert, registers.keep_selection):
+    adc, gpio_xor, counter = CHIPS[request.param]
+    model = Chip()
+    blocks = {
+        adc: Register(lambda word: (model.control | 0x100, model.result)[word], model.start),
+        0xD0000010: Register(lambda word: [model.gpio][word]),
+        gpio_xor: Register(write=model.toggle),
+        counter: Register(model.count),
+    }
+    for step in (registers._read, objects._read):
         monkeypatch.setitem(
-            step.__globals__, "ptr32", lambda at: blocks[at] if type(at) is int else at
+            step.__globals__, "ptr32", lambda at: blocks[at % 2**32] if type(at) is int else at
         )
-    monkeypatch.setattr(hardware, "open_adc", lambda pin: pico.machine.ADC(26))
+    monkeypatch.setattr(pins, "open_adc", lambda pin: pico.machine.ADC(26))
     board = type(sys.implementation)(_machine=f"A board with {request.param}")
     monkeypatch.setattr(hardware, "sys", type(board)(platform="rp2", implementation=board))
-    assert hardware.microsecond_counter() == counter
     return model
 
 
 def sample(*sources, oversample=4, settle_reads=0):
-    frame = stages.new_frame([0] * len(sources))
-    for step, state in channel.readers(channel.open_channels(sources, oversample, settle_reads)):
-        step(frame, state)
-    return [reading >> 4 for reading in stages.each_axis(frame, stages.RAW)]
+    frame = records(len(sources), 2)
+    step, state, _ = channel.reader(channel.open_channels(sources, oversample, settle_reads))
+    step(frame[0], state)
+    return [axis[1] >> 4 for axis in frame]
 
 
 @pytest.mark.parametrize(("pin", "number"), [(26, 0), (28, 2), (40, 0), (47, 7)])
@@ -102,7 +115,7 @@ def test_another_source_that_uses_the_adc_puts_it_back_too(chip):
 def test_an_interrupt_that_reads_something_else_spoils_nothing(chip, when):
     def interrupt():
         if len(chip.converted) == when:
-            chip.gpio, chip.settling = 7 << 2, 0
+            chip.gpio = 7 << 2
             chip.convert(0x3003)
 
     chip.interrupt = interrupt

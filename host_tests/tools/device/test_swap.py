@@ -33,7 +33,7 @@ def test_it_compiles_for_a_format_that_it_knows_and_else_sends_source(mpy_format
     files = install.library_files(mpy_format)
     assert len(files) == len(list(install.LIBRARY.rglob("*.py")))
     assert {Path(name).suffix for name in files} == {".mpy" if header else ".py"}
-    assert not header or files["steadystick/stages/hold.mpy"].startswith(header)
+    assert not header or files["steadystick/stages/core.mpy"].startswith(header)
 
 
 class PowerCut(BaseException):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from steadystick import rules
 from steadystick.calibration import rest
-from steadystick.stages.noise import COARSEST
 
 from .measures import Stillness, find_stillness, running_median
 from .signals import Floats, Ints
@@ -31,10 +31,10 @@ class Diagnosis:
         return self.noise_range[1] if self.noise_range else self.noise
 
     def wiring_fault(self) -> str | None:
-        if self.clipped > 0.9 and np.ptp(np.percentile(self.calm, (5, 95))) < rest.RAIL:
+        if self.clipped > 0.9 and np.ptp(np.percentile(self.calm, (5, 95))) < rules.RAIL:
             level = round(np.median(self.calm))
-            return f"is stuck at {level}: likely {rest.rail_fault(level)}"
-        if self.loudest > rest.NOISIEST or (self.hum and self.hum[1] > rest.NOISIEST):
+            return f"is stuck at {level}: likely {rules.rail_fault(level)}"
+        if self.loudest > rules.NOISIEST or (self.hum and self.hum[1] > rules.NOISIEST):
             return "never keeps still: the pin is likely floating, so check the wiper's wire"
         return None
 
@@ -48,7 +48,7 @@ def _noise_range(stillness: Stillness) -> tuple[float, float] | None:
 
 def _spike_lengths(readings: Ints, calm: Floats, noise: float) -> Ints:
     steps = np.abs(np.diff(readings, prepend=readings[0]))
-    grain = steps[steps > 0].min(initial=COARSEST)  # a flicker is no spike
+    grain = steps[steps > 0].min(initial=rules.COARSEST)  # a flicker is no spike
     # In motion, the median is off by a few samples' travel.
     travel = running_median(steps, 15)
     wild = np.abs(readings - calm) > 6 * noise + 5 * travel + max(2 * grain, 32)
@@ -104,7 +104,7 @@ def diagnose(readings: Ints, rate_hz: int) -> Diagnosis:
         len(spikes),
         int(spikes.max(initial=0)),
         _hum(readings, stillness, rate_hz),
-        float(np.mean((calm <= rest.RAIL) | (calm >= 65535 - rest.RAIL))),
+        float(np.mean((calm <= rules.RAIL) | (calm >= 65535 - rules.RAIL))),
         round(calm.min()),
         round(calm.max()),
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from steadystick.sampling.pipeline import LONGEST_BRIDGE
+from steadystick.stages.pipeline import LONGEST_BRIDGE
 
 from ..analysis.signals import Floats, Ints
 from ..console import UserError

@@ -146,20 +146,22 @@ class Failing(Source):
 
 
 @pytest.mark.parametrize("error", [OSError(5), RuntimeError("sensor"), KeyboardInterrupt()])
-def test_an_error_reaches_the_program_and_leaves_zero_and_stops_no_other(pico, error):
+@pytest.mark.parametrize(
+    "first_use", ["x", "y", "position", "pressed", "changed", "stop", "start", "update"]
+)
+def test_an_error_is_raised_once_and_leaves_rest_and_stops_no_other(pico, error, first_use):
     x, other = Failing(65535), Button(5)
     stick = Stick(x, 27, **KNOWN)
     stick.start()
     other.start()
     x.error, pico.pins[5] = error, 0
     pico.advance_ms(20)
-    for name in ("x", "y", "position", "pressed"):
-        with pytest.raises(type(error)):
-            getattr(stick, name)
-    with pytest.raises(type(error)):
-        stick.stop()
-    assert (stick.position, other.pressed) == ((0, 0), True)
     x.error = None
+    assert not stick.running
+    with pytest.raises(type(error)):
+        getattr(stick, first_use)()
+    assert (stick.position, stick.running, other.pressed) == ((0, 0), False, True)
+    stick.stop()
     stick.start()
     pico.advance_ms(5)
     assert stick.position == (FULL, 0)

@@ -1,0 +1,26 @@
+"""Taking the present rest as the centre, for `recenter()`."""
+
+from .._viper import const
+from . import rest
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ..inputs.channel import Channel
+    from .values import Calibration
+
+
+def recentered(
+    calibration: "Calibration", channels: "list[Channel]", latest: "Callable[[], list[int]] | None"
+) -> "Calibration":
+    rests = rest.measure(channels, 1, latest)
+    for axis, (found, (low, _, high)) in enumerate(zip(rests, calibration.travels())):
+        name = channels[axis].label(axis)
+        if not found.nearly_still:
+            raise ValueError(f"{name} is moving, or its pin is floating: let go, and try again")
+        edge = (high - low) // 16
+        if found.at_rail or not low + edge < found.center < high - edge:
+            raise ValueError(f"{name} reads {found.center}, at an end: let go, or check its wires")
+        calibration = calibration.but(**{"xy"[axis]: (low, found.center, high)})
+    return calibration

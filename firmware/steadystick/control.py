@@ -1,0 +1,248 @@
+"""A control's life: its options and stages, and starting, stopping and failing."""
+
+import sys
+
+from ._viper import const, micropython, object, ptr32, shortcut, uint
+from .options import TABLE, Option, checked
+from .stages.pipeline import Pipeline
+from .timer import Job, start_job, stop_job
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .calibration.values import Calibration
+    from .inputs.channel import Channel
+
+# The frame's words, as stages/core.py has them.
+_OUTPUT = const(28)
+_STOPPED = const(29)
+
+_START_UP_MODULES = const(
+    "calibration.startup calibration.storage calibration.rest inputs.channel inputs.pins"
+)
+
+
+class Control:
+    """Anything that is sampled. There is one way to stop, whether by `stop()` or by an error."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self._error: BaseException | None = None
+
+    def _sample_with(
+        self, sample: "Callable[[], None]", rate_hz: int, bridge: "Callable[[int, bool], None]"
+    ) -> None:
+        self._sample = sample
+        shortcut(self, Control, sample)
+        self._job = Job(rate_hz, self.update, bridge, self._halt, self._warn)
+
+    def update(self) -> None:
+        """Take one sample. Call it once a period, or call `start()` once.
+
+        It allocates nothing, so an interrupt may call it.
+        """
+        self._sample()
+
+    def start(self, *, hard: bool = True) -> None:
+        """Sample in the background until `stop()`. With `hard=False`, from a soft timer."""
+        self._raise_error()
+        try:
+            start_job(self._job, hard)
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        """Stop sampling, and leave the output at rest. Raise any error that has not been raised."""
+        stop_job(self._job)
+        self._halt(self._error)
+        self._raise_error()
+
+    @property
+    def running(self) -> bool:
+        """Whether it is sampled in the background."""
+        return self._job.is_running()
+
+    @property
+    def late(self) -> int:
+        """Samples since `start()` that were taken more than half a period late."""
+        return self._job.late()
+
+    @property
+    def missed(self) -> int:
+        """Samples since `start()` that were never taken."""
+        return self._job.missed()
+
+    @micropython.native  # an interrupt calls this, where bytecode would take a pending Ctrl-C
+    def _halt(self, error: "BaseException | None") -> None:
+        self._error = error
+        self._rest()
+
+    def _rest(self) -> None:
+        """Put the output at rest until the next sample. An interrupt may call this."""
+        raise NotImplementedError
+
+    def _raise_error(self) -> None:
+        """Raise the error that ended background sampling, once."""
+        error = self._error
+        if error:
+            self._error = None
+            stop_job(self._job)
+            raise error
+
+    def _warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+            print("steadystick:", message)
+
+
+# One word has both outputs, as signed halves. Reading it in viper takes a third of the time.
+@micropython.viper
+def output_x(control: object) -> int:
+    frame = ptr32(uint(control._frame_at))
+    if frame[_STOPPED]:
+        control._raise_error()
+    return ((frame[_OUTPUT] >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
+
+
+@micropython.viper
+def output_y(control: object) -> int:
+    frame = ptr32(uint(control._frame_at))
+    if frame[_STOPPED]:
+        control._raise_error()
+    return ((frame[_OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
+
+
+@micropython.viper
+def output_pair(control: object) -> object:
+    frame = ptr32(uint(control._frame_at))
+    if frame[_STOPPED]:
+        control._raise_error()
+    output = frame[_OUTPUT]
+    return ((output >> 16 & 0xFFFF) ^ 0x8000) - 0x8000, ((output & 0xFFFF) ^ 0x8000) - 0x8000
+
+
+def _forget_start_up() -> None:
+    """Free the modules that only starting needs. Source stays, as it is slow to compile again."""
+    for path in _START_UP_MODULES.split():
+        name = "steadystick." + path
+        if getattr(sys.modules.get(name), "__file__", "").endswith(".mpy"):
+            del sys.modules[name]
+            package, module = name.rsplit(".", 1)
+            delattr(sys.modules[package], module)
+
+
+class AnalogControl(Control):
+    """What a `Stick`, an `Axis` and a `Knob` share. Each option in `options.TABLE` is a member."""
+
+    _unmeasured_noise: "int | None" = None  # what to assume, if not the typical noise
+
+    if TYPE_CHECKING:
+        calibration: Calibration
+
+        def __getattr__(self, option: str) -> Any: ...
+        def __setattr__(self, option: str, value: Any) -> None: ...
+
+    def __init__(self, sources: "tuple[Any, ...]", **given: "Any") -> None:
+        super().__init__()
+        self._sources, self._given = sources, given
+        self._start_up()
+        _forget_start_up()
+
+    def _start_up(self) -> None:
+        from .calibration import startup
+
+        given = self._given
+        settings = checked(given, len(self._sources))  # a mistake is refused at once
+        channels = self._open_channels()
+        self._switch = None
+        if settings["button"] is not None:
+            from .inputs.switch import Switch
+
+            self._switch = Switch(settings["button"], settings["rate_hz"])
+        given["calibration"], readings = startup.settle(
+            channels,
+            settings["calibration"],
+            settings["centered"],
+            self._warn,
+            settings["name"],
+            self._unmeasured_noise,
+        )
+        settings = checked(given, len(channels))
+        pipeline = Pipeline(settings, channels, readings, self._switch, self._raise_error)
+        self._pipeline, self._frame_at = pipeline, pipeline.frame_at
+        self._sample_with(pipeline.sample, settings["rate_hz"], pipeline.bridge)
+        self.changed()
+        for warning in pipeline.warnings():
+            self._warn(warning)
+
+    def _open_channels(self) -> "list[Channel]":
+        from .inputs.channel import open_channels
+
+        return open_channels(self._sources, self._given["oversample"], self._given["settle_reads"])
+
+    def _use(self, given: "dict[str, Any]") -> None:
+        self._pipeline.use(checked(given, len(self._sources)))
+        self._given = given
+
+    @micropython.native
+    def _rest(self) -> None:
+        self._pipeline.stop()
+
+    def changed(self) -> bool:
+        """Whether the output differs from what it was at the last call."""
+        self._raise_error()
+        return self._pipeline.changed()
+
+    @property
+    def noise(self) -> int:
+        """The RMS noise now, in counts, of the noisier axis."""
+        return self._pipeline.noise()
+
+    @property
+    def fault(self) -> "str | None":
+        """With `failsafe=True`, why it reads 0. Otherwise None."""
+        return self._pipeline.fault()
+
+    @property
+    def pressed(self) -> bool:
+        """Whether the button is down."""
+        self._raise_error()
+        return self._switch.is_pressed() if self._switch else False
+
+    @property
+    def presses(self) -> int:
+        """How often the button has gone down, so that a slow loop misses no click."""
+        self._raise_error()
+        return self._switch.presses() if self._switch else 0
+
+    def recenter(self) -> None:
+        """Take the present rest as the centre, keeping the ends. It watches for 0.2 s."""
+        from .calibration.recenter import recentered
+
+        if not self._given.get("centered", True):
+            raise ValueError("recenter() needs a centre, and this has centered=False")
+        self._raise_error()
+        # While the timer has the sources, a second reader could garble a bus.
+        latest = self._pipeline.readings if self.running else None
+        self.calibration = recentered(self.calibration, self._open_channels(), latest)
+
+    def calibrate(self, seconds: int = 6, say: "Callable[[str], None]" = print) -> "Calibration":
+        """Run the guided routine on these sources, save the result, use it, and return it."""
+        from .calibration.routine import guide
+
+        name, centered = self._given["name"], self._given.get("centered", True)
+        was_running = self.running
+        self.stop()
+        try:
+            self.calibration = guide(self._open_channels(), name, seconds, centered, say)
+        finally:
+            if was_running:
+                self.start(hard=self._job.hard)
+        return self.calibration
+
+
+for _name in TABLE:
+    setattr(AnalogControl, _name, Option(_name))

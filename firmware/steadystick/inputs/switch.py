@@ -1,0 +1,67 @@
+"""A switch to ground, debounced: it has changed once every sample for 10 ms has said so."""
+
+from .._numbers import is_integer
+from .._viper import address, const, micropython, object, ptr32, uint, words
+from . import hardware
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_EDGES = const(0)  # odd while pressed
+_DISAGREED = const(1)  # the samples in a row that said otherwise
+_NEEDED = const(2)
+_IS_SAMPLED = const(3)
+_WORDS = const(4)
+
+_DEBOUNCE_MS = const(10)
+_WRAP = const(0x3FFFFFFF)
+
+
+def _debouncer(level: "Callable[[], Any]", state_at: uint) -> "Callable[[], None]":
+    @micropython.viper
+    def sample() -> object:
+        state = ptr32(uint(state_at))
+        state[_IS_SAMPLED] = 1
+        if (0 if level() else 1) == state[_EDGES] & 1:
+            state[_DISAGREED] = 0
+        elif state[_DISAGREED] + 1 < state[_NEEDED]:
+            state[_DISAGREED] += 1
+        else:
+            state[_DISAGREED] = 0
+            state[_EDGES] = (state[_EDGES] + 1) & _WRAP
+
+    return sample
+
+
+class Switch:
+    def __init__(self, pin: "Any", rate_hz: int) -> None:
+        if is_integer(pin):
+            pin = hardware.machine().Pin(pin)
+        if not callable(getattr(pin, "value", None)):
+            raise ValueError(
+                f"button must be a GPIO number or have a value() method, got {repr(pin)}"
+            )
+        if hasattr(pin, "PULL_UP"):
+            pin.init(pin.IN, pin.PULL_UP)
+        self._state = words(_WORDS)
+        self._state[_NEEDED] = max(rate_hz * _DEBOUNCE_MS // 1000, 2)
+        # Calling a Pin takes half the time of calling its value().
+        is_pin = hardware.chip() and type(pin) is hardware.machine().Pin
+        self.sample = _debouncer(pin if is_pin else pin.value, address(self._state))
+
+    @micropython.native
+    def edges(self) -> int:
+        return self._state[_EDGES]
+
+    def presses(self) -> int:
+        edges = self._state[_EDGES]
+        return (edges >> 1) + (edges & 1)
+
+    def is_pressed(self) -> bool:
+        return bool(self._state[_EDGES] & self._state[_IS_SAMPLED])
+
+    def stop(self) -> None:
+        """Read as released until the next sample, yet count no new press if it is still held."""
+        self._state[_IS_SAMPLED] = 0

@@ -1,0 +1,117 @@
+"""Every option of a control: its default, whether it can be set later, and its check."""
+
+from ._numbers import OVERSAMPLES, RATES, SETTLE_READS, STEADINESSES, integer, number
+from ._viper import const
+from .calibration.values import Calibration
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+    Options = dict[str, Any]
+
+_LIVE = const(True)
+_FIXED = const(False)
+
+
+def _hundredths(name: str, value: float, low: int, high: int) -> int:
+    return number(name, value, low, high, 100)
+
+
+def _flag(_name: str, value: object) -> bool:
+    return bool(value)
+
+
+def _shape(name: str, value: str) -> str:
+    if value not in ("circle", "square"):
+        raise ValueError(f"{name} must be 'circle' or 'square', got {repr(value)}")
+    return value
+
+
+def _checked_in_use(_name: str, value: object) -> object:
+    """Only opening or calling such a value can show whether it will do."""
+    return value
+
+
+# Each row is (default, when it can be set, check), and then the limits that the check takes.
+# The default also serves a kind of control that lacks the option.
+TABLE: "dict[str, tuple[Any, ...]]" = {
+    "anti_deadzone": (0, _LIVE, _hundredths, 0, 99),
+    "axis_snap": (0, _LIVE, _hundredths, 0, 40),
+    "button": (None, _FIXED, _checked_in_use),
+    "calibration": (None, _LIVE, _checked_in_use),
+    "centered": (True, _FIXED, _flag),
+    "curve": (0, _LIVE, integer, 0, 100),
+    "deadzone": (5, _LIVE, _hundredths, 0, 99),
+    "failsafe": (False, _FIXED, _flag),
+    "invert": (False, _LIVE, _flag),
+    "invert_x": (False, _LIVE, _flag),
+    "invert_y": (False, _LIVE, _flag),
+    "margin": (3, _LIVE, _hundredths, 0, 99),
+    "name": (None, _FIXED, _checked_in_use),
+    "oversample": (4, _FIXED, integer) + OVERSAMPLES,
+    "rate_hz": (1000, _FIXED, integer) + RATES,
+    "settle_reads": (0, _FIXED, integer) + SETTLE_READS,
+    "shape": ("circle", _LIVE, _shape),
+    "smoothing": (None, _FIXED, _checked_in_use),
+    "snapback": (False, _FIXED, _flag),
+    "steadiness": (100, _FIXED, integer) + STEADINESSES,
+    "steps": (0, _FIXED, integer, 2, 65536),
+    "track_center": (False, _FIXED, _flag),
+}
+
+
+def checked(given: "Options", axes: int) -> "Options":
+    """Check the given options as a whole, and return all that a stage can be made from.
+
+    That is every option in its checked form, and what follows from them and the calibration.
+    """
+    settings: Options = {"axes": axes}
+    for name, row in TABLE.items():
+        settings[name] = row[2](name, given[name], *row[3:]) if name in given else row[0]
+    if settings["deadzone"] + settings["margin"] > 9900:
+        both = f"{given['deadzone']} + {given['margin']}"
+        raise ValueError(f"deadzone + margin must be in 0..99, got {both}")
+    if settings["snapback"] and not settings["centered"]:
+        raise ValueError("snapback needs a centre to swing past, got centered=False")
+    settings["invert_x"] |= settings["invert"]
+    settings["adaptive"] = not settings["smoothing"]
+
+    calibration = settings["calibration"]
+    if calibration is None:  # start-up has yet to find one
+        return settings
+    if not (isinstance(calibration, Calibration) and len(calibration.travels()) >= axes):
+        names = " and ".join("xy"[:axes])
+        raise ValueError(f"calibration must be a Calibration of {names}, got {repr(calibration)}")
+    # Each axis's (low, rest, high). With no centre, it rests at its zero end.
+    settings["travels"] = [
+        (low, center if settings["centered"] else high if settings["invert_x"] else low, high)
+        for low, center, high in calibration.travels()[:axes]
+    ]
+    settings["noise"] = calibration.noise
+    settings["gate"] = calibration.gate if axes == 2 else None
+    settings["release"] = calibration.snapback
+    return settings
+
+
+class Option:
+    """The attribute through which a control's option is read and set."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, control: "Any", _kind: "type | None" = None) -> object:
+        if control is None:
+            return self
+        if self._name not in control._given:
+            raise AttributeError(f"{type(control).__name__} has no option {self._name}")
+        return control._given[self._name]
+
+    def __set__(self, control: "Any", value: object) -> None:
+        name = self._name
+        self.__get__(control)
+        if not TABLE[name][1]:
+            raise AttributeError(f"{name} is fixed: give it when the control is made")
+        if value is None:
+            raise ValueError(f"{name} cannot be set to None")
+        control._use(dict(control._given, **{name: value}))

@@ -1,1 +1,0 @@
-"""A control's life, its pipeline of stages, and the scheduler that runs it."""

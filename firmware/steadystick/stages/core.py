@@ -1,0 +1,270 @@
+"""The frame, what a stage is, and the stages that every control has.
+
+The frame is one array that holds a sample on its way from the pins to the program. It has a record
+for x, a record for y, and then the words that both share. Viper cannot import a constant, so other
+modules repeat the numbers of the words that they use, and a test holds them to this list.
+"""
+
+from .._viper import address, const, micropython, object, ptr32, records, uint
+from ..filters import tracker
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Travel = tuple[int, int, int]  # an axis's (low, rest, high), in counts
+
+# An axis's record. These flow forwards, from each stage to the next:
+_NEXT = const(0)  # the bytes from here to the next axis's record, or 0
+_READING = const(1)  # in counts
+_LEVEL = const(2)  # the reading, smoothed
+_ANCHOR = const(4)  # where the hold last caught the level
+_POSITION = const(5)  # -FULL..FULL, biased
+_RECENT = const(6)  # four words: the readings that lead up to the noise stage's turn, newest first
+# These flow backwards, or from one sample to later ones:
+_NOISE = const(3)  # the RMS noise, in sixteenths of a count
+_BAND = const(10)  # how far noise alone may move the level
+_MEAN = const(11)  # of the latest readings, if slow noise has widened the band; otherwise 0
+_DRIFT_LOW = const(12)  # the span that counts as the rest, from the calibrated one; biased
+_DRIFT_HIGH = const(13)
+_Y = const(14)  # the size of a record, so y's word is x's plus this
+
+# The shared words.
+_OUTPUT = const(28)  # x above y, 16 bits each, so that one store publishes both
+_STOPPED = const(29)  # the output is at rest, and the next sample starts every stage afresh
+_UNSETTLED = const(30)  # the next sample must be shaped, even if the level stays in its band
+_TURN = const(31)  # samples until the noise stage's turn
+_VETO = const(32)  # _FREEZE or _MUTE
+_STAND_IN = const(33)  # this sample was not read, but stands in for a missed one
+_RESTING = const(34)  # the position is near enough to rest for a failsafe to arm
+_SKIPPED = const(35)  # the samples missed since the last real one
+_FAULT = const(36)  # watch.py has the codes
+_SEEN = const(37)  # the output at the last changed()
+_RAISED = const(38)  # a source raised an error in this sample
+_FRAME_WORDS = const(39)
+
+_FREEZE = const(1)  # keep the last output
+_MUTE = const(2)  # put out rest
+_FULL = const(32767)
+_ZERO = const(32768)  # the bias
+
+
+def new_frame(axes: int) -> "list[ptr32]":
+    """Return each axis's record. The first is the whole frame too."""
+    frame = records(axes, _Y, _FRAME_WORDS - axes * _Y)
+    frame[0][_Y + _POSITION] = _ZERO
+    for axis in frame:
+        axis[_DRIFT_LOW] = axis[_DRIFT_HIGH] = _ZERO
+    return frame
+
+
+class Stage:
+    """One step of a sample.
+
+    It is built from the settings that `made_from` names, which are its constructor's arguments,
+    and is built again when one of them changes. `step(frame, state)` is viper code that does every
+    axis and allocates nothing. The state is its own: a record for each axis, or one for both.
+    """
+
+    made_from: "tuple[str, ...]" = ()
+
+    def __init__(self, step: "Callable[..., None]", axes: int, size: int) -> None:
+        self.records = records(axes, size)
+        self.step = step
+        self.state: object = address(self.records[0])  # viper takes this sooner than an array
+
+    def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
+        """Start one record afresh, from the frame as it is. An interrupt may call this."""
+
+
+class Smooth(Stage):
+    """From the reading to the level, by the adaptive spring."""
+
+    made_from = ("axes", "rate_hz", "steadiness")
+
+    def __init__(self, axes: int, rate_hz: int, steadiness: int) -> None:
+        super().__init__(tracker.track, axes, tracker.WORDS)
+        for state in self.records:
+            tracker.prepare(state, rate_hz, steadiness)
+
+    def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
+        axis[_LEVEL] = axis[_READING]
+        tracker.settle(state, axis[_READING])
+
+
+_SETTLING = const(1)  # samples left until the level is held
+_SETTLING_TIME = const(2)
+_CENTER = const(3)
+_BELOW = const(4)  # the travel on each side of the centre; 0 if it has no such side
+_ABOVE = const(5)
+_HOLD_WORDS = const(6)
+
+
+@micropython.viper
+def _hold_and_scale(axis: ptr32, state: ptr32) -> object:
+    # Whole counts. The largest product is 65535 * FULL, which is below 2^31.
+    frame = axis
+    while True:
+        level = axis[_LEVEL]
+        moved = level - axis[_ANCHOR]
+        if (moved if moved > 0 else 0 - moved) > axis[_BAND]:
+            axis[_ANCHOR] = level
+            state[_SETTLING] = state[_SETTLING_TIME]
+            frame[_UNSETTLED] = 1
+        elif state[_SETTLING]:
+            state[_SETTLING] = state[_SETTLING] - 1
+            frame[_UNSETTLED] = 1
+            if not state[_SETTLING]:
+                axis[_ANCHOR] = level
+                axis[_MEAN] = 0
+        else:
+            if axis[_MEAN]:  # a wide band would hide a slow hand, so step after it
+                crept = axis[_MEAN] - axis[_ANCHOR]
+                usual_band = axis[_NOISE] * 5 >> 6  # 1.25 times the noise, in counts
+                if usual_band < (crept if crept > 0 else 0 - crept) < axis[_BAND]:
+                    axis[_ANCHOR] = axis[_MEAN]
+                axis[_MEAN] = 0
+            level = axis[_ANCHOR]
+
+        offset = level - state[_CENTER] + _ZERO
+        if offset < axis[_DRIFT_LOW]:
+            distance = axis[_DRIFT_LOW] - offset
+            travel = state[_BELOW] + axis[_DRIFT_LOW] - _ZERO if state[_BELOW] else 0
+            sign = -1
+        else:
+            distance = offset - axis[_DRIFT_HIGH]
+            travel = state[_ABOVE] - axis[_DRIFT_HIGH] + _ZERO if state[_ABOVE] else 0
+            sign = 1
+        if distance <= 0 or not travel:
+            axis[_POSITION] = _ZERO
+        elif distance < travel:
+            axis[_POSITION] = _ZERO + sign * ((distance * _FULL + (travel >> 1)) // travel)
+        else:
+            axis[_POSITION] = _ZERO + sign * _FULL
+
+        if not axis[_NEXT]:
+            break
+        axis = ptr32(uint(axis) + axis[_NEXT])
+        state = ptr32(uint(state) + state[_NEXT])
+
+
+class HoldAndScale(Stage):
+    """From the level to the position. The two steps share a function, which saves a call.
+
+    Hold: a smoothed level still moves by a count or two. So it is followed exactly while it moves,
+    and frozen once it has stayed within the band for a fifth of a second.
+
+    Scale: a stick's rest is not half way between its ends, so each side has its own scale.
+
+        position = (level - rest) / |end - rest|,  within -1..1
+    """
+
+    made_from = ("travels", "rate_hz")
+
+    def __init__(self, travels: "list[Travel]", rate_hz: int) -> None:
+        super().__init__(_hold_and_scale, len(travels), _HOLD_WORDS)
+        for state, (low, center, high) in zip(self.records, travels):
+            state[_SETTLING_TIME] = max(rate_hz // 5, 25)
+            state[_CENTER], state[_BELOW], state[_ABOVE] = center, center - low, high - center
+
+    def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
+        axis[_ANCHOR] = axis[_LEVEL]
+        state[_SETTLING] = 0 if axis[_LEVEL] == state[_CENTER] else state[_SETTLING_TIME]
+
+
+_DEADZONE = const(1)  # radii, where FULL is the calibrated end
+_LIVE_ZONE = const(2)  # from the deadzone's edge to the margin's
+_CURVE = const(3)  # percent
+_LEAST = const(4)  # Q15
+_LONGEST = const(5)  # FULL for a circle; for a square, enough to reach the corners
+_FLIP_X = const(6)
+_FLIP_Y = const(7)
+_REST_SQUARED = const(8)
+_OUTLINE_WORDS = const(9)
+
+_ON_AXIS = const(256)  # half a degree, at full
+_NARROWEST_REST = const(983)  # 3%: with no deadzone, a stick could never be seen at rest
+_WHOLE = const(10000)  # options come in hundredths of a percent
+
+
+@micropython.viper
+def _outline(frame: ptr32, state: ptr32) -> object:
+    # Sizes are kept apart from their signs. The largest products are 65535 * FULL and
+    # 2 * FULL^2, both below 2^31.
+    x = frame[_POSITION] - _ZERO
+    y = frame[_Y + _POSITION] - _ZERO
+    squared = x * x + y * y
+    frame[_RESTING] = 1 if squared <= state[_REST_SQUARED] else 0
+    if squared <= state[_DEADZONE] * state[_DEADZONE]:
+        frame[_POSITION] = frame[_Y + _POSITION] = _ZERO
+        return None
+    x_sign = (x >> 31) | 1
+    y_sign = (y >> 31) | 1
+    x *= x_sign
+    y *= y_sign
+
+    # A guess within 7%, then two Newton steps. Rounding up keeps the result in the circle.
+    radius = x + (y * 3 >> 3) if x > y else y + (x * 3 >> 3)
+    radius = (radius + squared // radius) >> 1
+    radius = (radius + squared // radius) >> 1
+    if radius * radius < squared:
+        radius += 1
+
+    length = (radius - state[_DEADZONE]) * _FULL // state[_LIVE_ZONE]
+    if length < _FULL:
+        if state[_CURVE]:
+            cube = (length * length >> 15) * length >> 15
+            length -= (length - cube) * state[_CURVE] // 100
+        length += (_FULL - length) * state[_LEAST] >> 15
+        x = x * length // radius
+        y = y * length // radius
+    else:
+        # Pressed into the margin beside an axis, it eases onto that axis and is exactly full.
+        ease = length - _FULL if length - _FULL < _ON_AXIS else _ON_AXIS
+        if length > state[_LONGEST]:
+            length = state[_LONGEST]
+        minor = x if x < y else y
+        major = (x + y - minor) * length // radius
+        if minor < ease + ease:
+            minor = (minor - ease) << 1 if minor > ease else 0
+        minor = minor * length // radius
+        if minor < _ON_AXIS or major > _FULL:
+            major = _FULL
+        if minor > _FULL:
+            minor = _FULL
+        x, y = major if x >= y else minor, minor if x >= y else major
+
+    frame[_POSITION] = _ZERO - x * x_sign if state[_FLIP_X] else _ZERO + x * x_sign
+    frame[_Y + _POSITION] = _ZERO - y * y_sign if state[_FLIP_Y] else _ZERO + y * y_sign
+
+
+class Outline(Stage):
+    """Keep the position's direction, and give it its final length.
+
+    A stick does not return to quite the same rest, nor reach quite the same end. So with
+    t = (radius - deadzone) / (1 - margin - deadzone), kept within 0..1:
+
+        length = anti_deadzone + (1 - anti_deadzone) * (t + curve * (t³ - t)),  or 0 if t = 0
+    """
+
+    made_from = ("deadzone", "margin", "curve", "anti_deadzone", "shape", "invert_x", "invert_y")
+
+    def __init__(
+        self,
+        deadzone: int,
+        margin: int,
+        curve: int,
+        anti_deadzone: int,
+        shape: str,
+        invert_x: bool,
+        invert_y: bool,
+    ) -> None:
+        super().__init__(_outline, 1, _OUTLINE_WORDS)
+        state = self.records[0]
+        state[_DEADZONE] = deadzone * _FULL // _WHOLE
+        state[_LIVE_ZONE] = (_WHOLE - margin) * _FULL // _WHOLE - state[_DEADZONE]
+        state[_CURVE] = curve
+        state[_LEAST] = (anti_deadzone << 15) // _WHOLE
+        state[_LONGEST] = _FULL if shape == "circle" else 2 * _FULL + 1
+        state[_FLIP_X], state[_FLIP_Y] = invert_x, invert_y
+        state[_REST_SQUARED] = max(state[_DEADZONE], _NARROWEST_REST) ** 2

@@ -1,0 +1,61 @@
+"""From the reading to the level, by the filters that the `smoothing` option makes."""
+
+from .._viper import const, micropython, object, ptr32, uint
+from ..filters.base import is_smoother
+from .core import Stage
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from ..filters.base import Smoother
+
+_NEXT = const(0)
+_READING = const(1)
+_LEVEL = const(2)
+
+
+@micropython.viper
+def _smooth(axis: ptr32, link: object) -> object:
+    while True:
+        update, link = link
+        level = int(update(axis[_READING]))
+        axis[_LEVEL] = 0 if level < 0 else 65535 if level > 65535 else level
+        if not axis[_NEXT]:
+            break
+        axis = ptr32(uint(axis) + axis[_NEXT])
+
+
+def _rates(smoother: "Any") -> "list[int]":
+    links = getattr(smoother, "filters", None)
+    if isinstance(links, tuple):
+        return [rate for link in links for rate in _rates(link)]
+    return [smoother.rate_hz] if hasattr(smoother, "rate_hz") else []
+
+
+class OwnFilters(Stage):
+    made_from = ("axes", "smoothing", "rate_hz")
+
+    def __init__(self, axes: int, smoothing: "Callable[[], Smoother]", rate_hz: int) -> None:
+        super().__init__(_smooth, axes, 1)
+        filters = [smoothing() for _ in range(axes)] if callable(smoothing) else []
+        if not (filters and all(map(is_smoother, filters))) or filters.count(filters[0]) > 1:
+            raise ValueError(
+                "smoothing must make a new filter at each call, as in "
+                f"smoothing=lambda: Spring(20), got {repr(smoothing)}"
+            )
+        self._filters = filters
+        self.state = None
+        for smoother in reversed(filters):
+            self.state = (smoother.update, self.state)
+        self.warnings = [
+            f"its filter is made for {made_for} Hz, but it samples at {rate_hz} Hz, "
+            "so the filter's timing is wrong: give both the same rate_hz"
+            for made_for in _rates(filters[0])
+            if made_for != rate_hz
+        ]
+
+    def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
+        axis[_LEVEL] = axis[_READING]
+        self._filters[0 if axis is frame else 1].reset(axis[_READING])

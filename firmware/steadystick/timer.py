@@ -1,0 +1,301 @@
+"""The scheduler: one timer that runs every started control, and never starves the program.
+
+Work runs up a debt of 4/3 of its time, and passing time pays that off. A tick that finds too much
+debt does nothing, so sampling takes at most three quarters of the processor, whatever happens.
+"""
+
+import time
+
+from ._viper import address, const, micropython, object, ptr32, uint, words
+from .inputs import hardware
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Link = tuple[uint, Callable[[], None], "Job", "Link | None"]
+    Plan = tuple[uint, Callable[[], Any], type[BaseException], "_Scheduler", Link | None]
+
+# A scheduler's words. Times are in µs, and wrap at 2^30 as counts do, so sums stay below 2^31.
+_DUE = const(0)  # the next tick
+_TICK = const(1)  # from one tick to the next
+_LAST_TICK = const(2)
+_DEBT = const(3)
+_STRAIN = const(4)  # rises when a tick is shed, and falls when one is not
+_BUSY = const(5)  # all the time spent sampling
+_COUNTER = const(6)  # the register behind ticks_us(), which is quicker to read, or 0
+_CLOCK_WORDS = const(7)
+
+# A job's words.
+_PERIOD = const(0)  # 0 while it is not to be sampled
+_OWED = const(1)  # the time since its last sample was due, plus half a tick
+_LATE = const(2)
+_MISSED = const(3)
+_JOB_WORDS = const(4)
+
+_WRAP = const(0x3FFFFFFF)
+_MOST_DEBT_US = const(2000)
+_STRAIN_OF_A_SHED_TICK = const(32)
+_MOST_STRAIN = const(1024)  # one long sample does not reach this, but shedding 1 tick in 30 does
+_BUDGET_US = const(750_000)  # in each second
+_OWN_WORK_US = const(20)  # of a sample's cost, this much is never held against it
+_FINEST_HZ = const(2000)
+_REVIVE_HZ = const(10)
+
+_OVERLOADED = "the started controls need over 75% of the processor: samples are shed, see `missed`"
+_ALLOCATES = "a source or a filter allocates memory, so it runs from a soft timer"
+
+
+class Job:
+    """All that the scheduler knows of a control. An interrupt may call `bridge` and `fail`."""
+
+    heap_is_locked = False  # by start(), to try a sample
+
+    def __init__(
+        self,
+        rate_hz: int,
+        sample: "Callable[[], None]",
+        bridge: "Callable[[int, bool], None]",
+        fail: "Callable[[BaseException], None]",
+        warn: "Callable[[str], None]",
+    ) -> None:
+        self.rate_hz, self.sample = rate_hz, sample
+        self.bridge, self.fail, self.warn = bridge, fail, warn
+        self.counts = words(_JOB_WORDS)
+        self.cost_us, self.hard = 0, True
+
+    def is_running(self) -> bool:
+        return self.counts[_PERIOD] != 0
+
+    def late(self) -> int:
+        return self.counts[_LATE]
+
+    def missed(self) -> int:
+        return self.counts[_MISSED]
+
+
+def _new_tick() -> "tuple[Callable[[Any], None], Callable[[Plan], None]]":
+    """Return the timer's callback, and the function that gives it a plan in one store."""
+    plan: Plan
+    error: BaseException  # viper cannot catch an error into a local
+
+    def use(new_plan: "Plan") -> None:
+        nonlocal plan
+        plan = new_plan
+
+    @micropython.viper  # bytecode would take a pending Ctrl-C away from the program
+    def tick(_timer: object) -> object:
+        nonlocal error
+        clock_at, ticks_us, any_error, scheduler, link = plan
+        clock = ptr32(uint(clock_at))
+        counter = ptr32(clock[_COUNTER])
+        now = counter[0] & _WRAP if clock[_COUNTER] else int(ticks_us())
+        tick_us = clock[_TICK]
+        overdue = (now - clock[_DUE]) & _WRAP
+        if overdue > _WRAP - tick_us:  # early: the backlog of a stall, which is already counted
+            return None
+
+        debt = clock[_DEBT] - ((now - clock[_LAST_TICK]) & _WRAP)
+        if debt < 0:
+            debt = 0
+        clock[_LAST_TICK] = now
+        clock[_DEBT] = debt
+        if debt > _MOST_DEBT_US:
+            if clock[_STRAIN] < _MOST_STRAIN:
+                clock[_STRAIN] += _STRAIN_OF_A_SHED_TICK
+                if clock[_STRAIN] >= _MOST_STRAIN:
+                    scheduler.overloaded()
+            return None
+        if 0 < clock[_STRAIN] < _MOST_STRAIN:
+            clock[_STRAIN] -= 1
+
+        passed = tick_us if overdue < tick_us else (overdue // tick_us + 1) * tick_us
+        clock[_DUE] = (clock[_DUE] + passed) & _WRAP
+        while link:
+            counts_at, sample, job, link = link
+            counts = ptr32(uint(counts_at))
+            period = counts[_PERIOD]
+            owed = counts[_OWED] + passed
+            if owed < period:
+                counts[_OWED] = owed
+            elif period:
+                owed -= period
+                counts[_OWED] = owed
+                try:
+                    if overdue + overdue > period:
+                        counts[_LATE] = (counts[_LATE] + 1) & _WRAP
+                    if owed >= period:
+                        counts[_OWED] = owed % period
+                        counts[_MISSED] = (counts[_MISSED] + owed // period) & _WRAP
+                        job.bridge(owed // period, debt == 0)
+                    sample()
+                except any_error as error:
+                    try:
+                        if not scheduler.can_go_on(job, error):
+                            counts[_PERIOD] = 0
+                            job.fail(error)
+                    except any_error:  # there is no stack left even for that
+                        pass
+                    if counts[_PERIOD]:
+                        counts[_MISSED] = (counts[_MISSED] + 1) & _WRAP
+
+        spent = ((counter[0] if clock[_COUNTER] else int(ticks_us())) - now) & _WRAP
+        clock[_DEBT] = debt + spent + spent // 3
+        clock[_BUSY] = (clock[_BUSY] + spent) & _WRAP
+
+    return tick, use
+
+
+def _tick_rate(rates: "list[int]") -> int:
+    """Return a multiple of the fastest rate that every rate divides, or else a fine one."""
+    fastest = rate = max(rates)
+    while rate + fastest <= _FINEST_HZ and any(rate % each for each in rates):
+        rate += fastest
+    return rate
+
+
+class _Scheduler:
+    def __init__(self, hard: bool) -> None:
+        self.machine, self._hard = hardware.machine(), hard
+        self.jobs: list[Job] = []  # which also keeps started controls from being collected
+        self._rate_hz = 0
+        self._timer, self._reviver = self.machine.Timer(-1), self.machine.Timer(-1)
+        self.clock = words(_CLOCK_WORDS)
+        self.clock[_COUNTER] = hardware.microsecond_counter()
+        self._tick, self._use = _new_tick()
+        self._revive_later = self._revive  # bound once, since binding allocates
+
+    def add(self, job: Job) -> None:
+        self._plan([each for each in self.jobs if each.is_running()] + [job])
+        if sum(each.cost_us * each.rate_hz for each in self.jobs) > _BUDGET_US:
+            job.warn(_OVERLOADED)
+
+    def remove(self, job: Job) -> None:
+        if job in self.jobs:
+            job.counts[_PERIOD] = 0
+            self._plan([each for each in self.jobs if each.is_running()])
+
+    def _plan(self, jobs: "list[Job]") -> None:
+        rate_hz = _tick_rate([job.rate_hz for job in jobs]) if jobs else 0
+        is_retimed = rate_hz != self._rate_hz
+        if is_retimed:
+            self._rate_hz = 0  # so that a _revive() that is already queued does nothing
+            self._reviver.deinit()
+            self._timer.deinit()
+        link: Link | None = None
+        for job in reversed(jobs):
+            tick_us = 1_000_000 // rate_hz
+            if is_retimed or not job.is_running():
+                job.counts[_OWED] = tick_us // 2
+            job.counts[_PERIOD] = tick_us * rate_hz // job.rate_hz
+            link = (address(job.counts), job.sample, job, link)
+        self._use((address(self.clock), time.ticks_us, BaseException, self, link))
+        self.jobs, self._rate_hz = jobs, rate_hz
+        if is_retimed and jobs:
+            self._run(0)
+
+    def _run(self, lost_ticks: int) -> None:
+        clock = self.clock
+        clock[_DEBT] = clock[_STRAIN] = 0
+        clock[_TICK] = 1_000_000 // self._rate_hz
+        now: Any = time.ticks_us()
+        clock[_LAST_TICK], clock[_DUE] = now, (now + (1 - lost_ticks) * clock[_TICK]) & _WRAP
+        self._hard = hardware.run_timer(self._timer, self._rate_hz, self._tick, self._hard)
+        if self._hard and hardware.chip():
+            hardware.run_timer(self._reviver, _REVIVE_HZ, self._revive_later, False)
+
+    @micropython.native  # bytecode would take a pending Ctrl-C away from the program
+    def _revive(self, _timer: object) -> None:
+        """Restart the hard timer, which MicroPython cancels if the stack has no room for a tick."""
+        last_tick: Any = self.clock[_LAST_TICK]
+        lost_ticks = time.ticks_diff(time.ticks_us(), last_tick) // self.clock[_TICK]
+        if lost_ticks > 2 and self._rate_hz:
+            self._run(lost_ticks)
+
+    @micropython.native  # bytecode would take back the Ctrl-C that this passes on
+    def can_go_on(self, job: Job, error: BaseException) -> bool:
+        """Tell whether a sample's error costs only that sample."""
+        if isinstance(error, KeyboardInterrupt):
+            return hardware.pass_on_ctrl_c()
+        if isinstance(error, MemoryError) and self._hard:
+            micropython.schedule(_soften, job)
+            return True
+        if isinstance(error, MemoryError):
+            return Job.heap_is_locked
+        return hardware.is_stack_full(error)
+
+    @micropython.native
+    def overloaded(self) -> None:
+        try:
+            micropython.schedule(_warn_of_overload, self)  # printing could block an interrupt
+        except RuntimeError:  # the queue is full, so try again
+            self.clock[_STRAIN] = _MOST_STRAIN // 2
+
+
+_schedulers: "list[_Scheduler]" = []  # one for whatever has to run from a soft timer, and the hard
+
+
+def _warn_of_overload(scheduler: _Scheduler) -> None:
+    for job in scheduler.jobs:
+        job.warn(_OVERLOADED)
+
+
+def _soften(job: Job) -> None:
+    if job.is_running() and job.hard:
+        stop_job(job)
+        job.hard = False
+        _schedulers[False].add(job)
+        job.warn(_ALLOCATES)
+
+
+def _busy_us() -> int:
+    return sum(scheduler.clock[_BUSY] for scheduler in _schedulers)
+
+
+def _check_cost(job: Job) -> None:
+    for _ in range(3):
+        busy_before_us, began = _busy_us(), time.ticks_us()
+        job.sample()
+        spent_us = time.ticks_diff(time.ticks_us(), began)
+        job.cost_us = max(spent_us - ((_busy_us() - busy_before_us) & _WRAP), 1)
+        if 2 * (job.cost_us - _OWN_WORK_US) <= 1_000_000 // job.rate_hz:
+            return
+    raise ValueError(
+        f"rate_hz must be in 1..{500_000 // job.cost_us} for start(), "
+        f"since a sample takes {job.cost_us} us, got {job.rate_hz}"
+    )
+
+
+def _allocates(job: Job) -> bool:
+    Job.heap_is_locked = True
+    micropython.heap_lock()
+    try:
+        job.sample()
+    except MemoryError:
+        return True
+    finally:
+        micropython.heap_unlock()
+        Job.heap_is_locked = False
+    return False
+
+
+def start_job(job: Job, hard: bool) -> None:
+    """Try a sample or two, and then take one each period."""
+    stop_job(job)
+    machine = hardware.machine()
+    if not _schedulers or _schedulers[0].machine is not machine:  # each pytest test has its own
+        _schedulers[:] = [_Scheduler(False), _Scheduler(True)]
+        micropython.alloc_emergency_exception_buf(128)  # so that an error keeps its message
+    _check_cost(job)
+    job.hard = bool(hard)
+    if hard and _allocates(job):
+        job.hard = False
+        job.warn(_ALLOCATES)
+    job.counts[_LATE] = job.counts[_MISSED] = 0
+    _schedulers[job.hard].add(job)
+
+
+def stop_job(job: Job) -> None:
+    for scheduler in _schedulers:
+        scheduler.remove(job)
