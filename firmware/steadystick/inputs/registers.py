@@ -52,42 +52,55 @@ _GPIO_OUT_OFFSET = const(0x10)
 
 
 @micropython.viper
-def _read(axis: ptr32, run: ptr32) -> object:
+def _read(frame_at: object, run_at: uint) -> object:
+    run = ptr32(run_at)
     adc = ptr32(run[_ADC])
-    gpio_out = ptr32(run[_GPIO_OUT])
-    found = (adc[_CONTROL] & (_POWER_BITS | _SELECT_BITS)) | _START_ONCE
+    found = adc[_CONTROL] & (_POWER_BITS | _SELECT_BITS)
+    command = run[_COMMAND] | (found & _POWER_BITS)
+    if not run[_MUX_PINS]:  # start at once, and get ready while it is under way
+        while not adc[_CONTROL] & _READY:
+            pass
+        adc[_CONTROL] = command
+    is_started = 0 if run[_MUX_PINS] else 1
+    axis = ptr32(uint(frame_at))
     while True:
-        command = run[_COMMAND] | (found & _POWER_BITS)
         wanted = run[_CONVERSIONS]
+        unsettled = run[_SETTLE_READS]
         total = other_total = run[_OVERSAMPLE] >> 1
-        while wanted:  # once, unless an interrupt comes between
-            if run[_MUX_PINS]:
-                ptr32(run[_GPIO_XOR])[0] = (gpio_out[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
-                switched_us = ptr32(run[_COUNTER])[0]
-                while ptr32(run[_COUNTER])[0] - switched_us <= run[_MUX_SETTLE_US]:
-                    pass
-            while not adc[_CONTROL] & _READY:
-                pass
-            adc[_CONTROL] = command
-            unsettled = run[_SETTLE_READS]
-            while wanted:
-                following = command ^ run[_OTHER_INPUT] if unsettled + wanted > 1 else found
+        while wanted:
+            if not is_started:
+                if run[_MUX_PINS]:
+                    astray = (ptr32(run[_GPIO_OUT])[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
+                    ptr32(run[_GPIO_XOR])[0] = astray
+                    switched_us = ptr32(run[_COUNTER])[0]
+                    while ptr32(run[_COUNTER])[0] - switched_us <= run[_MUX_SETTLE_US]:
+                        pass
                 while not adc[_CONTROL] & _READY:
                     pass
-                code = adc[_RESULT]
-                control = adc[_CONTROL]
-                adc[_CONTROL] = following
-                mux_moved = (gpio_out[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
-                if ((control ^ command) & _SELECT_BITS) | mux_moved:
-                    break
-                if unsettled:
-                    unsettled -= 1
-                else:
-                    wanted -= 1
-                    total += (code << 4) | (code >> 8)  # widened as read_u16() does it
-                    if run[_OTHER_INPUT]:
-                        total, other_total = other_total, total
-                        command = following
+                adc[_CONTROL] = command
+                is_started = 1
+            following = command ^ run[_OTHER_INPUT]
+            if not (unsettled + wanted) ^ 1:  # this is the last
+                following = found | _START_ONCE
+            while not adc[_CONTROL] & _READY:
+                pass
+            code = adc[_RESULT]
+            astray = adc[_CONTROL]
+            adc[_CONTROL] = following
+            astray = (astray ^ command) & _SELECT_BITS
+            if run[_MUX_PINS]:
+                astray |= (ptr32(run[_GPIO_OUT])[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
+            if astray:  # an interrupt came between
+                is_started = 0
+                unsettled = run[_SETTLE_READS]
+            elif unsettled:
+                unsettled -= 1
+            else:
+                wanted -= 1
+                total += (code << 4) | (code >> 8)  # widened as read_u16() does it
+                if run[_OTHER_INPUT]:
+                    total, other_total = other_total, total
+                    command = following
         axis[_READING] = total // run[_OVERSAMPLE]
         if not axis[_NEXT]:
             return None
@@ -96,6 +109,8 @@ def _read(axis: ptr32, run: ptr32) -> object:
             axis[_READING] = other_total // run[_OVERSAMPLE]
             return None
         run = ptr32(uint(run) + run[_NEXT])
+        command = run[_COMMAND] | (found & _POWER_BITS)
+        is_started = 0
 
 
 def reader(channels: "list[Channel]") -> "Step":
