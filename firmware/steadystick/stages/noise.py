@@ -35,48 +35,50 @@ _UNSETTLED = const(30)
 _TURN = const(31)
 
 # A block's sums, in whole counts. It has at most 80 turns, so none passes 2^25.
-_SECOND_DIFFERENCES = const(1)  # two at each turn
+_SECOND_DIFFERENCES = const(1)  # their sizes, a pair at each turn
 _SAME_SIGN = const(2)  # those pairs that went the same way
-_FIRST_DIFFERENCES = const(3)
+_FIRST_DIFFERENCES = const(3)  # their sizes
 _REVERSALS = const(4)  # those that went against the one before
 _OFFSETS = const(5)  # from the baseline; biased
 _DEVIATIONS = const(6)  # their sizes
-_TURNS_LEFT = const(7)
+_EXCURSION = const(7)  # the level's furthest from the baseline, in the whole window
 # What the sums are taken with.
-_EXCURSION = const(8)  # the level's furthest from the baseline, in this window
-_BASELINE = const(9)
-_LAST_READING = const(10)
-_WAS_FALLING = const(11)
-_PAIR_CAP = const(12)  # so that a spike or a step counts for little
-_SMALLEST_STEP = const(13)  # and a little more
-_FLICKERS = const(14)  # steps of that size in a row that each undid the last
-_TURNS = const(15)  # in a block
-_STRIDE = const(16)  # the least samples between turns, or 0 if every sample has one
+_TURNS_LEFT = const(8)
+_TURNS = const(9)  # in a block
+_STRIDE = const(10)  # the least samples between turns, or 0 if every sample has one
+_BASELINE = const(11)
+_LAST_READING = const(12)
+_WAS_FALLING = const(13)
+_PAIR_CAP = const(14)  # so that a spike or a step counts for little
+_SMALLEST_STEP = const(15)  # and a little more
+_FLICKERS = const(16)  # steps of that size in a row that each undid the last
+# What a block has shown.
+_BLOCK_OFFSET = const(17)  # its mean, biased; 0 once the window has counted it
+_AT_RAIL = const(18)
 # The estimates. Noises are in sixteenths of a count, at most 8000 counts, so below 2^17.
-_WHITE = const(17)
-_LAST_WHITE = const(18)  # as the last block measured it, plus 1; 0 before the first
-_ODD_BLOCKS = const(19)  # in a row, that were far louder (+) or quieter (-) than that; biased
-_COLORED = const(20)  # hum or slow noise, or 0
-_COLORED_STEP = const(21)  # the first difference when that was learned
-_SLOW_BAND = const(22)  # in whole counts
-_HUM_BLOCKS = const(23)
-_HUM_SUM = const(24)
-_AT_RAIL = const(25)
-# A window's sums, and what the steady ones have shown.
-_BLOCKS_DONE = const(26)
-_BLOCKS = const(27)
-_WINDOW_OFFSET = const(28)  # biased
-_WINDOW_DEVIATION = const(29)
-_WINDOW_STEP = const(30)
-_HAS_MOVED = const(31)
-_STEADY_WINDOWS = const(32)
-_ONE_SIDED_WINDOWS = const(33)
-_USUAL_DEVIATION = const(34)
-_USUAL_EXCURSION = const(35)
-_RAIL = const(36)  # from rules.py
-_NOISIEST = const(37)
-_BLOCK_OFFSET = const(38)
-_NOISE_SO_FAR = const(39)
+_WHITE = const(19)
+_LAST_WHITE = const(20)  # as the last odd block measured it, plus 1; 0 until one has been believed
+_ODD_BLOCKS = const(21)  # in a row, that were far louder (+) or quieter (-); biased
+_COLORED = const(22)  # hum or slow noise, or 0
+_COLORED_STEP = const(23)  # the first difference when that was learned
+_LARGER = const(24)  # of the white and the colored
+_SLOW_BAND = const(25)  # in whole counts
+_HUM_BLOCKS = const(26)
+_HUM_SUM = const(27)
+# A window's sums, and what the steady windows have shown.
+_BLOCKS_DONE = const(28)
+_BLOCKS = const(29)  # in a window
+_WINDOW_OFFSET = const(30)  # biased
+_WINDOW_DEVIATION = const(31)
+_WINDOW_STEP = const(32)
+_HAS_MOVED = const(33)
+_STEADY_WINDOWS = const(34)
+_ONE_SIDED_WINDOWS = const(35)
+_USUAL_DEVIATION = const(36)
+_USUAL_EXCURSION = const(37)
+# From rules.py.
+_RAIL = const(38)
+_NOISIEST = const(39)
 _WORDS = const(40)
 
 _BIAS = const(1 << 27)
@@ -134,7 +136,7 @@ def _estimate_white_and_hum(state: ptr32) -> object:
     state[_WHITE] = white
     state[_PAIR_CAP] = white + _LEAST_CAP  # 16 times the noise
 
-    noise = state[_NOISE_SO_FAR]
+    noise = state[_LARGER]
     step = state[_FIRST_DIFFERENCES] * _STEP_TO_RMS // turns
     if step * 3 < state[_COLORED_STEP] and not state[_AT_RAIL]:  # it is gone; seen even in a move
         state[_COLORED] = state[_SLOW_BAND] = state[_COLORED_STEP] = state[_STEADY_WINDOWS] = 0
@@ -151,6 +153,7 @@ def _estimate_white_and_hum(state: ptr32) -> object:
     state[_BLOCK_OFFSET] = offset + _BIAS
     state[_WINDOW_DEVIATION] += deviation
     state[_WINDOW_STEP] += step
+    state[_OFFSETS] = _BIAS
     state[_SECOND_DIFFERENCES] = state[_SAME_SIGN] = 0
     state[_FIRST_DIFFERENCES] = state[_REVERSALS] = state[_DEVIATIONS] = 0
 
@@ -159,7 +162,7 @@ def _estimate_white_and_hum(state: ptr32) -> object:
 def _estimate_slow(axis: ptr32, state: ptr32) -> object:
     offset = state[_BLOCK_OFFSET] - _BIAS
     mean = state[_BASELINE] + offset
-    state[_OFFSETS] = _BIAS
+    state[_BLOCK_OFFSET] = 0
     state[_WINDOW_OFFSET] += offset
     if offset > _HAND or offset < -_HAND:
         state[_HAS_MOVED] = 1
@@ -208,7 +211,7 @@ def _estimate_slow(axis: ptr32, state: ptr32) -> object:
         state[_BLOCKS_DONE] = state[_HAS_MOVED] = 0
 
     noise = state[_COLORED] if state[_COLORED] > state[_WHITE] else state[_WHITE]
-    state[_NOISE_SO_FAR] = noise
+    state[_LARGER] = noise
     quantum = state[_SMALLEST_STEP] << 4 if state[_FLICKERS] == _FLICKERS_NEEDED else 0
     band = (noise if noise > quantum else quantum) * _BAND_OF_NOISE_X64 >> 6
     axis[_NOISE] = noise if noise > quantum >> 1 else quantum >> 1
@@ -221,6 +224,11 @@ def _take_turn(axis: ptr32, state: ptr32) -> object:
     frame = axis
     first = state
     while True:
+        # The rest of a block's work waits for the next turn, so that no one sample takes long.
+        if state[_BLOCK_OFFSET]:
+            _estimate_slow(axis, state)
+            frame[_UNSETTLED] = 1
+
         reading = axis[_RECENT]
         previous = axis[_RECENT + 1]
         earlier = axis[_RECENT + 2]
@@ -266,8 +274,6 @@ def _take_turn(axis: ptr32, state: ptr32) -> object:
         if not state[_TURNS_LEFT]:
             state[_TURNS_LEFT] = state[_TURNS]
             _estimate_white_and_hum(state)
-            _estimate_slow(axis, state)
-            frame[_UNSETTLED] = 1
         if not axis[_NEXT]:
             break
         axis = ptr32(uint(axis) + axis[_NEXT])
@@ -286,7 +292,7 @@ class Noise(Stage):
         turns_in_2_s = 4 * rate_hz // (2 * stride + 3) if stride else 2 * rate_hz
         turns = max(turns_in_2_s // 16, 16)
         for state in self.records:
-            for word in (_NOISE_SO_FAR, _WHITE, _COLORED, _COLORED_STEP):
+            for word in (_LARGER, _WHITE, _COLORED, _COLORED_STEP):
                 state[word] = noise_q4(noise)
             state[_PAIR_CAP] = state[_WHITE] + _LEAST_CAP
             state[_ODD_BLOCKS] = state[_WINDOW_OFFSET] = _BIAS
@@ -299,11 +305,11 @@ class Noise(Stage):
         """Begin a new block, and keep what has been learned."""
         for word in range(_SECOND_DIFFERENCES, _EXCURSION + 1):
             state[word] = 0
-        state[_OFFSETS] = _BIAS
-        state[_TURNS_LEFT] = state[_TURNS] + (axis is not frame)  # so no turn ends both blocks
+        state[_OFFSETS], state[_BLOCK_OFFSET] = _BIAS, 0
+        state[_TURNS_LEFT] = state[_TURNS] + (0 if axis is frame else 2)  # so that they take turns
         state[_BASELINE] = state[_LAST_READING] = axis[_READING]
         for word in range(_RECENT, _RECENT + 4):
             axis[word] = axis[_READING]
-        axis[_NOISE] = state[_NOISE_SO_FAR]
+        axis[_NOISE] = state[_LARGER]
         axis[_BAND] = axis[_NOISE] * _BAND_OF_NOISE_X64 >> 6
         frame[_TURN] = 1
