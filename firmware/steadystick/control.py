@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from .inputs.channel import Channel
 
 # The frame's words, as stages/core.py has them.
-_OUTPUT = const(28)
-_STOPPED = const(29)
+_OUTPUT = const(30)
+_STOPPED = const(31)
 
 _START_UP_MODULES = const(
     "calibration.startup calibration.storage calibration.rest inputs.channel inputs.pins"

@@ -11,7 +11,7 @@ from .core import Stage
 
 # The frame's words, as core.py has them.
 _POSITION = const(5)
-_Y = const(14)
+_Y = const(15)
 _FULL = const(32767)
 _ZERO = const(32768)
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _NEXT = const(0)  # the bytes from here to the next axis's record, or 0
 _READING = const(1)  # in counts
 _LEVEL = const(2)  # the reading, smoothed
-_ANCHOR = const(4)  # where the hold last caught the level
+_HELD = const(4)  # the level, frozen once it has settled
 _POSITION = const(5)  # -FULL..FULL, biased
 _RECENT = const(6)  # four words: the readings that lead up to the noise stage's turn, newest first
 # These flow backwards, or from one sample to later ones:
@@ -27,21 +27,22 @@ _BAND = const(10)  # how far noise alone may move the level
 _MEAN = const(11)  # of the latest readings, if slow noise has widened the band; otherwise 0
 _DRIFT_LOW = const(12)  # the span that counts as the rest, from the calibrated one; biased
 _DRIFT_HIGH = const(13)
-_Y = const(14)  # the size of a record, so y's word is x's plus this
+_ANCHOR = const(14)  # where the hold last caught the level
+_Y = const(15)  # the size of a record, so y's word is x's plus this
 
 # The shared words.
-_OUTPUT = const(28)  # x above y, 16 bits each, so that one store publishes both
-_STOPPED = const(29)  # the output is at rest, and the next sample starts every stage afresh
-_UNSETTLED = const(30)  # the next sample must be shaped, even if the level stays in its band
-_TURN = const(31)  # samples until the noise stage's turn
-_VETO = const(32)  # _FREEZE or _MUTE
-_STAND_IN = const(33)  # this sample was not read, but stands in for a missed one
-_RESTING = const(34)  # the position is near enough to rest for a failsafe to arm
-_SKIPPED = const(35)  # the samples missed since the last real one
-_FAULT = const(36)  # watch.py has the codes
-_SEEN = const(37)  # the output at the last changed()
-_RAISED = const(38)  # a source raised an error in this sample
-_FRAME_WORDS = const(39)
+_OUTPUT = const(30)  # x above y, 16 bits each, so that one store publishes both
+_STOPPED = const(31)  # the output is at rest, and the next sample starts every stage afresh
+_UNSETTLED = const(32)  # the next sample must be shaped, even if the level stays in its band
+_TURN = const(33)  # samples until the noise stage's turn
+_VETO = const(34)  # _FREEZE or _MUTE
+_STAND_IN = const(35)  # this sample was not read, but stands in for a missed one
+_RESTING = const(36)  # the position is near enough to rest for a failsafe to arm
+_SKIPPED = const(37)  # the samples missed since the last real one
+_FAULT = const(38)  # watch.py has the codes
+_SEEN = const(39)  # the output at the last changed()
+_RAISED = const(40)  # a source raised an error in this sample
+_FRAME_WORDS = const(41)
 
 _FREEZE = const(1)  # keep the last output
 _MUTE = const(2)  # put out rest
@@ -125,6 +126,7 @@ def _hold_and_scale(axis: ptr32, state: ptr32) -> object:
                     axis[_ANCHOR] = axis[_MEAN]
                 axis[_MEAN] = 0
             level = axis[_ANCHOR]
+        axis[_HELD] = level
 
         offset = level - state[_CENTER] + _ZERO
         if offset < axis[_DRIFT_LOW]:

@@ -31,8 +31,8 @@ _NOISE = const(3)
 _RECENT = const(6)
 _BAND = const(10)
 _MEAN = const(11)
-_UNSETTLED = const(30)
-_TURN = const(31)
+_UNSETTLED = const(32)
+_TURN = const(33)
 
 # A block's sums, in whole counts. It has at most 80 turns, so none passes 2^25.
 _SECOND_DIFFERENCES = const(1)  # their sizes, a pair at each turn

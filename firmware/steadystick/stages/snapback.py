@@ -19,8 +19,8 @@ from .core import Stage
 
 # The frame's words, as core.py has them.
 _POSITION = const(5)
-_Y = const(14)
-_UNSETTLED = const(30)
+_Y = const(15)
+_UNSETTLED = const(32)
 _ZERO = const(32768)
 
 # Distances are quarters of a position, so below 2^14, and fractions are Q12. Speeds are distances

@@ -18,8 +18,8 @@ _READING = const(1)
 _NOISE = const(3)
 _DRIFT_LOW = const(12)
 _DRIFT_HIGH = const(13)
-_UNSETTLED = const(30)
-_FAULT = const(36)
+_UNSETTLED = const(32)
+_FAULT = const(38)
 _ZERO = const(32768)
 
 # Whole counts. A block sums at most 4000 readings.

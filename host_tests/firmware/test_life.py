@@ -1,0 +1,149 @@
+"""A control's life: its options, and stopping, failing and starting again."""
+
+import inspect
+
+import numpy as np
+import pytest
+
+import steadystick
+from checked import library as lib
+from rig import EVEN, FULL, Source, drive, glide, plain
+from steadystick import Axis, Button, Calibration, Knob, Stick
+from steadystick.options import TABLE
+
+KINDS = {Stick: (26, 27), Axis: (26,), Knob: (26,)}
+LIVE = "deadzone margin shape curve anti_deadzone axis_snap invert invert_x invert_y calibration"
+
+
+def options_of(kind):
+    parameters = inspect.signature(kind).parameters.values()
+    return {each.name: each.default for each in parameters if each.default is not each.empty}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_option_reads_back_and_is_either_live_or_refuses_to_be_set(pico, kind):
+    control = kind(*KINDS[kind])
+    for name, default in options_of(kind).items():
+        assert name == "calibration" or getattr(control, name) == default
+        if name in LIVE.split():
+            setattr(control, name, getattr(control, name))
+        else:
+            with pytest.raises(AttributeError, match=f"{name} is fixed"):
+                setattr(control, name, default)
+
+
+def test_the_table_has_every_option_and_a_sticks_defaults():
+    assert set(TABLE) == {name for kind in KINDS for name in options_of(kind)}
+    assert options_of(Stick).items() <= {name: row[0] for name, row in TABLE.items()}.items()
+
+
+def test_another_kinds_option_is_an_error(pico):
+    with pytest.raises(AttributeError, match="Stick has no option invert"):
+        Stick(26, 27).invert = True
+    with pytest.raises(AttributeError, match="Axis has no option shape"):
+        Axis(26).shape = "square"
+    with pytest.raises(AttributeError):
+        Button(5).rate_hz = 50
+
+
+@pytest.mark.parametrize("started", [False, True])
+@pytest.mark.parametrize("smoothing", [None, lambda: lib.Spring(30)])
+def test_stop_leaves_rest_and_what_follows_never_shows_the_old_push(pico, started, smoothing):
+    stick = lib.Stick(26, 27, button=22, smoothing=smoothing)
+    pico.adc[26], pico.pins[22] = 65535, 0
+    if started:
+        stick.start()
+    for _ in range(300):
+        pico.advance_ms(1) if started else stick.update()
+    assert (stick.position, stick.pressed) == ((FULL, 0), True)
+    stick.stop()
+    pico.advance_ms(50)
+    assert (stick.position, stick.pressed, stick.changed()) == ((0, 0), False, False)
+    pico.adc[26], pico.adc[27] = 32768, 0
+    stick.start() if started else stick.update()
+    assert (stick.position, stick.pressed, stick.presses) == ((0, -FULL), True, 1)
+
+
+def test_it_reads_rest_while_it_is_being_calibrated(pico):
+    stick = Stick(26, 27)
+    stick.start()
+    pico.adc[26] = 65535
+    pico.advance_ms(20)
+    seen = []
+    with pytest.raises(ValueError, match="rests at 65535"):
+        stick.calibrate(say=lambda _: seen.append(stick.position))
+    assert (seen, stick.running, stick.position) == ([(0, 0)], True, (FULL, 0))
+
+
+class Failing(Source):
+    is_broken = False
+
+    def read_u16(self):
+        if self.is_broken:
+            raise OSError(5)
+        return super().read_u16()
+
+
+def test_a_knob_keeps_its_value_through_an_error_a_stop_and_a_start(pico):
+    source = Failing(45000)
+    knob = lib.Knob(source)
+    knob.start()
+    assert knob.value == 88
+    source.is_broken = True
+    pico.advance_ms(5)
+    with pytest.raises(OSError):
+        knob.stop()
+    assert knob.value == 88
+    source.is_broken = False
+    knob.start()
+    pico.advance_ms(5)
+    assert knob.value == 88
+
+
+def test_a_start_that_fails_leaves_rest(pico):
+    source = Failing(65535)
+    axis = Axis(source, calibration=Calibration(EVEN, noise=0))
+    source.is_broken = True
+    with pytest.raises(OSError):
+        axis.start()
+    assert (axis.value, axis.running) == (0, False)
+
+
+def test_an_axis_that_is_inverted_later_is_as_if_made_that_way():
+    options = {"centered": False, "track_center": True, "deadzone": 5, "rate_hz": 100}
+    later, source = plain(lib, "Axis", **options)
+    made, its_source = plain(lib, "Axis", invert=True, **options)
+    drive(later, [source], [32768] * 5)
+    later.invert = True
+    wander = np.r_[glide(32768, 65535, 20), np.linspace(65535, 60000, 6000), [20000] * 50]
+    outputs = drive(later, [source], wander)
+    assert not outputs[30:6000].any()
+    assert outputs[-1] == drive(made, [its_source], wander)[-1] > 0
+
+
+@pytest.mark.parametrize("name", ["invert_x", "deadzone", "calibration"])
+def test_setting_an_option_to_its_own_value_does_nothing(pico, name):
+    stick = Stick(26, 27, failsafe=True)
+    stick.start()
+    for step in range(30):
+        pico.adc[26] = 32768 if step < 15 else 50000
+        setattr(stick, name, getattr(stick, name))
+        pico.advance_ms(10)
+    assert stick.x > FULL // 2
+
+
+@pytest.mark.parametrize("invert", [False, True])
+def test_a_knob_gives_every_step_that_its_source_can_tell_apart(invert):
+    source = Source(30000)
+    calibration = Calibration((0, 9, 65535), noise=0)
+    knob = Knob(source, 65536, calibration=calibration, oversample=1, invert=invert)
+    values = drive(knob, [source], np.arange(30000, 34000))[500:]
+    assert len(set(values)) == len(values)
+    assert (np.diff(values) * (-1 if invert else 1) > 0).all()
+
+
+def test_import_star_gives_every_public_name():
+    names = {}
+    exec("from steadystick import *", names)
+    assert {"Knob", "Mux", "Button", "Stick", "FULL", "calibrate"} <= set(names)
+    assert not hasattr(steadystick, "Joystick")
