@@ -24,7 +24,7 @@ DISK = Path("disk")
     [
         (0x306 | 4 << 10, bytes([77, 6, 3 | 4 << 2])),  # a Pico
         (0x306 | 7 << 10, bytes([77, 6, 3 | 4 << 2])),  # a Pico 2, on its Arm cores
-        (0x306 | 11 << 10, bytes([77, 6, 3 | 11 << 2])),  # and on its RISC-V cores
+        (0x306 | 11 << 10, None),  # and on its RISC-V cores, for which mpy-cross is broken
         (0x007 | 4 << 10, None),
         (0x306 | 10 << 10, None),
     ],

@@ -14,7 +14,9 @@ from .board import ON_BOARD, Board
 LIBRARY = Path(steadystick.__file__).parent
 
 _FORMAT_6_3 = 6 | 3 << 8  # what our mpy-cross writes; a board's architecture is above it
-_ARCHITECTURES = {**dict.fromkeys(range(4, 9), "armv6m"), 11: "rv32imc"}
+# Every Arm core here runs armv6m code. RISC-V boards compile for themselves: our mpy-cross gives
+# their functions a garbage stack size, and the later ones that do not make 15% more Arm code.
+_ARM_ARCHITECTURES = range(4, 9)
 _WINDOW_BITS = 12  # the board needs a buffer of this size
 
 
@@ -23,12 +25,12 @@ def main_program() -> Path:
     return packaged if packaged.exists() else LIBRARY.parent / "main.py"
 
 
-def _compiled(sources: dict[str, Path], architecture: str) -> dict[str, bytes]:
+def _compiled(sources: dict[str, Path]) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "out.mpy"
         files = {}
         for name, source in sources.items():
-            options = [f"-march={architecture}", "-s", name, "-o", str(output), str(source)]
+            options = ["-march=armv6m", "-s", name, "-o", str(output), str(source)]
             subprocess.run([sys.executable, "-m", "mpy_cross", *options], capture_output=True)
             files[name.removesuffix("py") + "mpy"] = output.read_bytes()
             output.unlink()
@@ -40,11 +42,10 @@ def library_files(mpy_format: int) -> dict[str, bytes]:
     sources = {
         path.relative_to(LIBRARY.parent).as_posix(): path for path in sorted(LIBRARY.rglob("*.py"))
     }
-    architecture = _ARCHITECTURES.get(mpy_format >> 10 & 0xF)
-    why_not = "this board's .mpy format is not one that we know"
-    if architecture and mpy_format & 0x3FF == _FORMAT_6_3:
+    why_not = "we cannot compile for this board"
+    if mpy_format >> 10 & 0xF in _ARM_ARCHITECTURES and mpy_format & 0x3FF == _FORMAT_6_3:
         try:
-            return _compiled(sources, architecture)
+            return _compiled(sources)
         except OSError:
             why_not = "mpy-cross failed on this computer"
     print(f"Installing source, which is slower to import: {why_not}.")
