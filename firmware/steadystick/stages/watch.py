@@ -54,7 +54,7 @@ _SWING_TIME = const(15)  # the samples in which a swing is quick
 _CENTER = const(16)
 _SPAN = const(17)
 _AXIS_CODE = const(18)
-_CALM_WIDTH = const(19)  # of a window about the last sound reading, or 0
+_IS_CALM = const(19)  # so a reading near the last sound one needs no look
 # In x's record alone:
 _UNSOUND = const(20)  # samples until the last fault is over
 _DISARMED = const(21)  # samples at rest that are then still needed
@@ -81,6 +81,53 @@ _WAIT_MS = const(50)
 
 
 @micropython.viper
+def _suspicion(axis: ptr32, state: ptr32, skipped: int) -> int:
+    """Return what is wrong with the reading, or 0."""
+    reading = axis[_READING]
+    if reading < state[_LOWEST] or reading > state[_HIGHEST]:
+        return _OUTSIDE
+    longest = state[_LONGEST_JUMP]
+    longest += state[_TOP_SPEED] * (skipped if skipped < _MOST_SKIPPED else _MOST_SKIPPED)
+    direction = 1 if reading > state[_SOUND] else -1
+    if (reading - state[_SOUND]) * direction <= longest:
+        return 0
+    if (reading - state[_SOUND_BEFORE]) * direction <= longest:  # the last one was a spike
+        return 0
+    margin = state[_RAIL] + (axis[_NOISE] >> 3)  # twice the noise
+    if reading < margin or reading > 65535 - margin:
+        return _JUMPED
+    return 0 if state[_SUSPICION] else _TOO_FAST  # perhaps a break in mid-sample
+
+
+@micropython.viper
+def _is_floating(state: ptr32, reading: int) -> bool:
+    """Count the quick swings of a pin that picks up the mains."""
+    # Where samples are many, two are averaged against noise.
+    level = (reading + state[_SOUND_BEFORE]) >> 1 if state[_SWING_TIME] >= 8 else reading
+    level ^= state[_MIRROR]
+    is_floating = False
+    if level > state[_PEAK]:
+        state[_PEAK] = level
+    elif level + _SWING < state[_PEAK]:
+        swing = state[_PEAK] - state[_TROUGH]
+        state[_MIRROR] ^= 0xFFFF
+        state[_TROUGH] = state[_PEAK] ^ 0xFFFF
+        state[_PEAK] = level ^ 0xFFFF
+        if not state[_SWING_TIME_LEFT]:
+            state[_SWINGS] = state[_WIDEST] = 0
+        if swing + swing > state[_WIDEST]:  # a ring's swings soon fall short of this
+            if swing > state[_WIDEST]:
+                state[_WIDEST] = swing
+            state[_SWING_TIME_LEFT] = state[_SWING_TIME] + 1
+            is_floating = state[_SWINGS] == _MOST_SWINGS
+            if not is_floating:
+                state[_SWINGS] += 1
+    if state[_SWING_TIME_LEFT]:
+        state[_SWING_TIME_LEFT] -= 1
+    return is_floating
+
+
+@micropython.viper
 def _watch(axis: ptr32, state: ptr32) -> object:
     frame = axis
     shared = state
@@ -88,25 +135,9 @@ def _watch(axis: ptr32, state: ptr32) -> object:
     fault = _SOURCE_RAISED if frame[_RAISED] else 0
     while not frame[_STAND_IN] | frame[_RAISED]:
         reading = axis[_READING]
-        calm_offset = reading - state[_SOUND] + _CALM
-        if calm_offset < 0 or calm_offset >= state[_CALM_WIDTH]:
-            suspicion = 0
-            jump = reading - state[_SOUND]
-            if reading < state[_LOWEST] or reading > state[_HIGHEST]:
-                suspicion = _OUTSIDE
-            elif (jump if jump > 0 else 0 - jump) > state[_LONGEST_JUMP]:
-                skipped = frame[_SKIPPED] if frame[_SKIPPED] < _MOST_SKIPPED else _MOST_SKIPPED
-                longest = state[_LONGEST_JUMP] + state[_TOP_SPEED] * skipped
-                direction = (jump >> 31) | 1
-                if (
-                    jump * direction > longest
-                    and (reading - state[_SOUND_BEFORE]) * direction > longest
-                ):
-                    margin = state[_RAIL] + (axis[_NOISE] >> 3)  # twice the noise
-                    if reading < margin or reading > 65535 - margin:
-                        suspicion = _JUMPED
-                    elif not state[_SUSPICION]:  # perhaps a break in mid-sample
-                        suspicion = _TOO_FAST
+        jump = reading - state[_SOUND]
+        if not (state[_IS_CALM] and -_CALM < jump < _CALM):
+            suspicion = int(_suspicion(axis, state, frame[_SKIPPED]))
             if suspicion:
                 if state[_SUSPICION] and state[_SUSPICION] != _TOO_FAST:
                     fault = suspicion + state[_AXIS_CODE] + (_HIGH if jump > 0 else 0)
@@ -115,35 +146,12 @@ def _watch(axis: ptr32, state: ptr32) -> object:
                 state[_SOUND_BEFORE] = state[_SOUND]
                 state[_SOUND] = reading
             state[_SUSPICION] = suspicion
-
-            # A floating pin picks up the mains. Where samples are many, two are averaged against noise.
-            level = (reading + state[_SOUND_BEFORE]) >> 1 if state[_SWING_TIME] >= 8 else reading
-            level ^= state[_MIRROR]
-            if level > state[_PEAK]:
-                state[_PEAK] = level
-            elif level + _SWING < state[_PEAK]:
-                swing = state[_PEAK] - state[_TROUGH]
-                state[_MIRROR] ^= 0xFFFF
-                state[_TROUGH] = state[_PEAK] ^ 0xFFFF
-                state[_PEAK] = level ^ 0xFFFF
-                if not state[_SWING_TIME_LEFT]:
-                    state[_SWINGS] = state[_WIDEST] = 0
-                if swing + swing > state[_WIDEST]:  # a ring's swings soon fall short of this
-                    if swing > state[_WIDEST]:
-                        state[_WIDEST] = swing
-                    state[_SWING_TIME_LEFT] = state[_SWING_TIME] + 1
-                    if state[_SWINGS] < _MOST_SWINGS:
-                        state[_SWINGS] += 1
-                    else:
-                        fault = _FLOATING + state[_AXIS_CODE]
-            if state[_SWING_TIME_LEFT]:
-                state[_SWING_TIME_LEFT] = state[_SWING_TIME_LEFT] - 1
-
-            # Until a reading leaves this window, there is nothing to look at.
-            is_calm = suspicion == 0 and state[_SWING_TIME_LEFT] == 0 and -_CALM < jump < _CALM
+            if _is_floating(state, reading):
+                fault = _FLOATING + state[_AXIS_CODE]
+            state[_IS_CALM] = 0
             is_inside = state[_LOWEST] + _CALM <= reading <= state[_HIGHEST] - _CALM
-            state[_CALM_WIDTH] = 2 * _CALM if is_calm and is_inside else 0
-
+            if is_inside and -_CALM < jump < _CALM and not suspicion | state[_SWING_TIME_LEFT]:
+                state[_IS_CALM] = 1
         if not axis[_NEXT]:
             break
         axis = ptr32(uint(axis) + axis[_NEXT])
@@ -188,7 +196,7 @@ class Watch(Stage):
     def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
         """Wait for rest, and judge a reading that has none before it."""
         reading = state[_SOUND] = state[_PEAK] = axis[_READING]
-        state[_SUSPICION] = state[_MIRROR] = state[_CALM_WIDTH] = 0
+        state[_SUSPICION] = state[_MIRROR] = state[_IS_CALM] = 0
         side = state[_AXIS_CODE] + (_HIGH if reading > state[_CENTER] else 0)
         if not state[_LOWEST] <= reading <= state[_HIGHEST]:
             frame[_FAULT] = _OUTSIDE + side
