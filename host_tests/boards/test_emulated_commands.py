@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from steadystick_tools.device import capture
 from steadystick_tools.device.board import Board, lines_from
 from steadystick_tools.device.emulator import EmulatedPico
 
-RELEASE = ROOT / "host_tests" / "releases" / "0.1.0"
+RELEASES = ROOT / "host_tests" / "releases"
 REST = {26: 34000, 27: 31000}
 USERS_MAIN = "print('my own program')\n"
 
@@ -61,27 +62,29 @@ def test_flash_from_bootsel_keeps_the_users_main_runs_and_gives_the_repl_back(co
         assert board.mpremote("cat", ":main.py.bak1") == USERS_MAIN.strip()
 
 
-def test_flash_upgrades_the_release_and_keeps_its_calibration(command, image):
-    archive = subprocess.run(
-        ["git", "-C", ROOT, "archive", "63a2f4d:firmware"], capture_output=True
-    )
+@pytest.mark.parametrize(("version", "commit"), [("0.1.0", "63a2f4d"), ("0.2.0", "fc1f1a3")])
+def test_flash_upgrades_a_release_and_keeps_its_calibration(command, image, version, commit):
+    archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)
     if archive.returncode:
         pytest.skip("not a git checkout that has the release")
     Path("release.tar").write_bytes(archive.stdout)
     shutil.unpack_archive("release.tar", "release")
-    Path("lib").mkdir()
-    Path("release/steadystick").rename("lib/steadystick")
-    saved = RELEASE / "steadystick.json"
+    its_own = {**os.environ, "PYTHONPATH": os.pathsep.join(["release/firmware", "release/tools"])}
+    saved = RELEASES / version / "steadystick.json"
+    entry = json.loads(saved.read_text())["pins"]["26,27"]
+    (_, x_rest, x_high), (y_low, y_rest, _) = entry["x"], entry["y"]
     with EmulatedPico(image) as old:
         board = Board(old.port)
-        board.mpremote("cp", "-r", "lib", "release/main.py", str(saved), ":")
-        hold(old, 60700, 31900)
+        its_flash = [sys.executable, "-m", "steadystick_tools", "flash", "--port", old.port]
+        subprocess.run(its_flash, env=its_own, check=True)
+        board.mpremote("cp", str(saved), ":")
+        hold(old, x_high, y_rest)
         assert command("flash", "--port", old.port).endswith(f"x: {FULL} y: 0\n")
-        assert printed_at(old, 33000, 4100) == (0, -FULL)
-        assert printed_at(old, 33000, 31900) == (0, 0)
+        assert printed_at(old, x_rest, y_low) == (0, -FULL)
+        assert printed_at(old, x_rest, y_rest) == (0, 0)
         assert board.mpremote("cat", ":steadystick.json") == saved.read_text().strip()
-        assert listing(board) == ["lib/", "main.py", "steadystick.json"]
-        assert not [name for name in listing(board, ":lib/steadystick") if name.endswith(".py")]
+        installed = listing(board, ":lib/steadystick")
+        assert "timer.mpy" in installed and not {"sampling/", "sampler.py"} & set(installed)
 
 
 def with_main(pico):
@@ -147,12 +150,12 @@ def test_emulate_plays_a_trace_into_main(command, image, monkeypatch):
 
 def test_bench_reports_every_row_and_that_nothing_allocates(command, emulated):
     output = command("bench", "--port", emulated.port, "--seconds", 0)
-    rows = [line.split("|")[1:-1] for line in output.splitlines()[3:] if line.startswith("|")]
+    rows = [line.split("|")[1:-1] for line in output.splitlines() if line.startswith("|")][2:]
     ours = {name.strip(): figures for name, *figures in rows if "float" not in name}
-    assert {"Stick.update", "stick.x", "Spring(20).step"} < set(ours)
+    assert {"Stick.update", "Stick.update, at rest", "stick.x", "Spring(20).step"} < set(ours)
     assert all(float(mean) <= int(worst) for mean, worst, *_ in ours.values())
     assert [name for name, figures in ours.items() if int(figures[2])] == ["stick.position"]
-    assert "two sticks at 1 kHz" in output and "import Stick" in output
+    assert "two sticks at 1 kHz" in output and "a stick starts with" in output
 
 
 def record(command, emulated, seconds, **expect):

@@ -1,6 +1,8 @@
 """Layer 3: the library on an emulated Pico."""
 
+import steadystick
 from rig import ROOT, cpython_output
+from steadystick_tools.commands.bench import footprint
 from steadystick_tools.device.board import Board, lines_from
 from steadystick_tools.device.emulator import EmulatedPico
 
@@ -31,7 +33,7 @@ def test_pins_timers_and_files(emulated):
         *["refused True"] * 3,
         f"together {position} 0 0",
         f"asyncio {position} 32767",
-        *["raised"] * 4,
+        *["raised", "then 0 False"] * 2,
         "saved Calibration(x=(1, 2, 3), y=(1, 32768, 65535), noise=6)",
     ]
 
@@ -63,3 +65,12 @@ def test_every_ctrl_c_reaches_the_program(emulated):
             link.write(b"\x03")
     assert heard[:-1] == [f"waiting {count}" for count in range(40)]
     assert int(heard[-1].removeprefix("lost samples")) > 0  # so some did land in the timer
+
+
+def test_a_stick_starts_with_80_kb_free_and_import_star_gives_every_name(emulated):
+    board = Board(emulated.port)
+    assert footprint(board, "from steadystick import Stick; Stick(26, 27).start()", free_kb=80)
+    names = ", ".join(steadystick.__all__)
+    assert board.mpremote("exec", f"from steadystick import *; print(len(({names})))") == str(
+        len(steadystick.__all__)
+    )

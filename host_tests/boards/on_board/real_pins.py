@@ -69,10 +69,7 @@ for hard in (True, False):
         print("froze at", axis.value)
     except ZeroDivisionError:
         print("raised")
-    try:
-        axis.stop()
-    except ZeroDivisionError:
-        print("raised")
+    print("then", axis.value, axis.running)
 
 for noise in (5, 6):
     storage.save("27,26", Calibration((1, 2, 3), EVEN, noise))

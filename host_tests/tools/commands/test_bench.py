@@ -28,7 +28,7 @@ def test_the_table_compares_each_call_with_its_own_baseline(capsys):
 def test_a_call_is_timed_truly_and_its_worst_is_never_below_its_mean(pico, monkeypatch, capsys):
     monkeypatch.setattr(gc, "mem_alloc", lambda: 0, raising=False)
     names = {}
-    exec((ON_BOARD / "timing.py").read_text().partition("\ndef off_center")[0], names)
+    exec((ON_BOARD / "timing.py").read_text().partition("\ndef measure_stick")[0], names)
     names["measure"]("steady", lambda sample: pico.stall_ms(0.014))
     names["measure"]("uneven", lambda sample: pico.stall_ms(0.1 if sample > 40000 else 0.01))
     steady, uneven = map(json.loads, capsys.readouterr().out.splitlines())

@@ -1,9 +1,11 @@
 """`steadystick bench`: speed and memory, on an emulated or a real board."""
 
 import argparse
+import bisect
 import json
 import math
 import random
+from collections.abc import Callable
 from typing import Any
 
 from .. import options
@@ -17,9 +19,15 @@ _BASELINES = {
     "Spring(20).update": "float spring",
     "Stick.update": "float stick",
 }
-_SCRIPTS = ("floats.py", "timing.py", "load.py")
+_STICK = "from steadystick import Stick; stick = Stick(26, 27); stick.start(); stick.stop()"
+_PROGRAMS = {
+    "a running stick": _STICK,
+    **{
+        f"one {name}": f"from steadystick import {name}; kept = {name}(9); kept.update(0)"
+        for name in ("SlidingAverage", "Spring", "AdaptiveSpring")
+    },
+}
 _LINES = {
-    "import": "{}: {} ms, and {} bytes of RAM",
     "share": "{} at 1 kHz: {:.1f}% of the processor",
     "churn": "{}, {:g} s while the heap churns: worst sample {} us, longest gap {} us, "
     "{} late, {} missed",
@@ -27,16 +35,34 @@ _LINES = {
 
 
 def _circling(pin: int, seconds: float) -> float:
-    """A noisy stick, circling off centre, so that `Stick.update` takes its longest path."""
     return 46000 + 4000 * math.sin(20 * seconds + pin * math.pi / 2) + random.gauss(0, 80)
 
 
-def measure(board: Board, churn_seconds: int, with_mux: bool = False) -> list[list[Any]]:
+def _resting(_pin: int, _seconds: float) -> float:
+    return random.gauss(32768, 80)
+
+
+def measure(board: Board, scripts: list[str], **settings: object) -> list[list[Any]]:
     output = board.mpremote(
-        *("exec", f"CHURN_SECONDS = {churn_seconds}; WITH_MUX = {with_mux}"),
-        *(part for name in _SCRIPTS for part in ("run", str(ON_BOARD / name))),
+        *("exec", "; ".join(f"{name} = {value}" for name, value in settings.items())),
+        *(part for name in scripts for part in ("run", str(ON_BOARD / name))),
     )
     return [json.loads(line) for line in output.splitlines() if line.startswith("[")]
+
+
+def footprint(board: Board, program: str, free_kb: int = 0) -> list[int]:
+    """Return the ms and the bytes that `program` takes, or nothing if it runs out of memory."""
+    output = board.run("memory.py", {"PROGRAM": program, "FREE": 1000 * free_kb})
+    return [int(each) for each in (output.splitlines() or [""])[-1].split() if each.isdigit()]
+
+
+def _show_memory(board: Board) -> None:
+    for name, program in _PROGRAMS.items():
+        spent_ms, size = footprint(board, program)
+        print(f"{name}: {spent_ms} ms to load and start, and {size / 1000:.1f} kB of RAM")
+    sizes = range(50, 112, 2)
+    least = bisect.bisect(sizes, False, key=lambda kb: len(footprint(board, _STICK, kb)) == 2)
+    print(f"a stick starts with {sizes.start + sizes.step * least} kB free")
 
 
 def show(results: list[list[Any]]) -> None:
@@ -53,23 +79,37 @@ def show(results: list[list[Any]]) -> None:
             print(_LINES[kind].format(*fields))
 
 
-def _bench_on(board: Board, kind: str, churn_seconds: int) -> None:
+def _bench_on(board: Board, kind: str, churn_seconds: int, move: Callable[[bool], None]) -> None:
     print(f"Timing on the {kind} {board.check_micropython()}", flush=True)
     copy_files(board, with_main=False)
     # A multiplexer drives GP2..GP4, which on a real board may be wired to anything.
-    show(measure(board, churn_seconds, with_mux=kind == "emulated"))
+    settings = {"CHURN_SECONDS": churn_seconds, "WITH_MUX": kind == "emulated"}
+    move(True)
+    results = measure(board, ["floats.py", "timing.py", "load.py"], MOVING=True, **settings)
+    move(False)
+    show(results + measure(board, ["timing.py"], MOVING=False, **settings))
+    _show_memory(board)
 
 
 def bench(port: str | None, churn_seconds: int) -> None:
     if port:
         board = Board(port)
         board.open().close()
+
+        def ask(is_moving: bool) -> None:
+            print("Keep the stick circling." if is_moving else "Now let go.", flush=True)
+
         with reset_afterwards(board):
-            _bench_on(board, "emulated or remote" if "://" in port else "attached", churn_seconds)
+            _bench_on(
+                board, "emulated or remote" if "://" in port else "attached", churn_seconds, ask
+            )
         return
     with EmulatedPico(choose_image()) as pico:
-        pico.pins = _circling
-        _bench_on(Board(pico.port), "emulated", churn_seconds)
+
+        def move(is_moving: bool) -> None:
+            pico.pins = _circling if is_moving else _resting
+
+        _bench_on(Board(pico.port), "emulated", churn_seconds, move)
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

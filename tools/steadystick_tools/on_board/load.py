@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .timing import held, report
+    from .timing import EVEN, report
 
     CHURN_SECONDS, WITH_MUX = 10, True
 
@@ -64,17 +64,17 @@ def churn(name: str, stick: TimedStick, others: "list[Any]", duration_ms: int) -
     report("churn", name, duration_ms / 1000, stick.worst[0], stick.worst[1], late, missed)
 
 
-sticks = [ss.Stick(26, 27, calibration=held) for _ in range(2)]
+sticks = [ss.Stick(26, 27, calibration=EVEN) for _ in range(2)]
 share("one stick", sticks[:1])
 share("two sticks", sticks)
 if CHURN_SECONDS:
-    churn("one stick", TimedStick(26, 27, calibration=held), [], 1000 * CHURN_SECONDS)
+    churn("one stick", TimedStick(26, 27, calibration=EVEN), [], 1000 * CHURN_SECONDS)
 if WITH_MUX:
     title = "two muxed sticks, two triggers and twelve buttons"
     mux = ss.Mux(26, select=(2, 3, 4))
-    others: "list[Any]" = [ss.Stick(mux[2], mux[3], calibration=held)]
-    others += [ss.Axis(mux[channel], centered=False, calibration=held) for channel in (4, 5)]
+    others: "list[Any]" = [ss.Stick(mux[2], mux[3], calibration=EVEN)]
+    others += [ss.Axis(mux[channel], centered=False, calibration=EVEN) for channel in (4, 5)]
     others += [ss.Button(pin) for pin in range(6, 18)]
-    share(title, others + [ss.Stick(mux[0], mux[1], calibration=held)])
+    share(title, others + [ss.Stick(mux[0], mux[1], calibration=EVEN)])
     if CHURN_SECONDS:
-        churn(title, TimedStick(mux[0], mux[1], calibration=held), others, 200 * CHURN_SECONDS)
+        churn(title, TimedStick(mux[0], mux[1], calibration=EVEN), others, 200 * CHURN_SECONDS)

@@ -6,15 +6,17 @@ import time
 
 import machine
 
+import steadystick as ss
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from .floats import CubicSpring, FloatAverage, FloatSpring, FloatStick
 
-    WITH_MUX = True
+    WITH_MUX = MOVING = True
 
+EVEN = ss.Calibration((0, 32768, 65535), (0, 32768, 65535), noise=40)
 CALLS = 100  # few enough that no collection falls among the float versions' calls
 ROUNDS = 7  # for code that does not allocate: enough to take in the slow work's turns
 NO_ARGUMENT, SAMPLE, STEP, X, POSITION = range(5)
@@ -85,78 +87,38 @@ def measure(name: str, subject: "Any", way: int = SAMPLE, samples: "list[int]" =
     report("call", name, mean_us, worst_us, allocated / CALLS)
 
 
-def off_center(pin: int) -> "tuple[int, int, int]":
-    """Return a calibration that puts this pin well outside the deadzone, wherever it is."""
-    reading = machine.ADC(machine.Pin(pin)).read_u16()
-    return 0, reading - 12000 if reading > 32768 else reading + 12000, 65535
-
-
-def load(name: str, work: "Callable[[], object]") -> None:
-    """Report the time and memory of `work`, the memory counted from before the first import."""
-    began = time.ticks_ms()
-    kept = work()
-    spent_ms = time.ticks_diff(time.ticks_ms(), began)
-    gc.collect()
-    report("import", name, spent_ms, free_before - gc.mem_free())
-    del kept
-
-
-def first_stick() -> object:
-    stick = __import__("steadystick").Stick(26, 27, calibration=held)
-    stick.start()
-    stick.stop()
-    return stick
-
-
-gc.collect()
-free_before = gc.mem_free()
-load("from steadystick import Stick", lambda: __import__("steadystick"))
-import steadystick as ss  # noqa: E402
-
-held = ss.Calibration(off_center(26), off_center(27), noise=40)
-load("and then making and starting one", first_stick)
-
-
-def measure_stick(name: str, calibration: ss.Calibration = held, **options: "Any") -> None:
-    stick = ss.Stick(26, 27, calibration=calibration, **options)
-    measure("Stick.update" + name, stick.update, NO_ARGUMENT)
-
-
-def armed(calibration: ss.Calibration, **options: "Any") -> ss.Stick:
-    """Return a failsafe stick that has been at rest, and so takes its longest path."""
-    stick = ss.Stick(
-        26, 27, calibration=calibration, failsafe=True, deadzone=99, margin=0, **options
-    )
-    for _ in range(200):
+def measure_stick(name: str, sources: "Any" = (26, 27), **options: "Any") -> ss.Stick:
+    stick = ss.Stick(*sources, **dict({"calibration": EVEN, "rate_hz": 1000}, **options))
+    stick.deadzone, stick.margin = 99, 0  # so that a failsafe arms, wherever the stick is
+    for _ in range(300):
         stick.update()
     stick.deadzone, stick.margin = 5, 3
+    measure("Stick.update" + name + ("" if MOVING else ", at rest"), stick.update, NO_ARGUMENT)
     return stick
 
 
-measure("float average", FloatAverage(8).update)
-measure("SlidingAverage(8).update", ss.SlidingAverage(8).update)
-measure("float spring", FloatSpring(0.02, 0.001).update)
-measure("float spring, cubic", CubicSpring(0.02, 0.001).update)
-measure("Spring(20).update", ss.Spring(20).update)
-measure("Spring(20).step", ss.Spring(20).step, STEP, [900 + n * 7919 % 1500 for n in range(CALLS)])
-measure("AdaptiveSpring(50).update", ss.AdaptiveSpring(50).update)
-measure("Median(3).update", ss.Median(3).update)
-measure("WeightedAverage([4, 3, 2, 1]).update", ss.WeightedAverage([4, 3, 2, 1]).update)
-measure("float stick", FloatStick(held.x[1], held.travels()[1][1]).update, NO_ARGUMENT)
-measure_stick("")
-measure_stick(", oversample=1", oversample=1)
-gated = held.but(gate=(1000,) * 32)
-shaping = {"snapback": True, "anti_deadzone": 10, "axis_snap": 5}
-measure("Stick.update, failsafe", armed(held).update, NO_ARGUMENT)
-measure_stick(", track_center", track_center=True)
-measure_stick(", snapback", snapback=True)
-measure_stick(", gate, snapback, anti_deadzone, axis_snap", gated, **shaping)
-everything = armed(gated, track_center=True, **shaping)
-measure("Stick.update, those and failsafe, track_center", everything.update, NO_ARGUMENT)
-measure("stick.x", everything, X)
-measure("stick.position", everything, POSITION)
-if WITH_MUX:
-    mux = ss.Mux(26, select=(2, 3, 4))
-    measure(
-        "Stick.update, on a Mux", ss.Stick(mux[0], mux[1], calibration=held).update, NO_ARGUMENT
+if MOVING:
+    measure("float average", FloatAverage(8).update)
+    measure("SlidingAverage(8).update", ss.SlidingAverage(8).update)
+    measure("float spring", FloatSpring(0.02, 0.001).update)
+    measure("float spring, cubic", CubicSpring(0.02, 0.001).update)
+    measure("Spring(20).update", ss.Spring(20).update)
+    times = [900 + n * 7919 % 1500 for n in range(CALLS)]
+    measure("Spring(20).step", ss.Spring(20).step, STEP, times)
+    measure("AdaptiveSpring(50).update", ss.AdaptiveSpring(50).update)
+    measure("Median(3).update", ss.Median(3).update)
+    measure("WeightedAverage([4, 3, 2, 1]).update", ss.WeightedAverage([4, 3, 2, 1]).update)
+    measure("float stick", FloatStick(32768, 32768).update, NO_ARGUMENT)
+stick = measure_stick("")
+measure_stick(", failsafe, snapback, track_center", failsafe=True, snapback=True, track_center=True)
+if MOVING:
+    measure_stick(", oversample=1", oversample=1)
+    gated = EVEN.but(gate=(1000,) * 32)
+    measure_stick(
+        ", gate, anti_deadzone, axis_snap", calibration=gated, anti_deadzone=10, axis_snap=5
     )
+    if WITH_MUX:
+        mux = ss.Mux(26, select=(2, 3, 4))
+        measure_stick(", on a Mux", (mux[0], mux[1]))
+    measure("stick.x", stick, X)
+    measure("stick.position", stick, POSITION)
