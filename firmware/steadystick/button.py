@@ -48,5 +48,6 @@ class Button(Control):
         before, self._was_pressed = self._was_pressed, self.pressed
         return before != self._was_pressed
 
+    @micropython.native
     def _rest(self) -> None:
         self._switch.stop()

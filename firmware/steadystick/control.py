@@ -36,7 +36,7 @@ class Control:
     ) -> None:
         self._sample = sample
         shortcut(self, Control, sample)
-        self._job = Job(rate_hz, self.update, bridge, self._halt, self._warn)
+        self._job = Job(rate_hz, self.update, bridge, self._fail, self._warn)
 
     def update(self) -> None:
         """Take one sample. Call it once a period, or call `start()` once.
@@ -55,9 +55,12 @@ class Control:
             raise
 
     def stop(self) -> None:
-        """Stop sampling, and leave the output at rest. Raise any error that has not been raised."""
+        """Stop sampling, and leave the output at rest. A `Knob` keeps its value.
+
+        If an error has stopped it already, and has not been raised yet, this raises it.
+        """
         stop_job(self._job)
-        self._halt(self._error)
+        self._rest()
         self._raise_error()
 
     @property
@@ -76,7 +79,7 @@ class Control:
         return self._job.missed()
 
     @micropython.native  # an interrupt calls this, where bytecode would take a pending Ctrl-C
-    def _halt(self, error: "BaseException | None") -> None:
+    def _fail(self, error: BaseException) -> None:
         self._error = error
         self._rest()
 
@@ -227,7 +230,9 @@ class AnalogControl(Control):
         self._raise_error()
         # While the timer has the sources, a second reader could garble a bus.
         latest = self._pipeline.readings if self.running else None
-        self.calibration = recentered(self.calibration, self._open_channels(), latest)
+        calibration = recentered(self.calibration, self._open_channels(), latest)
+        self._raise_error()  # or else that was a frozen reading
+        self.calibration = calibration
 
     def calibrate(self, seconds: int = 6, say: "Callable[[str], None]" = print) -> "Calibration":
         """Run the guided routine on these sources, save the result, use it, and return it."""

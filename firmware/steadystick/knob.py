@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
     from .calibration.values import Calibration
 
+_ZERO = const(32768)
+
 
 class Knob(AnalogControl):
     """A knob or a fader whose `value` is 0..`steps` - 1. It never flickers or steps backwards."""
@@ -45,7 +47,7 @@ class Knob(AnalogControl):
 
     @property
     def value(self) -> int:
-        return output_x(self) + 32768  # the output is signed, and the step is not
+        return output_x(self) + _ZERO  # the step was published as if it were a biased position
 
     @property
     def raw(self) -> int:

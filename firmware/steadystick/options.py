@@ -56,7 +56,7 @@ TABLE: "dict[str, tuple[Any, ...]]" = {
     "smoothing": (None, _FIXED, _checked_in_use),
     "snapback": (False, _FIXED, _flag),
     "steadiness": (100, _FIXED, integer) + STEADINESSES,
-    "steps": (0, _FIXED, integer, 2, 65536),
+    "steps": (128, _FIXED, integer, 2, 65536),
     "track_center": (False, _FIXED, _flag),
 }
 
@@ -68,13 +68,15 @@ def checked(given: "Options", axes: int) -> "Options":
     """
     settings: Options = {"axes": axes}
     for name, row in TABLE.items():
-        settings[name] = row[2](name, given[name], *row[3:]) if name in given else row[0]
+        default, _, check = row[:3]
+        settings[name] = check(name, given.get(name, default), *row[3:])
     if settings["deadzone"] + settings["margin"] > 9900:
         both = f"{given['deadzone']} + {given['margin']}"
         raise ValueError(f"deadzone + margin must be in 0..99, got {both}")
     if settings["snapback"] and not settings["centered"]:
         raise ValueError("snapback needs a centre to swing past, got centered=False")
     settings["invert_x"] |= settings["invert"]
+    settings["is_knob"] = "steps" in given
     settings["adaptive"] = not settings["smoothing"]
 
     calibration = settings["calibration"]

@@ -22,26 +22,27 @@ _DUE = const(0)  # the next tick
 _TICK = const(1)  # from one tick to the next
 _LAST_TICK = const(2)
 _DEBT = const(3)
-_STRAIN = const(4)  # rises when a tick is shed, and falls when one is not
+_OVERLOAD = const(4)  # a score: shed ticks raise it and others lower it, until it has warned
 _BUSY = const(5)  # all the time spent sampling
 _COUNTER = const(6)  # the register behind ticks_us(), which is quicker to read, or 0
 _CLOCK_WORDS = const(7)
 
 # A job's words.
-_PERIOD = const(0)  # 0 while it is not to be sampled
+_PERIOD = const(0)
 _OWED = const(1)  # the time since its last sample was due, plus half a tick
 _LATE = const(2)
 _MISSED = const(3)
-_JOB_WORDS = const(4)
+_IS_RUNNING = const(4)
+_JOB_WORDS = const(5)
 
 _WRAP = const(0x3FFFFFFF)
 _MOST_DEBT_US = const(2000)
-_STRAIN_OF_A_SHED_TICK = const(32)
-_MOST_STRAIN = const(1024)  # one long sample does not reach this, but shedding 1 tick in 30 does
+_SHED_TICK_SCORE = const(32)
+_WARNING_SCORE = const(1024)  # one long sample does not reach this, but shedding 1 tick in 30 does
 _BUDGET_US = const(750_000)  # in each second
 _OWN_WORK_US = const(20)  # of a sample's cost, this much is never held against it
 _FINEST_HZ = const(2000)
-_REVIVE_HZ = const(10)
+_RESTART_HZ = const(10)
 
 _OVERLOADED = "the started controls need over 75% of the processor: samples are shed, see `missed`"
 _ALLOCATES = "a source or a filter allocates memory, so it runs from a soft timer"
@@ -66,7 +67,7 @@ class Job:
         self.cost_us, self.hard = 0, True
 
     def is_running(self) -> bool:
-        return self.counts[_PERIOD] != 0
+        return self.counts[_IS_RUNNING] != 0
 
     def late(self) -> int:
         return self.counts[_LATE]
@@ -102,13 +103,13 @@ def _new_tick() -> "tuple[Callable[[Any], None], Callable[[Plan], None]]":
         clock[_LAST_TICK] = now
         clock[_DEBT] = debt
         if debt > _MOST_DEBT_US:
-            if clock[_STRAIN] < _MOST_STRAIN:
-                clock[_STRAIN] += _STRAIN_OF_A_SHED_TICK
-                if clock[_STRAIN] >= _MOST_STRAIN:
+            if clock[_OVERLOAD] < _WARNING_SCORE:
+                clock[_OVERLOAD] += _SHED_TICK_SCORE
+                if clock[_OVERLOAD] >= _WARNING_SCORE:
                     scheduler.overloaded()
             return None
-        if 0 < clock[_STRAIN] < _MOST_STRAIN:
-            clock[_STRAIN] -= 1
+        if 0 < clock[_OVERLOAD] < _WARNING_SCORE:
+            clock[_OVERLOAD] -= 1
 
         passed = tick_us if overdue < tick_us else (overdue // tick_us + 1) * tick_us
         clock[_DUE] = (clock[_DUE] + passed) & _WRAP
@@ -119,7 +120,7 @@ def _new_tick() -> "tuple[Callable[[Any], None], Callable[[Plan], None]]":
             owed = counts[_OWED] + passed
             if owed < period:
                 counts[_OWED] = owed
-            elif period:
+            elif counts[_IS_RUNNING]:
                 owed -= period
                 counts[_OWED] = owed
                 try:
@@ -133,12 +134,13 @@ def _new_tick() -> "tuple[Callable[[Any], None], Callable[[Plan], None]]":
                 except any_error as error:
                     try:
                         if not scheduler.can_go_on(job, error):
-                            counts[_PERIOD] = 0
                             job.fail(error)
-                    except any_error:  # there is no stack left even for that
+                            counts[_IS_RUNNING] = 0
+                    except (
+                        any_error
+                    ):  # there is no stack left even for that, so the next tick tries
                         pass
-                    if counts[_PERIOD]:
-                        counts[_MISSED] = (counts[_MISSED] + 1) & _WRAP
+                    counts[_MISSED] = (counts[_MISSED] + counts[_IS_RUNNING]) & _WRAP
 
         spent = ((counter[0] if clock[_COUNTER] else int(ticks_us())) - now) & _WRAP
         clock[_DEBT] = debt + spent + spent // 3
@@ -160,28 +162,29 @@ class _Scheduler:
         self.machine, self._hard = hardware.machine(), hard
         self.jobs: list[Job] = []  # which also keeps started controls from being collected
         self._rate_hz = 0
-        self._timer, self._reviver = self.machine.Timer(-1), self.machine.Timer(-1)
+        self._timer, self._restarter = self.machine.Timer(-1), self.machine.Timer(-1)
         self.clock = words(_CLOCK_WORDS)
         self.clock[_COUNTER] = hardware.microsecond_counter()
         self._tick, self._use = _new_tick()
-        self._revive_later = self._revive  # bound once, since binding allocates
+        self._restart_later = self._restart_timer  # bound once, since binding allocates
 
     def add(self, job: Job) -> None:
-        self._plan([each for each in self.jobs if each.is_running()] + [job])
+        self._plan(self.jobs + [job])
+        job.counts[_IS_RUNNING] = 1
         if sum(each.cost_us * each.rate_hz for each in self.jobs) > _BUDGET_US:
             job.warn(_OVERLOADED)
 
     def remove(self, job: Job) -> None:
         if job in self.jobs:
-            job.counts[_PERIOD] = 0
-            self._plan([each for each in self.jobs if each.is_running()])
+            job.counts[_IS_RUNNING] = 0
+            self._plan([each for each in self.jobs if each is not job])
 
     def _plan(self, jobs: "list[Job]") -> None:
         rate_hz = _tick_rate([job.rate_hz for job in jobs]) if jobs else 0
         is_retimed = rate_hz != self._rate_hz
         if is_retimed:
-            self._rate_hz = 0  # so that a _revive() that is already queued does nothing
-            self._reviver.deinit()
+            self._rate_hz = 0  # so that a _restart_timer() that is already queued does nothing
+            self._restarter.deinit()
             self._timer.deinit()
         link: Link | None = None
         for job in reversed(jobs):
@@ -197,16 +200,16 @@ class _Scheduler:
 
     def _run(self, lost_ticks: int) -> None:
         clock = self.clock
-        clock[_DEBT] = clock[_STRAIN] = 0
+        clock[_DEBT] = clock[_OVERLOAD] = 0
         clock[_TICK] = 1_000_000 // self._rate_hz
         now: Any = time.ticks_us()
         clock[_LAST_TICK], clock[_DUE] = now, (now + (1 - lost_ticks) * clock[_TICK]) & _WRAP
         self._hard = hardware.run_timer(self._timer, self._rate_hz, self._tick, self._hard)
         if self._hard and hardware.chip():
-            hardware.run_timer(self._reviver, _REVIVE_HZ, self._revive_later, False)
+            hardware.run_timer(self._restarter, _RESTART_HZ, self._restart_later, False)
 
     @micropython.native  # bytecode would take a pending Ctrl-C away from the program
-    def _revive(self, _timer: object) -> None:
+    def _restart_timer(self, _timer: object) -> None:
         """Restart the hard timer, which MicroPython cancels if the stack has no room for a tick."""
         last_tick: Any = self.clock[_LAST_TICK]
         lost_ticks = time.ticks_diff(time.ticks_us(), last_tick) // self.clock[_TICK]
@@ -219,7 +222,7 @@ class _Scheduler:
         if isinstance(error, KeyboardInterrupt):
             return hardware.pass_on_ctrl_c()
         if isinstance(error, MemoryError) and self._hard:
-            micropython.schedule(_soften, job)
+            micropython.schedule(_move_to_soft_timer, job)
             return True
         if isinstance(error, MemoryError):
             return Job.heap_is_locked
@@ -230,10 +233,12 @@ class _Scheduler:
         try:
             micropython.schedule(_warn_of_overload, self)  # printing could block an interrupt
         except RuntimeError:  # the queue is full, so try again
-            self.clock[_STRAIN] = _MOST_STRAIN // 2
+            self.clock[_OVERLOAD] = _WARNING_SCORE // 2
 
 
-_schedulers: "list[_Scheduler]" = []  # one for whatever has to run from a soft timer, and the hard
+_SOFT = const(0)  # for whatever allocates, or is too slow for a hard timer
+_HARD = const(1)
+_schedulers: "list[_Scheduler]" = []
 
 
 def _warn_of_overload(scheduler: _Scheduler) -> None:
@@ -241,11 +246,11 @@ def _warn_of_overload(scheduler: _Scheduler) -> None:
         job.warn(_OVERLOADED)
 
 
-def _soften(job: Job) -> None:
+def _move_to_soft_timer(job: Job) -> None:
     if job.is_running() and job.hard:
         stop_job(job)
         job.hard = False
-        _schedulers[False].add(job)
+        _schedulers[_SOFT].add(job)
         job.warn(_ALLOCATES)
 
 
@@ -293,7 +298,7 @@ def start_job(job: Job, hard: bool) -> None:
         job.hard = False
         job.warn(_ALLOCATES)
     job.counts[_LATE] = job.counts[_MISSED] = 0
-    _schedulers[job.hard].add(job)
+    _schedulers[_HARD if job.hard else _SOFT].add(job)
 
 
 def stop_job(job: Job) -> None:

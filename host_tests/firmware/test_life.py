@@ -147,3 +147,11 @@ def test_import_star_gives_every_public_name():
     exec("from steadystick import *", names)
     assert {"Knob", "Mux", "Button", "Stick", "FULL", "calibrate"} <= set(names)
     assert not hasattr(steadystick, "Joystick")
+
+
+def test_a_button_that_was_let_go_while_stopped_never_reads_as_down(pico):
+    button, pico.pins[5] = lib.Button(5), 0
+    assert [(button.update(), button.pressed)[1] for _ in range(20)][-1]
+    button.stop()
+    pico.pins[5] = 1
+    assert not any((button.update(), button.pressed)[1] for _ in range(20))

@@ -14,7 +14,8 @@ average. For each sample, with noise σ:
     else:      output = position, and the rate leaks by a sixteenth
 
 An outlier, further from the prediction than 3σ plus four times the usual error, is ignored once.
-If the next reading is one too, the tracker starts afresh from those two.
+If the next reading is one too, the tracker starts afresh from those two. `steadiness` scales σ
+and the slackest k, and the drive counts for at most 8.
 """
 
 from .._viper import const, micropython, object, ptr32, uint
@@ -57,7 +58,7 @@ _SLOW_HZ = const(200)
 @micropython.viper
 def track(signal: ptr32, state: ptr32) -> object:
     while True:
-        if signal[_NOISE] ^ state[_KNOWN_NOISE]:
+        if signal[_NOISE] != state[_KNOWN_NOISE]:
             state[_KNOWN_NOISE] = signal[_NOISE]
             scaled = state[_KNOWN_NOISE] * state[_STEADINESS]  # in 1600ths of a count
             sigma = (scaled // 25 << 6) + (scaled % 25 << 6) // 25
@@ -120,14 +121,14 @@ def track(signal: ptr32, state: ptr32) -> object:
                 output = start if ((reading - start) ^ rate) < 0 else reading
         else:
             rate = reading - (state[_OUTLIER] - _BIAS)
-            distance = rate if rate > 0 else 0 - rate
+            speed = rate if rate > 0 else 0 - rate
             position = reading
-            if distance < sigma << 2:  # the two differ only by noise
+            if speed < sigma << 2:  # the two differ only by noise
                 position -= rate >> 1
                 rate = 0
             output = position
             state[_OUTLIER] = 0
-            state[_USUAL_ERROR] += (distance - state[_USUAL_ERROR]) >> 3
+            state[_USUAL_ERROR] += (speed - state[_USUAL_ERROR]) >> 3
             state[_TREND] = _BIAS
             state[_STIFFNESS] = _AFTER_JUMP
 

@@ -70,8 +70,8 @@ def _read(frame_at: object, run_at: uint) -> object:
         while wanted:
             if not is_started:
                 if run[_MUX_PINS]:
-                    astray = (ptr32(run[_GPIO_OUT])[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
-                    ptr32(run[_GPIO_XOR])[0] = astray
+                    wrong_pins = (ptr32(run[_GPIO_OUT])[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
+                    ptr32(run[_GPIO_XOR])[0] = wrong_pins
                     switched_us = ptr32(run[_COUNTER])[0]
                     while ptr32(run[_COUNTER])[0] - switched_us <= run[_MUX_SETTLE_US]:
                         pass
@@ -80,17 +80,17 @@ def _read(frame_at: object, run_at: uint) -> object:
                 adc[_CONTROL] = command
                 is_started = 1
             following = command ^ run[_OTHER_INPUT]
-            if not (unsettled + wanted) ^ 1:  # this is the last
+            if unsettled + wanted == 1:
                 following = found | _START_ONCE
             while not adc[_CONTROL] & _READY:
                 pass
             code = adc[_RESULT]
-            astray = adc[_CONTROL]
+            control = adc[_CONTROL]
             adc[_CONTROL] = following
-            astray = (astray ^ command) & _SELECT_BITS
+            changed = (control ^ command) & _SELECT_BITS
             if run[_MUX_PINS]:
-                astray |= (ptr32(run[_GPIO_OUT])[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
-            if astray:  # an interrupt came between
+                changed |= (ptr32(run[_GPIO_OUT])[0] ^ run[_MUX_HIGH]) & run[_MUX_PINS]
+            if changed:  # an interrupt came between
                 is_started = 0
                 unsettled = run[_SETTLE_READS]
             elif unsettled:

@@ -23,14 +23,15 @@ def _debouncer(level: "Callable[[], Any]", state_at: uint) -> "Callable[[], None
     @micropython.viper
     def sample() -> object:
         state = ptr32(uint(state_at))
-        state[_IS_SAMPLED] = 1
         if (0 if level() else 1) == state[_EDGES] & 1:
             state[_DISAGREED] = 0
+            state[_IS_SAMPLED] = 1
         elif state[_DISAGREED] + 1 < state[_NEEDED]:
             state[_DISAGREED] += 1
         else:
             state[_DISAGREED] = 0
             state[_EDGES] = (state[_EDGES] + 1) & _WRAP
+            state[_IS_SAMPLED] = 1
 
     return sample
 
@@ -62,6 +63,7 @@ class Switch:
     def is_pressed(self) -> bool:
         return bool(self._state[_EDGES] & self._state[_IS_SAMPLED])
 
+    @micropython.native  # an interrupt calls this, where bytecode would take a pending Ctrl-C
     def stop(self) -> None:
-        """Read as released until the next sample, yet count no new press if it is still held."""
+        """Read as released until a sample finds it still held, which is no new press."""
         self._state[_IS_SAMPLED] = 0

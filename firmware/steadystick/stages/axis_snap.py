@@ -41,10 +41,9 @@ def _snap(frame: ptr32, state: ptr32) -> object:
     slope -= state[_SNAP]
     slope = slope * state[_STRETCH] >> 12 if slope > 0 else 0
     minor = major * slope >> 14 if slope < _ONE else major
-    if x_size <= y_size:
-        major, minor = minor, major
-    frame[_POSITION] = _ZERO + major if x > 0 else _ZERO - major
-    frame[_Y + _POSITION] = _ZERO + minor if y > 0 else _ZERO - minor
+    x_size, y_size = major if x_size > y_size else minor, minor if x_size > y_size else major
+    frame[_POSITION] = _ZERO + x_size if x > 0 else _ZERO - x_size
+    frame[_Y + _POSITION] = _ZERO + y_size if y > 0 else _ZERO - y_size
 
 
 def _tangent(centidegrees: int) -> int:

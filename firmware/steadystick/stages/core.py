@@ -119,7 +119,7 @@ def _hold_and_scale(axis: ptr32, state: ptr32) -> object:
                 axis[_ANCHOR] = level
                 axis[_MEAN] = 0
         else:
-            if axis[_MEAN]:  # a wide band would hide a slow hand, so step after it
+            if axis[_MEAN]:
                 crept = axis[_MEAN] - axis[_ANCHOR]
                 usual_band = axis[_NOISE] * 5 >> 6  # 1.25 times the noise, in counts
                 if usual_band < (crept if crept > 0 else 0 - crept) < axis[_BAND]:
@@ -154,7 +154,9 @@ class HoldAndScale(Stage):
     """From the level to the position. The two steps share a function, which saves a call.
 
     Hold: a smoothed level still moves by a count or two. So it is followed exactly while it moves,
-    and frozen once it has stayed within the band for a fifth of a second.
+    and frozen once it has stayed within the band for a fifth of a second, or 25 samples if that
+    is longer. A band that slow noise has widened would hide a slow hand, so the held level then
+    steps after the mean of the readings.
 
     Scale: a stick's rest is not half way between its ends, so each side has its own scale.
 
@@ -247,6 +249,9 @@ class Outline(Stage):
     t = (radius - deadzone) / (1 - margin - deadzone), kept within 0..1:
 
         length = anti_deadzone + (1 - anti_deadzone) * (t + curve * (t³ - t)),  or 0 if t = 0
+
+    For a square, t may pass 1, and each axis is limited instead. In the margin, a direction within
+    half a degree of an axis eases onto it, so that a full push reads exactly full.
     """
 
     made_from = ("deadzone", "margin", "curve", "anti_deadzone", "shape", "invert_x", "invert_y")

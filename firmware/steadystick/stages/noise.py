@@ -1,15 +1,17 @@
 """Noise: keep measuring each axis's noise, since the filter and the hold are tuned by it.
 
 Noise changes, as when a motor starts. But stillness is easy to buy by taking a hand for noise.
-So an estimate falls as soon as a quieter time is seen, and rises only on what no hand does.
+So an estimate rises only on what no hand does, and falls whenever a quieter time is seen.
 
 The stage takes a turn every few samples, and adds to some sums. A *block* of turns lasts about an
 eighth of a second, and a *window* of blocks half a second. With r for a reading:
 
     white noise    0.52 × mean |r[n] - 2 r[n-1] + r[n-2]|, over a block. These second differences
                    keep changing sign under noise. A hand's keep their sign, and are not believed.
+                   It follows by an eighth in each block, or at once after two blocks that are
+                   1.5 times as loud, or three that are 0.6 times.
     hum            0.63 × mean |r - r at the last turn|, in three blocks in a row in which those
-                   first differences mostly reverse.
+                   first differences mostly reverse. It is forgotten when they fall to a third.
     slow noise     1.12 × mean |r - baseline|, in five windows in a row that are alike, and stay
                    centred on the baseline. This is 1/f noise, or aliased PWM.
     quantization   half of the smallest step, once it has been undone four times in a row.
@@ -57,7 +59,7 @@ _BLOCK_OFFSET = const(17)  # its mean, biased; 0 once the window has counted it
 _AT_RAIL = const(18)
 # The estimates. Noises are in sixteenths of a count, at most 8000 counts, so below 2^17.
 _WHITE = const(19)
-_LAST_WHITE = const(20)  # as the last odd block measured it, plus 1; 0 until one has been believed
+_LAST_WHITE = const(20)  # as the last odd block measured it
 _ODD_BLOCKS = const(21)  # in a row, that were far louder (+) or quieter (-); biased
 _COLORED = const(22)  # hum or slow noise, or 0
 _COLORED_STEP = const(23)  # the first difference when that was learned
@@ -76,13 +78,13 @@ _STEADY_WINDOWS = const(34)
 _ONE_SIDED_WINDOWS = const(35)
 _USUAL_DEVIATION = const(36)
 _USUAL_EXCURSION = const(37)
-# From rules.py.
-_RAIL = const(38)
+_RAIL = const(38)  # these two are from rules.py
 _NOISIEST = const(39)
-_WORDS = const(40)
+_IS_MEASURED = const(40)
+_WORDS = const(41)
 
 _BIAS = const(1 << 27)
-_WRAP = const(0xFFF)  # tames a spike; a real move that large shows in the offsets
+_SIZE_MASK = const(0xFFF)  # a quick bound on a spike; a real move that large shows in the offsets
 _LEAST_CAP = const(300)
 _LARGEST = const(8000 << 4)
 _FLICKERS_NEEDED = const(4)
@@ -97,7 +99,7 @@ _PAIR_TO_RMS_X8 = const(33)  # as for white noise
 _STEP_TO_RMS = const(10)  # as for a sine
 _DEVIATION_TO_RMS = const(18)
 _BAND_OF_NOISE_X64 = const(5)  # 1.25, from sixteenths to counts
-_TURNS_A_SECOND = const(160)  # at most
+_TURNS_A_SECOND = const(160)  # at most, where there are strides
 
 
 @micropython.viper
@@ -117,18 +119,21 @@ def _estimate_white_and_hum(state: ptr32) -> object:
 
     odd_blocks = state[_ODD_BLOCKS] - _BIAS
     is_hand = state[_SAME_SIGN] * 3 > state[_SECOND_DIFFERENCES]
-    if is_hand if measured > white else state[_AT_RAIL]:  # a hand adds to it, and a rail clips it
+    is_too_high = is_hand and measured > white
+    is_clipped = state[_AT_RAIL] != 0 and measured <= white
+    is_odd = measured * 2 > white * 3 or measured * 5 < white * 3
+    if is_too_high or is_clipped:
         odd_blocks = 0
-    elif not state[_LAST_WHITE]:
+    elif not state[_IS_MEASURED]:
         white = measured
-        state[_LAST_WHITE] = 1
-    elif measured * 2 > white * 3 or measured * 5 < white * 3:
+        state[_IS_MEASURED] = 1
+    elif is_odd:
         side = 1 if measured > white else -1
         odd_blocks = odd_blocks + side if odd_blocks * side > 0 else side
         if odd_blocks == _LOUD_BLOCKS_NEEDED or odd_blocks == -_QUIET_BLOCKS_NEEDED:
-            white = (measured + state[_LAST_WHITE] - 1) >> 1
+            white = (measured + state[_LAST_WHITE]) >> 1
             odd_blocks = state[_STEADY_WINDOWS] = 0
-        state[_LAST_WHITE] = measured + 1
+        state[_LAST_WHITE] = measured
     else:
         white += (measured - white + 4) >> 3
         odd_blocks = 0
@@ -136,12 +141,12 @@ def _estimate_white_and_hum(state: ptr32) -> object:
     state[_WHITE] = white
     state[_PAIR_CAP] = white + _LEAST_CAP  # 16 times the noise
 
-    noise = state[_LARGER]
     step = state[_FIRST_DIFFERENCES] * _STEP_TO_RMS // turns
     if step * 3 < state[_COLORED_STEP] and not state[_AT_RAIL]:  # it is gone; seen even in a move
         state[_COLORED] = state[_SLOW_BAND] = state[_COLORED_STEP] = state[_STEADY_WINDOWS] = 0
     is_reversing = state[_REVERSALS] * 5 > state[_FIRST_DIFFERENCES] * 3
-    if is_reversing and noise * 4 <= step * 3 and step <= state[_NOISIEST]:
+    is_unexplained = step * 3 >= state[_LARGER] * 4
+    if is_reversing and is_unexplained and step <= state[_NOISIEST]:
         state[_HUM_BLOCKS] += 1
         state[_HUM_SUM] += step
         if state[_HUM_BLOCKS] == _HUM_BLOCKS_NEEDED:
@@ -188,8 +193,9 @@ def _estimate_slow(axis: ptr32, state: ptr32) -> object:
         else:
             usual = state[_USUAL_DEVIATION]
             furthest = state[_USUAL_EXCURSION]
-            if deviation > usual * 2 or usual > deviation * 2 or excursion > furthest * 5 // 2 + 16:
-                steady_windows = 0  # it is unlike those before it
+            is_alike = deviation <= usual * 2 and usual <= deviation * 2
+            if not is_alike or excursion > furthest * 5 // 2 + 16:
+                steady_windows = 0
             if steady_windows < _WINDOWS_NEEDED:
                 steady_windows += 1
             shift //= steady_windows + 1
@@ -251,9 +257,9 @@ def _take_turn(axis: ptr32, state: ptr32) -> object:
             step = 0 - difference if is_falling else difference
             is_reversal = is_falling ^ state[_WAS_FALLING]
             state[_WAS_FALLING] = is_falling
-            state[_FIRST_DIFFERENCES] = state[_FIRST_DIFFERENCES] + (step & _WRAP)
+            state[_FIRST_DIFFERENCES] = state[_FIRST_DIFFERENCES] + (step & _SIZE_MASK)
             if is_reversal:
-                state[_REVERSALS] = state[_REVERSALS] + (step & _WRAP)
+                state[_REVERSALS] = state[_REVERSALS] + (step & _SIZE_MASK)
             if step <= state[_SMALLEST_STEP]:
                 if step + 4 < state[_SMALLEST_STEP]:  # widened codes are a count or two uneven
                     state[_SMALLEST_STEP] = step + 2
@@ -263,7 +269,9 @@ def _take_turn(axis: ptr32, state: ptr32) -> object:
 
         offset = reading - state[_BASELINE]
         state[_OFFSETS] = state[_OFFSETS] + offset
-        state[_DEVIATIONS] = state[_DEVIATIONS] + ((offset if offset > 0 else 0 - offset) & _WRAP)
+        state[_DEVIATIONS] = state[_DEVIATIONS] + (
+            (offset if offset > 0 else 0 - offset) & _SIZE_MASK
+        )
         excursion = axis[_LEVEL] - state[_BASELINE]
         if excursion < 0:
             excursion = 0 - excursion

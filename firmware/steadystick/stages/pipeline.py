@@ -29,7 +29,7 @@ _STAGES = (
     ("shape", "snapback", "snapback", "Snapback"),
     ("shape", "axis_snap", "axis_snap", "AxisSnap"),
     ("shape", None, "core", "Outline"),
-    ("shape", "steps", "steps", "Steps"),
+    ("shape", "is_knob", "steps", "Steps"),
     ("noise", None, "noise", "Noise"),
 )
 
@@ -133,7 +133,7 @@ class Pipeline:
         channels: "list[Channel]",
         readings: "list[int]",
         switch: "Switch | None",
-        before_restart: "Callable[[], None]",
+        raise_error: "Callable[[], None]",
     ) -> None:
         from ..inputs.channel import reader, uses_registers
 
@@ -141,7 +141,7 @@ class Pipeline:
         self._frame = self._axes[0]
         self.frame_at = address(self._frame)
         self._labels = [channel.label(axis) for axis, channel in enumerate(channels)]
-        self._switch, self._before_restart = switch, before_restart
+        self._switch, self._raise_error = switch, raise_error
         self._reader = reader(channels)
         if settings["failsafe"] and not uses_registers(channels):
             from .watch import guarded
@@ -163,8 +163,8 @@ class Pipeline:
             settings["noise"] = self._settings["noise"]
         stages = []
         steps: dict[str, list[Step]] = {"guard": [], "smooth": [], "shape": [], "noise": []}
-        for place, switch, module, name in _STAGES:
-            if not switch or settings[switch]:
+        for place, needs, module, name in _STAGES:
+            if not needs or settings[needs]:
                 stage = self._stage(
                     getattr(__import__(module, globals(), None, (name,), 1), name), settings
                 )
@@ -199,14 +199,14 @@ class Pipeline:
     @micropython.native  # an interrupt calls this, where bytecode would take a pending Ctrl-C
     def stop(self) -> None:
         self._frame[_STOPPED] = 1
-        if not self._settings["steps"]:  # a knob has no rest
+        if not self._settings["is_knob"]:  # a knob has no rest
             self._frame[_OUTPUT] = 0
         if self._switch:
             self._switch.stop()
 
     def _restart(self) -> None:
         """Start from a fresh reading, since the stick may have moved while it was stopped."""
-        self._before_restart()
+        self._raise_error()
         self._reader[0](self.frame_at, self._reader[1])
         for stage in self._stages:
             self._reset(stage)

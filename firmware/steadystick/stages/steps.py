@@ -4,6 +4,8 @@ Near the boundary between two steps, the least noise would flicker between them.
 turn exactly, and turns back only for more than noise could do: twice the hold's band.
 
     step = floor(steps × the furthest position of this turn)
+
+A position has 15 bits, and a source may have 16. The last bit is what the scale rounded away.
 """
 
 from .._viper import const, micropython, object, ptr32
@@ -38,7 +40,6 @@ _NEITHER = const(3)
 
 @micropython.viper
 def _step(frame: ptr32, state: ptr32) -> object:
-    # A position has 15 bits, and a source may have 16. The last is what the scale rounded away.
     position = (frame[_POSITION] - _ZERO) << 1
     if position == 2 * _FULL:
         position = _END

@@ -133,7 +133,8 @@ def _watch(axis: ptr32, state: ptr32) -> object:
     shared = state
     veto = _FREEZE if frame[_STAND_IN] else 0
     fault = _SOURCE_RAISED if frame[_RAISED] else 0
-    while not frame[_STAND_IN] | frame[_RAISED]:
+    has_readings = frame[_STAND_IN] == 0 and frame[_RAISED] == 0
+    while has_readings:
         reading = axis[_READING]
         jump = reading - state[_SOUND]
         if not (state[_IS_CALM] and -_CALM < jump < _CALM):

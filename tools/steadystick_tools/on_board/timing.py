@@ -88,7 +88,8 @@ def measure(name: str, subject: "Any", way: int = SAMPLE, samples: "list[int]" =
 
 
 def measure_stick(name: str, sources: "Any" = (26, 27), **options: "Any") -> ss.Stick:
-    stick = ss.Stick(*sources, **dict({"calibration": EVEN, "rate_hz": 1000}, **options))
+    options["calibration"] = options.get("calibration", EVEN)
+    stick = ss.Stick(*sources, rate_hz=1000, **options)
     stick.deadzone, stick.margin = 99, 0  # so that a failsafe arms, wherever the stick is
     for _ in range(300):
         stick.update()
