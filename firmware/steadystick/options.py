@@ -85,6 +85,8 @@ def checked(given: "Options", axes: int) -> "Options":
     if not (isinstance(calibration, Calibration) and len(calibration.travels()) >= axes):
         names = " and ".join("xy"[:axes])
         raise ValueError(f"calibration must be a Calibration of {names}, got {repr(calibration)}")
+    if calibration.rests_high and not settings["centered"]:
+        settings["invert_x"] = True
     # Each axis's (low, rest, high). With no centre, it rests at its zero end.
     settings["travels"] = [
         (low, center if settings["centered"] else high if settings["invert_x"] else low, high)

@@ -47,3 +47,11 @@ def test_a_saved_calibration_reads_the_same_on_both(micropython):
     program = "from steadystick.calibration.storage import *; save('27,26', load('26,27'))"
     assert micropython("-c", program) == []
     assert storage.load("27,26") == storage.load("26,27") == saved
+
+
+def test_a_file_that_notepad_saved_opens(micropython):
+    Path(storage.PATH).write_text(
+        '{"version": 1,\r\n"pins": {"28": {"x": [1, 2, 3]}}}', "utf-8-sig"
+    )
+    program = "from steadystick.calibration.storage import *; print(load('28').x)"
+    assert micropython("-c", program) == ["(1, 2, 3)"]

@@ -33,8 +33,8 @@ class Rest:
     def __init__(self, readings: "list[int]") -> None:
         count = len(readings)
         median = sorted(readings)[count // 2]
-        reach = 3 * sorted(abs(reading - median) for reading in readings)[count * 9 // 10] + 32
-        # A few wild readings are not noise, and must not move the centre.
+        reach = 9 * sorted(abs(reading - median) for reading in readings)[count * 7 // 10] // 2 + 32
+        # Spikes and bursts are not noise, and must not move the centre.
         tame = [reading if abs(reading - median) <= reach else median for reading in readings]
         center = self.center = (sum(tame) + count // 2) // count
         self.noise = square_root(sum((reading - center) ** 2 for reading in tame) // count)

@@ -11,14 +11,17 @@ if TYPE_CHECKING:
     from ..inputs.channel import Channel
 
 _MIDPOINT = const(32768)
-FARTHEST_REST = const(13107)  # a fifth of the range; further out, a thumb is the likelier cause
+FARTHEST_REST = const(12000)  # further out, a thumb or a 5 V supply is the likelier cause
+_FARTHEST_ON_5_V = const(21000)
 _TYPICAL_NOISE = const(80)  # for a control that starts on the move, or at a rail
 
 
-def _saved(key: "str | None", axes: int, warn: "Callable[[str], None]") -> "Calibration | None":
+def _saved(
+    channels: "list[Channel]", key: "str | None", warn: "Callable[[str], None]"
+) -> "Calibration | None":
     try:
-        saved = storage.load(key) if key else None
-        if not saved or len(saved.travels()) >= axes:
+        saved = storage.load(key, storage.key_for(channels)) if key else None
+        if not saved or len(saved.travels()) >= len(channels):
             return saved
         warn(f"the calibration saved as {repr(key)} has one axis, so the stick runs without it")
     except storage.UnreadableError as error:
@@ -28,17 +31,18 @@ def _saved(key: "str | None", axes: int, warn: "Callable[[str], None]") -> "Cali
     return None
 
 
-def _center(name: str, found: rest.Rest, warn: "Callable[[str], None]") -> int:
+def _center(name: str, found: rest.Rest, can_be_mended: bool, warn: "Callable[[str], None]") -> int:
+    off = abs(found.center - _MIDPOINT)
     if not found.nearly_still:
         warn(f"{name} was moving at start, or its pin is floating, so its centre is a guess")
-    elif abs(found.center - _MIDPOINT) > FARTHEST_REST:
+        return _MIDPOINT
+    if off > FARTHEST_REST:
         warn(
-            f"{name} read {found.center} at start, too far out to be its centre: let go and "
-            "restart, check that it runs on 3V3, or calibrate (a knob needs centered=False)"
+            f"{name} read {found.center} at start, far from the middle: if it was not held there, "
+            "check that it runs on 3V3, or calibrate (a knob needs centered=False)"
         )
-    else:
-        return found.center
-    return _MIDPOINT
+    farthest = _FARTHEST_ON_5_V if can_be_mended else FARTHEST_REST
+    return found.center if off <= farthest else _MIDPOINT
 
 
 def settle(
@@ -48,17 +52,22 @@ def settle(
     warn: "Callable[[str], None]",
     name: "str | None" = None,
     unmeasured_noise: "int | None" = None,
+    can_be_mended: bool = False,
 ) -> "tuple[Calibration, list[int]]":
-    """Return a calibration complete with its noise, and what each channel reads now."""
+    """Return a calibration complete with its noise, and what each channel reads now.
+
+    If a wrong centre `can_be_mended` later, even an unlikely one is believed.
+    """
     key = storage.key_for(channels, name)
-    known = given or _saved(key, len(channels), warn)
+    known = given or _saved(channels, key, warn)
     if known and known.noise is not None:
         return known, [channel.read() for channel in channels]
 
     rests = rest.measure(channels, attempts=5 if centered and not known else 1)
+    is_guess = centered and not known
     if not known:
         centers = [
-            _center(axis, found, warn) if centered else _MIDPOINT
+            _center(axis, found, can_be_mended, warn) if centered else _MIDPOINT
             for axis, found in zip("xy", rests)
         ]
         travels = [(0, center, 65535) for center in centers]
@@ -66,4 +75,7 @@ def settle(
     # A rail clips the noise, and a move hides it.
     noises = [found.noise for found in rests if found.nearly_still and not found.at_rail]
     now = [found.center if found.still else each.read() for found, each in zip(rests, channels)]
-    return known.but(noise=max(noises) if noises else unmeasured_noise or _TYPICAL_NOISE), now
+    known = known.but(noise=max(noises) if noises else unmeasured_noise or _TYPICAL_NOISE)
+    if is_guess:
+        known.power_on = [found.center if found.nearly_still else 65535 for found in rests]
+    return known, now

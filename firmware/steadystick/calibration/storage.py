@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 PATH = "/steadystick.json" if sys.platform == "rp2" else "steadystick.json"
 VERSION = 1
 _DISK_FULL = 28
+_BOM = b"\xef\xbb\xbf"  # which Notepad adds, and MicroPython's json refuses
 
 
 class UnreadableError(ValueError):
@@ -59,7 +60,7 @@ def _parse(contents: "bytes | None") -> "dict[str, Any]":
     if contents is None:
         return {"pins": {}}
     try:
-        saved = json.loads(contents)
+        saved = json.loads((contents[3:] if contents.startswith(_BOM) else contents).decode())
         version, entries = saved["version"], saved.get("pins")
     except (ValueError, KeyError, TypeError, RuntimeError):
         version = entries = None
@@ -83,12 +84,41 @@ def _calibration(entries: "dict[str, Any]", key: str) -> "Calibration | None":
     raise UnreadableError(f"the entry for {describe(key)} in {PATH} is damaged: calibrate again")
 
 
-def load(key: str) -> "Calibration | None":
-    return load_from(_contents(PATH), key)
+def _from_other_entries(entries: "dict[str, Any]", key: str) -> "Calibration | None":
+    """Put a calibration together for these pins, if they were saved in another order or company."""
+    pins = key.split(",")
+    mirrored = _calibration(entries, ",".join(reversed(pins)))
+    if mirrored and len(pins) == 2:
+        gate = mirrored.gate  # its directions are reflected in the diagonal
+        gate = gate and tuple(
+            gate[(len(gate) // 4 - place) % len(gate)] for place in range(len(gate))
+        )
+        return mirrored.but(x=mirrored.y, y=mirrored.x, gate=gate)
+    travels = {}
+    for other in sorted(entries, key=len, reverse=True):  # so that a pin's own entry wins
+        others = other.split(",")
+        saved = _is_pins(other) and set(others) & set(pins) and _calibration(entries, other)
+        if saved:
+            travels.update(dict(zip(others, saved.travels())))
+    if all(pin in travels for pin in pins):
+        return Calibration(travels[pins[0]], travels[pins[1]] if len(pins) == 2 else None)
+    return None
 
 
-def load_from(contents: "bytes | None", key: str) -> "Calibration | None":
-    return _calibration(_parse(contents)["pins"], key)
+def load(*keys: "str | None") -> "Calibration | None":
+    return load_from(_contents(PATH), *keys)
+
+
+def load_from(contents: "bytes | None", *keys: "str | None") -> "Calibration | None":
+    """Return what is saved for the first of `keys` that has anything."""
+    entries = _parse(contents)["pins"]
+    for key in filter(None, keys):
+        found = _calibration(entries, key)
+        if not found and _is_pins(key):
+            found = _from_other_entries(entries, key)
+        if found:
+            return found
+    return None
 
 
 def _replace(path: str, contents: bytes) -> None:

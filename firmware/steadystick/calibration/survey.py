@@ -1,11 +1,15 @@
 """What a roll shows: each axis's ends, the gate, and any releases. `tune` uses it too."""
 
+from .._viper import const
 from ..filters.median import Median
 from ..rules import rail_fault
 from . import rest
 from .releases import Releases
 from .rim import Rim
 from .values import Calibration
+
+_LEAST_SIDE = const(1200)
+_MOVE = const(300)  # and three times the noise
 
 
 def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
@@ -22,17 +26,18 @@ def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
 def _travel(
     name: str, found: rest.Rest, low: int, high: int, centered: bool
 ) -> "tuple[int, int, int]":
-    least = 6 * found.noise + 64  # more than noise could do alone
+    # A smaller side than this would turn a touch into a full push.
+    least = max(_LEAST_SIDE, 6 * found.noise)
     center = found.center if centered else (low + high) // 2
     if max(center - low, high - center) < least:
         raise ValueError(
-            f"{name} stayed near {center}: if you moved it, the pin is floating or shorted, "
-            "so check that its wire is firm and on that pin"
+            f"{name} stayed near {center} ({low}..{high}): move it all the way to both ends; "
+            "if you did, the pin is floating or shorted, so check that its wire is firm"
         )
     if min(center - low, high - center) < least:
         raise ValueError(
             f"{name} went only one way ({low}..{high}, resting at {center}): leave it alone "
-            "at first, then roll it right around; if you did, check its 3V3 and ground wires"
+            "at first, then move it to both ends; if you did, check its 3V3 and ground wires"
         )
     return low + rest.pull_in(found.noise), center, high - rest.pull_in(found.noise)
 
@@ -51,6 +56,8 @@ class Survey:
         self._noise = max(found.noise for found in rests)
         self._rim = Rim(self._center) if centered and len(rests) == 2 else None
         self._releases = Releases(self._noise)
+        self._place, self._span = self._center, 0
+        self.moved_ms = self.grew_ms = 0  # when it last moved, and last went further than before
 
     def add(self, now_ms: int, x: int, y: int) -> None:
         if self._centered:
@@ -63,6 +70,20 @@ class Survey:
             y_ends[y > y_ends[1]] = y
         if self._rim:
             self._rim.add(x, y)
+        move = _MOVE + 3 * self._noise
+        if abs(x - self._place[0]) > move or abs(y - self._place[1]) > move:
+            self._place, self.moved_ms = (x, y), now_ms
+            span = x_ends[1] - x_ends[0] + y_ends[1] - y_ends[0]
+            if span > self._span + move // 2:
+                self._span, self.grew_ms = span, now_ms
+
+    def is_complete(self) -> bool:
+        """Tell whether it has been to both sides on each axis, and in every direction."""
+        for found, (low, high) in zip(self._rests, self._ends):
+            center = found.center if self._centered else (low + high) // 2
+            if min(center - low, high - center) < _LEAST_SIDE:
+                return False
+        return not self.unseen()
 
     def unseen(self) -> str:
         """Return the directions in which the rim has not been reached, if it has one."""
@@ -81,10 +102,21 @@ class Survey:
             max(noises) if noises else None,
             gate=self._rim.gate(travels, self._noise) if self._rim and has_gate else None,
             snapback=self._releases.snapback(),
+            rests_high=self._rests_high(),
         )
 
+    def _rests_high(self) -> bool:
+        low, high = self._ends[0]
+        return not self._centered and high - self._center[0] < (high - low) // 10
+
     def findings(self) -> "list[str]":
-        found = []
+        found = ["It rests at its high end, so that end reads 0."] if self._rests_high() else []
+        for name, (low, high) in zip(self._names, self._ends):
+            if high - low < 65535 // 4:
+                share = 100 * (high - low) // 65535
+                found.append(
+                    f"{name} moved only {share}% of the range: redo this if it goes further."
+                )
         if self.unseen():
             found.append(f"The gate's shape is left out, as it never went {self.unseen()}.")
         if self._releases.swings:

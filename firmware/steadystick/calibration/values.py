@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     Travel = tuple[int, int, int]
 
 
-FIELDS = ("x", "y", "noise", "gate", "snapback")
+FIELDS = ("x", "y", "noise", "gate", "snapback", "rests_high")
 GATE_DIRECTIONS = 32
 
 
@@ -52,8 +52,12 @@ class Calibration:
     """Each axis's `(low, center, high)`, and the RMS `noise` at rest, in `read_u16` counts.
 
     An `Axis` needs only `x`. Without `noise`, it is measured at start.
-    The guided routine adds the `gate` and the `snapback` that it saw: docs/files.md has both.
+    The guided routine adds the `gate` and the `snapback` that it saw, and whether an uncentred
+    control `rests_high`: docs/files.md has them.
     """
+
+    # If the centres are only start-up's guess, each axis's reading then.
+    power_on: "list[int] | None" = None
 
     def __init__(
         self,
@@ -63,6 +67,7 @@ class Calibration:
         *,
         gate: "tuple[int, ...] | None" = None,
         snapback: "tuple[int, int] | None" = None,
+        rests_high: "bool | None" = None,
     ) -> None:
         self.x = _travel("x", x)
         self.y = None if y is None else _travel("y", y)
@@ -71,6 +76,7 @@ class Calibration:
         self.noise = noise
         self.gate = None if gate is None else _gate(gate)
         self.snapback = None if snapback is None else _snapback(snapback)
+        self.rests_high = True if rests_high else None
 
     def fields(self) -> "dict[str, Any]":
         """Return the arguments that would make it again."""

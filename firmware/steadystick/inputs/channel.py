@@ -20,10 +20,12 @@ class Channel:
         # A Mux's input brings its own name, and what the registers need to know of it.
         wiring: Any = getattr(source, "mux_wiring", (None, None, None))
         self.key, self.adc_pin, self.mux = wiring
-        if not hasattr(source, "read_u16"):
-            self.adc_pin = pins.adc_pin_number(source)
-            self.key = str(self.adc_pin)
-            source = pins.open_adc(self.adc_pin)
+        has_reader = hasattr(source, "read_u16")
+        pin = pins.pin_of_adc(source) if has_reader else pins.adc_pin_number(source)
+        if pin:
+            self.key, self.adc_pin = str(pin), pin
+            adc = pins.open_adc(pin)
+            source = source if has_reader else adc
         self.source = source
         self._frame = records(1, _READING + 1)[0]
         self._reader = reader([self])

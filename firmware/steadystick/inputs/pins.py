@@ -46,3 +46,16 @@ def open_adc(number: int) -> "Any":
     except ValueError:
         pass
     raise _no_adc(number)
+
+
+def pin_of_adc(source: object) -> "int | None":
+    """Return the GPIO that one of `machine`'s own ADC objects reads, or None for anything else."""
+    text = repr(source) if type(source).__name__ == "ADC" else ""
+    if not text.startswith("<ADC channel="):  # it has no other way to tell
+        return None
+    channel = int(text[13:-1])
+    try:
+        machine().Pin(40)
+    except ValueError:
+        return 26 + channel if channel < 3 else None
+    return 40 + channel if channel < 8 else None  # an RP2350B

@@ -28,13 +28,15 @@ FORMAT_1 = """{"version": 1, "pins": {
 """
 
 
-def follow_the_prompts(pico, travels, noise=0, spike_every=0):
+def follow_the_prompts(pico, travels, noise=0, spike_every=0, radians_a_second=5, stop_s=99):
     """Rest until told to roll, then go round and round."""
     prompts = []
 
     def level(seconds, phase, source, travel):
         low, center, high = travel
-        wave = max(-1, min(1.2 * math.sin(5 * seconds + phase), 1)) if len(prompts) == 2 else 0
+        rolling_s = seconds - prompts[1] if len(prompts) == 2 else 0
+        wave = 1.2 * math.sin(radians_a_second * rolling_s + phase) * min(10 * rolling_s, 1)
+        wave = max(-1, min(wave, 1)) if rolling_s < stop_s else 0
         source.level = center + wave * (high - center if wave > 0 else center - low)
         reading = source.read_u16()
         return 65535 if spike_every and not source.reads % spike_every else reading
@@ -42,7 +44,7 @@ def follow_the_prompts(pico, travels, noise=0, spike_every=0):
     for phase, (pin, travel) in enumerate(travels.items()):
         source = Source(noise=noise, seed=pin)
         pico.adc[pin] = partial(level, phase=1.5 * phase, source=source, travel=travel)
-    return lambda prompt: prompts.append(prompt) if len(prompts) < 2 else None
+    return lambda prompt: prompts.append(pico.seconds) if len(prompts) < 2 else None
 
 
 @pytest.mark.parametrize("noise", [0, 60])
@@ -72,7 +74,9 @@ def test_a_spike_is_not_taken_for_an_end(pico):
 
 def test_a_stick_moved_only_one_way_is_refused(pico):
     with pytest.raises(ValueError, match=r"y \(GP27\) went only one way"):
-        calibrate(26, 27, say=follow_the_prompts(pico, {26: OLD.x, 27: (31000, 31000, 61000)}))
+        calibrate(
+            26, 27, say=follow_the_prompts(pico, {26: OLD.x, 27: (31000, 31000, 61000)}, stop_s=7)
+        )
     assert not FILE.exists()
 
 
@@ -84,7 +88,7 @@ def test_an_impossible_travel_is_refused(travel):
 
 def test_format_1_opens_and_is_what_is_written():
     FILE.write_text(FORMAT_1)
-    assert (storage.load("26,27"), storage.load("28"), storage.load("27,26")) == (OLD, KNOB, None)
+    assert (storage.load("26,27"), storage.load("28"), storage.load("27,40")) == (OLD, KNOB, None)
     FILE.unlink()
     storage.save("28", KNOB)
     storage.save("26,27", OLD)
@@ -288,3 +292,74 @@ def test_recenter_mends_a_stick_that_was_held_at_power_on(pico, started):
     stick.recenter()
     assert stick.calibration.x == (0, 33000, 65535)
     assert settled(stick) == {(0, 0)}
+
+
+@pytest.mark.parametrize("held", [60200, 5000, 50000])
+def test_recenter_refuses_a_stick_that_is_held_far_out(pico, held):
+    stick = Stick(26, 27)
+    pico.adc[26] = held
+    with pytest.raises(ValueError, match=r"x \(GP26\).*let go"):
+        stick.recenter()
+    assert stick.calibration.x[1] == 32768
+
+
+@pytest.mark.parametrize(
+    ("x_reach", "y_reach", "named"), [(30000, 400, "y"), (900, 900, "x"), (30000, 6000, "y")]
+)
+def test_a_stick_that_was_hardly_moved_does_not_replace_a_good_calibration(
+    pico, x_reach, y_reach, named
+):
+    pico.save(OLD)
+    travels = {
+        pin: (31000 - reach, 31000, 31000 + reach) for pin, reach in ((26, x_reach), (27, y_reach))
+    }
+    with pytest.raises(ValueError, match=rf"^{named} \(GP2.*both ends"):
+        calibrate(26, 27, seconds=2, say=follow_the_prompts(pico, travels, stop_s=3))
+    assert storage.load("26,27") == OLD
+
+
+@pytest.mark.parametrize("source", ["ADC(26), ADC(Pin(27))", "ADC(0), 27", "26, 27, name='left'"])
+def test_what_is_saved_for_some_pins_is_used_however_they_are_given(pico, source):
+    pico.save(OLD)
+    assert eval(f"Stick({source})", vars(pico.machine) | {"Stick": Stick}).calibration == OLD
+
+
+def test_a_stick_with_its_pins_swapped_uses_the_same_calibration_mirrored(pico):
+    pico.save(OLD.but(gate=[700 + 20 * place for place in range(32)]))
+    straight, swapped = Stick(26, 27), Stick(27, 26)
+    for pico.adc[26], pico.adc[27] in ((50000, 36000), (20000, 45000), (28000, 12000)):
+        ((x, y),), (found,) = settled(straight), settled(swapped)
+        assert found == pytest.approx((y, x), abs=20)
+
+
+def test_a_pin_keeps_its_travel_in_other_company(pico):
+    pico.save(OLD)
+    pico.save(KNOB, "28")
+    assert Axis(27).calibration.x == OLD.y
+    assert Stick(28, 26).calibration.travels() == [KNOB.x, OLD.x]
+
+
+@pytest.mark.parametrize("invert", [False, True])
+def test_a_pedal_whose_reading_falls_rests_at_zero(pico, invert):
+    said, follow = [], follow_the_prompts(pico, {28: (12000, 41000, 41000)})
+    calibrate(28, centered=False, say=lambda text: follow(text) or said.append(text))
+    assert "roll" not in said[1] and "high end" in said[2]
+    for pico.adc[28], expected in ((41000, 0), (12000, FULL)):
+        assert Axis(28, centered=False, invert=invert).value == expected
+
+
+@pytest.mark.parametrize("pins", [(26,), (26, 27)])
+def test_it_waits_for_a_slow_hand(pico, pins):
+    travels = dict(zip(pins, OLD.travels(), strict=False))
+    found = calibrate(*pins, say=follow_the_prompts(pico, travels, noise=30, radians_a_second=0.45))
+    assert found.travels() == [pytest.approx(each, abs=100) for each in travels.values()]
+    assert pico.seconds < 30
+
+
+def test_it_says_so_when_it_cannot_save(pico):
+    class Own:
+        read_u16 = pico.machine.ADC(26).read_u16
+
+    said, follow = [], follow_the_prompts(pico, {26: OLD.x})
+    calibrate(Own(), say=lambda text: follow(text) or said.append(text))
+    assert "Not saved" in said[-1] and "name=" in said[-1]

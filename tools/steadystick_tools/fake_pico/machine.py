@@ -79,6 +79,9 @@ class ADC(_Part):
         if self._pin not in self.pico.adc or number == _TEMPERATURE:
             raise ValueError("Pin doesn't have ADC capabilities")
 
+    def __repr__(self) -> str:
+        return f"<ADC channel={self._pin - 26}>"
+
     def read_u16(self) -> int:
         return min(max(round(self.pico.level(self.pico.adc[self._pin])), 0), 65535)
 
