@@ -88,3 +88,15 @@ def glide(start, end, samples):
     phase = np.arange(1, samples + 1) / samples
     ease = phase**3 * (10 - 15 * phase + 6 * phase**2)
     return start + np.multiply.outer(ease, np.subtract(end, start))
+
+
+def ring(hertz, bounce=0.5):
+    """A release from 1, at each ms."""
+    phase = 2 * hertz * np.arange(1, 301) / 1000  # in half cycles
+    decay = -np.log(bounce)
+    return np.exp(-decay * phase) * (np.cos(np.pi * phase) + decay / np.pi * np.sin(np.pi * phase))
+
+
+def hand_motion():
+    """A pilot's x and y at each ms."""
+    return np.loadtxt(shared_trace("hand_motion.csv"), delimiter=",", skiprows=1)[:, -2:]

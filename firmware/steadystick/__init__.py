@@ -1,5 +1,6 @@
 """A cheap analog stick, steady at rest and instant in motion."""
 
+import gc
 import sys
 
 TYPE_CHECKING = False
@@ -35,6 +36,8 @@ __all__ = (
     "WeightedAverage",
     "calibrate",
 )
+_COLLECT_EVERY_BYTES = 3000
+_ROOM_FOR_ALL_BYTES = 140_000
 _MODULE_OF = {
     "FULL": "_numbers",
     "AdaptiveSpring": "filters.adaptive",
@@ -57,11 +60,20 @@ def __getattr__(name: str) -> object:
     """Import a public name when it is first used. Until then it costs no memory."""
     if name not in _MODULE_OF:
         raise AttributeError(f"steadystick has no {name}")
-    globals()[name] = getattr(__import__(_MODULE_OF[name], globals(), None, (name,), 1), name)
+    # Each file that is loaded leaves a kB of garbage. Collecting it as we go keeps the heap whole.
+    threshold = gc.threshold() if __file__.endswith(".mpy") else None
+    try:
+        if threshold is not None:
+            gc.threshold(_COLLECT_EVERY_BYTES)
+        module = __import__(_MODULE_OF[name], globals(), None, (name,), 1)
+    finally:
+        if threshold is not None:
+            gc.threshold(threshold)
+    globals()[name] = getattr(module, name)
     return globals()[name]
 
 
 # Before MicroPython 1.26, `import *` sees only the names that are already loaded.
-if sys.implementation.version < (1, 26):
+if sys.implementation.version < (1, 26) and gc.mem_free() > _ROOM_FOR_ALL_BYTES:
     for _name in __all__:
         __getattr__(_name)

@@ -3,7 +3,6 @@
 FULL = 32767
 LARGEST_NOISE = 8000
 # The limits of settings that are checked in more than one place.
-RATES = (1, 10000)
 STEADINESSES = (25, 400)
 OVERSAMPLES = (1, 64)
 SETTLE_READS = (0, 8)
@@ -30,6 +29,10 @@ def number(name: str, value: float, low: int, high: int, scale: int) -> int:
 def noise_q4(noise: float) -> int:
     """Return an RMS noise in sixteenths of a count."""
     return number("noise", noise, 0, LARGEST_NOISE, 16)
+
+
+def checked_rate(rate_hz: "int | None") -> int:
+    return 1000 if rate_hz is None else integer("rate_hz", rate_hz, 1, 10000)
 
 
 def square_root(square: int) -> int:

@@ -3,6 +3,7 @@
 import sys
 
 from ._viper import const, micropython, object, ptr32, shortcut, uint
+from .inputs.hardware import tidy_heap
 from .options import TABLE, Option, checked
 from .stages.pipeline import Pipeline
 from .timer import Job, start_job, stop_job
@@ -14,14 +15,24 @@ if TYPE_CHECKING:
 
     from .calibration.values import Calibration
     from .inputs.channel import Channel
+    from .timer import Sample
 
 # The frame's words, as stages/core.py has them.
-_OUTPUT = const(30)
-_STOPPED = const(31)
+_OUTPUT = const(38)
+_NEEDS_CONTROL = const(43)
 
 _START_UP_MODULES = const(
     "calibration.startup calibration.storage calibration.rest inputs.channel inputs.pins"
 )
+
+
+# Who samples.
+_NOBODY_YET = const(0)
+_EACH_READ = const(1)  # since no timer could be started
+_A_READS_TIMER = const(2)
+_THE_PROGRAM = const(3)  # by start(), update() and stop()
+
+_FRESH_MS = const(20)  # a read's own sample covers at least this, so that even a debounce is done
 
 
 class Control:
@@ -30,26 +41,30 @@ class Control:
     def __init__(self) -> None:
         self.warnings: list[str] = []
         self._error: BaseException | None = None
+        self._sampler = _NOBODY_YET
 
-    def _sample_with(
-        self, sample: "Callable[[], None]", rate_hz: int, bridge: "Callable[[int, bool], None]"
-    ) -> None:
-        self._sample = sample
-        shortcut(self, Control, sample)
-        self._job = Job(rate_hz, self.update, bridge, self._fail, self._warn)
+    def _sample_with(self, sample: "Sample", rate_hz: "int | None", is_on_pins: bool) -> None:
+        self._job = Job(rate_hz, sample, self._take_over, self._rest, self._fail, self._warn)
+        # Any other source may be on a bus, which a hard timer could take in the middle of its use.
+        self._job.hard = is_on_pins
+        shortcut(self, Control, self._job.update)
 
     def update(self) -> None:
-        """Take one sample. Call it once a period, or call `start()` once.
+        """Take a sample, and catch up with the time since the last. No timer runs from then on.
 
         It allocates nothing, so an interrupt may call it.
         """
-        self._sample()
+        self._job.update()
 
     def start(self, *, hard: bool = True) -> None:
         """Sample in the background until `stop()`. With `hard=False`, from a soft timer."""
         self._raise_error()
+        self._sampler = _THE_PROGRAM
+        is_own = type(self).update is not Control.update  # a subclass's is to be called too
         try:
-            start_job(self._job, hard)
+            start_job(
+                self._job, hard, (lambda _periods, _passes: self.update()) if is_own else None
+            )
         except BaseException:
             self.stop()
             raise
@@ -59,6 +74,7 @@ class Control:
 
         If an error has stopped it already, and has not been raised yet, this raises it.
         """
+        self._sampler = _THE_PROGRAM
         stop_job(self._job)
         self._rest()
         self._raise_error()
@@ -95,6 +111,33 @@ class Control:
             stop_job(self._job)
             raise error
 
+    def _take_over(self) -> None:
+        """Let the program's own calls of `update()` sample it, unless it has called `start()`."""
+        self._raise_error()
+        if self._sampler == _A_READS_TIMER:
+            try:
+                stop_job(self._job)
+            except MemoryError:  # in an interrupt, the timer cannot be replanned, but passes it by
+                pass
+        self._sampler = _THE_PROGRAM
+        self._job.pace(not self.running)
+
+    @micropython.native
+    def _before_read(self) -> None:
+        if self._error or self._sampler <= _EACH_READ:
+            self._raise_error()
+            self._sample_for_a_read()
+
+    def _sample_for_a_read(self) -> None:
+        self._job.catch_up(_FRESH_MS)
+        if self._sampler == _NOBODY_YET:
+            self._sampler = _EACH_READ
+            try:
+                start_job(self._job, self._job.hard, None)
+                self._sampler = _A_READS_TIMER
+            except (RuntimeError, ValueError, MemoryError):  # no timer, or too slow a source
+                pass
+
     def _warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
@@ -105,24 +148,24 @@ class Control:
 @micropython.viper
 def output_x(control: object) -> int:
     frame = ptr32(uint(control._frame_at))
-    if frame[_STOPPED]:
-        control._raise_error()
+    if frame[_NEEDS_CONTROL]:
+        control._before_output()
     return ((frame[_OUTPUT] >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
 
 
 @micropython.viper
 def output_y(control: object) -> int:
     frame = ptr32(uint(control._frame_at))
-    if frame[_STOPPED]:
-        control._raise_error()
+    if frame[_NEEDS_CONTROL]:
+        control._before_output()
     return ((frame[_OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
 
 
 @micropython.viper
 def output_pair(control: object) -> object:
     frame = ptr32(uint(control._frame_at))
-    if frame[_STOPPED]:
-        control._raise_error()
+    if frame[_NEEDS_CONTROL]:
+        control._before_output()
     output = frame[_OUTPUT]
     return ((output >> 16 & 0xFFFF) ^ 0x8000) - 0x8000, ((output & 0xFFFF) ^ 0x8000) - 0x8000
 
@@ -151,35 +194,38 @@ class AnalogControl(Control):
     def __init__(self, sources: "tuple[Any, ...]", **given: "Any") -> None:
         super().__init__()
         self._sources, self._given = sources, given
-        self._start_up()
-        _forget_start_up()
-
-    def _start_up(self) -> None:
-        from .calibration import startup
-
-        given = self._given
-        settings = checked(given, len(self._sources))  # a mistake is refused at once
-        channels = self._open_channels()
+        settings = checked(given, len(sources))  # a mistake is refused at once
         self._switch = None
         if settings["button"] is not None:
             from .inputs.switch import Switch
 
             self._switch = Switch(settings["button"], settings["rate_hz"])
-        given["calibration"], readings = startup.settle(
+        self._pipeline = pipeline = self._start_up(settings)
+        _forget_start_up()  # before the stages are loaded, so that both never need room at once
+        pipeline.begin(checked(given, len(sources)))
+        self._frame_at = pipeline.frame_at
+        self._sample_with(pipeline.sample, given["rate_hz"], pipeline.is_on_pins)
+        given["rate_hz"] = settings["rate_hz"]
+        for warning in pipeline.warnings():
+            self._warn(warning)
+
+    def _start_up(self, settings: "dict[str, Any]") -> Pipeline:
+        """Open the sources, and find a calibration."""
+        tidy_heap()
+        channels = self._open_channels()
+        tidy_heap()
+        from .calibration import startup
+
+        self._given["calibration"], readings = startup.settle(
             channels,
             settings["calibration"],
             settings["centered"],
             self._warn,
             settings["name"],
             self._unmeasured_noise,
+            settings["track_center"] and not settings["failsafe"],
         )
-        settings = checked(given, len(channels))
-        pipeline = Pipeline(settings, channels, readings, self._switch, self._raise_error)
-        self._pipeline, self._frame_at = pipeline, pipeline.frame_at
-        self._sample_with(pipeline.sample, settings["rate_hz"], pipeline.bridge)
-        self.changed()
-        for warning in pipeline.warnings():
-            self._warn(warning)
+        return Pipeline(settings, channels, readings, self._switch)
 
     def _open_channels(self) -> "list[Channel]":
         from .inputs.channel import open_channels
@@ -194,31 +240,39 @@ class AnalogControl(Control):
     def _rest(self) -> None:
         self._pipeline.stop()
 
+    def _before_output(self) -> None:
+        self._pipeline.ask_control(False)
+        self._before_read()
+        if self._sampler == _EACH_READ:
+            self._pipeline.ask_control(True)
+
     def changed(self) -> bool:
         """Whether the output differs from what it was at the last call."""
-        self._raise_error()
+        self._before_read()
         return self._pipeline.changed()
 
     @property
     def noise(self) -> int:
         """The RMS noise now, in counts, of the noisier axis."""
+        self._before_read()
         return self._pipeline.noise()
 
     @property
     def fault(self) -> "str | None":
         """With `failsafe=True`, why it reads 0. Otherwise None."""
+        self._before_read()
         return self._pipeline.fault()
 
     @property
     def pressed(self) -> bool:
         """Whether the button is down."""
-        self._raise_error()
+        self._before_read()
         return self._switch.is_pressed() if self._switch else False
 
     @property
     def presses(self) -> int:
         """How often the button has gone down, so that a slow loop misses no click."""
-        self._raise_error()
+        self._before_read()
         return self._switch.presses() if self._switch else 0
 
     def recenter(self) -> None:
@@ -239,12 +293,15 @@ class AnalogControl(Control):
         from .calibration.routine import guide
 
         name, centered = self._given["name"], self._given.get("centered", True)
-        was_running = self.running
+        was_running, sampler = self.running, self._sampler
         self.stop()
         try:
             self.calibration = guide(self._open_channels(), name, seconds, centered, say)
         finally:
-            if was_running:
+            if sampler != _THE_PROGRAM:  # the next read starts it again
+                self._sampler = _NOBODY_YET
+                self._pipeline.ask_control(True)
+            elif was_running:
                 self.start(hard=self._job.hard)
         return self.calibration
 

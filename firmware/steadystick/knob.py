@@ -22,7 +22,7 @@ class Knob(AnalogControl):
         source: "Any",
         steps: int = 128,
         *,
-        rate_hz: int = 1000,
+        rate_hz: "int | None" = None,
         oversample: int = 4,
         settle_reads: int = 0,
         calibration: "Calibration | None" = None,
@@ -37,6 +37,8 @@ class Knob(AnalogControl):
             settle_reads=settle_reads,
             steps=steps,
             centered=False,
+            snapback=False,
+            track_center=False,
             rate_hz=rate_hz,
             calibration=calibration,
             deadzone=deadzone,
@@ -52,4 +54,5 @@ class Knob(AnalogControl):
     @property
     def raw(self) -> int:
         """The latest reading, in counts."""
+        self._before_read()
         return self._pipeline.readings()[0]

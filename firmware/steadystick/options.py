@@ -1,6 +1,6 @@
 """Every option of a control: its default, whether it can be set later, and its check."""
 
-from ._numbers import OVERSAMPLES, RATES, SETTLE_READS, STEADINESSES, integer, number
+from ._numbers import OVERSAMPLES, SETTLE_READS, STEADINESSES, checked_rate, integer, number
 from ._viper import const
 from .calibration.values import Calibration
 
@@ -16,6 +16,10 @@ _FIXED = const(False)
 
 def _hundredths(name: str, value: float, low: int, high: int) -> int:
     return number(name, value, low, high, 100)
+
+
+def _rate(_name: str, value: "int | None") -> int:
+    return checked_rate(value)
 
 
 def _flag(_name: str, value: object) -> bool:
@@ -50,14 +54,14 @@ TABLE: "dict[str, tuple[Any, ...]]" = {
     "margin": (3, _LIVE, _hundredths, 0, 99),
     "name": (None, _FIXED, _checked_in_use),
     "oversample": (4, _FIXED, integer) + OVERSAMPLES,
-    "rate_hz": (1000, _FIXED, integer) + RATES,
+    "rate_hz": (None, _FIXED, _rate),
     "settle_reads": (0, _FIXED, integer) + SETTLE_READS,
     "shape": ("circle", _LIVE, _shape),
     "smoothing": (None, _FIXED, _checked_in_use),
-    "snapback": (False, _FIXED, _flag),
+    "snapback": (True, _FIXED, _flag),
     "steadiness": (100, _FIXED, integer) + STEADINESSES,
     "steps": (128, _FIXED, integer, 2, 65536),
-    "track_center": (False, _FIXED, _flag),
+    "track_center": (True, _FIXED, _flag),
 }
 
 
@@ -92,6 +96,7 @@ def checked(given: "Options", axes: int) -> "Options":
         (low, center if settings["centered"] else high if settings["invert_x"] else low, high)
         for low, center, high in calibration.travels()[:axes]
     ]
+    settings["power_on"] = calibration.power_on
     settings["noise"] = calibration.noise
     settings["gate"] = calibration.gate if axes == 2 else None
     settings["release"] = calibration.snapback

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 class Stick(AnalogControl):
     """A two-axis stick. `x` and `y` are GPIO numbers, Pins, or objects with `read_u16()`.
 
-    Leave it alone as it starts, unless it has a calibration. docs/api.md explains the options.
     `x` and `y` are -32767..32767, and exactly 0 at rest. `position` has both, from one sample.
+    docs/api.md explains the options.
     """
 
     x = property(output_x)
@@ -28,7 +28,7 @@ class Stick(AnalogControl):
         x: "Any",
         y: "Any",
         *,
-        rate_hz: int = 1000,
+        rate_hz: "int | None" = None,
         oversample: int = 4,
         settle_reads: int = 0,
         smoothing: "Callable[[], Smoother] | None" = None,
@@ -43,8 +43,8 @@ class Stick(AnalogControl):
         name: "str | None" = None,
         steadiness: int = 100,
         failsafe: bool = False,
-        track_center: bool = False,
-        snapback: bool = False,
+        track_center: bool = True,
+        snapback: bool = True,
         anti_deadzone: float = 0,
         axis_snap: float = 0,
     ) -> None:
@@ -74,6 +74,7 @@ class Stick(AnalogControl):
     @property
     def raw(self) -> "tuple[int, int]":
         """The latest readings, in counts."""
+        self._before_read()
         x, y = self._pipeline.readings()
         return x, y
 
@@ -91,7 +92,7 @@ class Axis(AnalogControl):
         source: "Any",
         *,
         centered: bool = True,
-        rate_hz: int = 1000,
+        rate_hz: "int | None" = None,
         oversample: int = 4,
         settle_reads: int = 0,
         smoothing: "Callable[[], Smoother] | None" = None,
@@ -132,4 +133,5 @@ class Axis(AnalogControl):
     @property
     def raw(self) -> int:
         """The latest reading, in counts."""
+        self._before_read()
         return self._pipeline.readings()[0]

@@ -2,10 +2,13 @@
 
 Work runs up a debt of 4/3 of its time, and passing time pays that off. A tick that finds too much
 debt does nothing, so sampling takes at most three quarters of the processor, whatever happens.
+
+A program may do the sampling itself instead. Its calls are then paced by the same clock.
 """
 
 import time
 
+from ._numbers import checked_rate
 from ._viper import address, const, micropython, object, ptr32, uint, words
 from .inputs import hardware
 
@@ -14,7 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    Link = tuple[uint, Callable[[], None], "Job", "Link | None"]
+    Sample = Callable[[int, int], None]  # takes the periods since the last, and the most passes
+    Link = tuple[uint, Sample, "Job", "Link | None"]
     Plan = tuple[uint, Callable[[], Any], type[BaseException], "_Scheduler", Link | None]
 
 # A scheduler's words. Times are in µs, and wrap at 2^30 as counts do, so sums stay below 2^31.
@@ -33,7 +37,13 @@ _OWED = const(1)  # the time since its last sample was due, plus half a tick
 _LATE = const(2)
 _MISSED = const(3)
 _IS_RUNNING = const(4)
-_JOB_WORDS = const(5)
+_IS_PACED = const(5)  # the program's own calls of update() sample it, by these:
+_LAST_CALL = const(6)
+_CALLS_OWED = const(7)  # the time since a sample was due, plus half a period
+_EXACT_PERIOD = const(8)
+_MAY_SKIP = const(9)  # an early call does nothing
+_CALL_COUNTER = const(10)
+_JOB_WORDS = const(11)
 
 _WRAP = const(0x3FFFFFFF)
 _MOST_DEBT_US = const(2000)
@@ -41,6 +51,8 @@ _SHED_TICK_SCORE = const(32)
 _WARNING_SCORE = const(1024)  # one long sample does not reach this, but shedding 1 tick in 30 does
 _BUDGET_US = const(750_000)  # in each second
 _OWN_WORK_US = const(20)  # of a sample's cost, this much is never held against it
+_MOST_PASSES = const(4096)  # of a filter, to catch up with a program: the longest average
+_MOST_PASSES_IN_A_TICK = const(9)
 _FINEST_HZ = const(2000)
 _RESTART_HZ = const(10)
 
@@ -48,23 +60,86 @@ _OVERLOADED = "the started controls need over 75% of the processor: samples are 
 _ALLOCATES = "a source or a filter allocates memory, so it runs from a soft timer"
 
 
+def _new_update(parts: "tuple[Any, ...]") -> "Callable[[], None]":
+    """Return a job's `update`, which works out from the clock how many periods have passed."""
+
+    @micropython.viper
+    def update() -> object:
+        counts_at, sample, ticks_us, take_over, rest = parts
+        counts = ptr32(uint(counts_at))
+        may_skip = counts[_MAY_SKIP] & counts[_IS_PACED]
+        if not counts[_IS_PACED]:
+            take_over()
+        periods = 1
+        if counts[_IS_PACED]:
+            counter = ptr32(counts[_CALL_COUNTER])
+            now = counter[0] & _WRAP if counts[_CALL_COUNTER] else int(ticks_us())
+            period = counts[_EXACT_PERIOD]
+            # With no clock, or one that has not moved, each call is one period.
+            owed = counts[_CALLS_OWED] + (((now - counts[_LAST_CALL]) & _WRAP) or period)
+            counts[_LAST_CALL] = now
+            if owed < period:
+                if may_skip:
+                    counts[_CALLS_OWED] = owed
+                    return None
+                owed = period + (period >> 1)
+            if owed >= period + period:
+                periods = owed // period
+            counts[_CALLS_OWED] = owed - periods * period
+        is_done = False
+        try:
+            sample(periods, _MOST_PASSES)
+            is_done = True
+        finally:
+            if not is_done:
+                rest()
+
+    return update
+
+
 class Job:
-    """All that the scheduler knows of a control. An interrupt may call `bridge` and `fail`."""
+    """When a control is sampled: by the timer, or by the program's own calls of `update`.
+
+    `take_over` is asked before the first of those calls. An interrupt may call `fail` and `rest`.
+    """
 
     heap_is_locked = False  # by start(), to try a sample
 
     def __init__(
         self,
-        rate_hz: int,
-        sample: "Callable[[], None]",
-        bridge: "Callable[[int, bool], None]",
+        rate_hz: "int | None",
+        sample: "Sample",
+        take_over: "Callable[[], None]",
+        rest: "Callable[[], None]",
         fail: "Callable[[BaseException], None]",
         warn: "Callable[[str], None]",
     ) -> None:
-        self.rate_hz, self.sample = rate_hz, sample
-        self.bridge, self.fail, self.warn = bridge, fail, warn
-        self.counts = words(_JOB_WORDS)
+        self.rate_hz = checked_rate(rate_hz)
+        self.sample = self.on_tick = sample
+        self.fail, self.warn = fail, warn
         self.cost_us, self.hard = 0, True
+        self.counts = counts = words(_JOB_WORDS)
+        counts[_EXACT_PERIOD] = 1_000_000 // self.rate_hz
+        counts[_MAY_SKIP] = rate_hz is None
+        counts[_CALL_COUNTER] = hardware.microsecond_counter()
+        self.update = _new_update((address(counts), sample, hardware.clock(), take_over, rest))
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        self.counts[_LAST_CALL] = hardware.clock()()
+        self.counts[_CALLS_OWED] = self.counts[_EXACT_PERIOD] >> 1
+
+    def pace(self, is_paced: bool) -> None:
+        self.counts[_IS_PACED] = is_paced
+
+    def catch_up(self, more_ms: int) -> None:
+        """Take a sample that covers the time since the last, and `more_ms` too."""
+        self.counts[_CALLS_OWED] += 1000 * more_ms
+        self.pace(True)
+        try:
+            self.update()
+        finally:
+            self.pace(False)
 
     def is_running(self) -> bool:
         return self.counts[_IS_RUNNING] != 0
@@ -126,11 +201,12 @@ def _new_tick() -> "tuple[Callable[[Any], None], Callable[[Plan], None]]":
                 try:
                     if overdue + overdue > period:
                         counts[_LATE] = (counts[_LATE] + 1) & _WRAP
+                    missed = 0
                     if owed >= period:
-                        counts[_OWED] = owed % period
-                        counts[_MISSED] = (counts[_MISSED] + owed // period) & _WRAP
-                        job.bridge(owed // period, debt == 0)
-                    sample()
+                        missed = owed // period
+                        counts[_OWED] = owed - missed * period
+                        counts[_MISSED] = (counts[_MISSED] + missed) & _WRAP
+                    sample(missed + 1, 1 if missed and debt else _MOST_PASSES_IN_A_TICK)
                 except any_error as error:
                     try:
                         if not scheduler.can_go_on(job, error):
@@ -192,7 +268,7 @@ class _Scheduler:
             if is_retimed or not job.is_running():
                 job.counts[_OWED] = tick_us // 2
             job.counts[_PERIOD] = tick_us * rate_hz // job.rate_hz
-            link = (address(job.counts), job.sample, job, link)
+            link = (address(job.counts), job.on_tick, job, link)
         self._use((address(self.clock), time.ticks_us, BaseException, self, link))
         self.jobs, self._rate_hz = jobs, rate_hz
         if is_retimed and jobs:
@@ -261,7 +337,7 @@ def _busy_us() -> int:
 def _check_cost(job: Job) -> None:
     for _ in range(3):
         busy_before_us, began = _busy_us(), time.ticks_us()
-        job.sample()
+        job.sample(1, 2)
         spent_us = time.ticks_diff(time.ticks_us(), began)
         job.cost_us = max(spent_us - ((_busy_us() - busy_before_us) & _WRAP), 1)
         if 2 * (job.cost_us - _OWN_WORK_US) <= 1_000_000 // job.rate_hz:
@@ -276,7 +352,7 @@ def _allocates(job: Job) -> bool:
     Job.heap_is_locked = True
     micropython.heap_lock()
     try:
-        job.sample()
+        job.catch_up(0)
     except MemoryError:
         return True
     finally:
@@ -285,22 +361,27 @@ def _allocates(job: Job) -> bool:
     return False
 
 
-def start_job(job: Job, hard: bool) -> None:
-    """Try a sample or two, and then take one each period."""
+def start_job(job: Job, hard: bool, instead: "Sample | None") -> None:
+    """Try a sample or two, and then take one each period, or call `instead` for it."""
     stop_job(job)
     machine = hardware.machine()
     if not _schedulers or _schedulers[0].machine is not machine:  # each pytest test has its own
         _schedulers[:] = [_Scheduler(False), _Scheduler(True)]
         micropython.alloc_emergency_exception_buf(128)  # so that an error keeps its message
+    job.hard = bool(hard) and not _allocates(job)
+    if not job.hard:
+        job.catch_up(0)
     _check_cost(job)
-    job.hard = bool(hard)
-    if hard and _allocates(job):
-        job.hard = False
+    if hard and not job.hard:
         job.warn(_ALLOCATES)
+    job.on_tick = instead or job.sample
     job.counts[_LATE] = job.counts[_MISSED] = 0
     _schedulers[_HARD if job.hard else _SOFT].add(job)
 
 
 def stop_job(job: Job) -> None:
+    if job.is_running():
+        job.restart_clock()
+    job.pace(False)
     for scheduler in _schedulers:
         scheduler.remove(job)

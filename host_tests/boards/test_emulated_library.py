@@ -69,7 +69,7 @@ def test_every_ctrl_c_reaches_the_program(emulated):
 
 def test_a_stick_starts_with_80_kb_free_and_import_star_gives_every_name(emulated):
     board = Board(emulated.port)
-    assert footprint(board, "from steadystick import Stick; Stick(26, 27).start()", free_kb=80)
+    assert footprint(board, "from steadystick import Stick; Stick(26, 27).x", free_kb=80)
     names = ", ".join(steadystick.__all__)
     assert board.mpremote("exec", f"from steadystick import *; print(len(({names})))") == str(
         len(steadystick.__all__)

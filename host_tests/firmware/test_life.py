@@ -24,7 +24,9 @@ def options_of(kind):
 def test_every_option_reads_back_and_is_either_live_or_refuses_to_be_set(pico, kind):
     control = kind(*KINDS[kind])
     for name, default in options_of(kind).items():
-        assert name == "calibration" or getattr(control, name) == default
+        assert name == "calibration" or getattr(control, name) == (
+            1000 if name == "rate_hz" else default
+        )
         if name in LIVE.split():
             setattr(control, name, getattr(control, name))
         else:
@@ -111,8 +113,8 @@ def test_a_start_that_fails_leaves_rest(pico):
 
 def test_an_axis_that_is_inverted_later_is_as_if_made_that_way():
     options = {"centered": False, "track_center": True, "deadzone": 5, "rate_hz": 100}
-    later, source = plain(lib, "Axis", **options)
-    made, its_source = plain(lib, "Axis", invert=True, **options)
+    later, source = plain(steadystick, "Axis", **options)
+    made, its_source = plain(steadystick, "Axis", invert=True, **options)
     drive(later, [source], [32768] * 5)
     later.invert = True
     wander = np.r_[glide(32768, 65535, 20), np.linspace(65535, 60000, 6000), [20000] * 50]

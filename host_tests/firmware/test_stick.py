@@ -210,7 +210,7 @@ def test_both_axes_on_one_pin_is_refused(pico):
         steadystick.Stick(26, pico.machine.Pin(26))
 
 
-@pytest.mark.parametrize(("rate_hz", "steadiness"), [(100, 100), (1000, 250), (4000, 50)])
+@pytest.mark.parametrize(("rate_hz", "steadiness"), [(250, 100), (1000, 250), (4000, 50)])
 def test_the_default_filter_gets_the_rate_and_the_steadiness(rate_hz, steadiness):
     calibration = lib.Calibration(EVEN, noise=800)
     axis, source = plain(
@@ -308,15 +308,6 @@ def test_raw_and_changed():
     drive(stick, (x, y), [(20000, 50000)] * 5 + [(20000, 40000)] * 1500)
     assert not stick.changed()
     assert lib.Axis(Source(123), centered=False).raw == 123
-
-
-def test_a_filter_made_for_another_rate_is_warned_of():
-    def chained():
-        return lib.Chain(lib.Median(), lib.Spring(300))
-
-    (warning,) = lib.Stick(Source(), Source(), rate_hz=50, smoothing=chained).warnings
-    assert "1000 Hz" in warning and "50 Hz" in warning
-    assert not lib.Stick(Source(), Source(), smoothing=chained).warnings
 
 
 def test_a_subclass_can_wrap_update(pico):

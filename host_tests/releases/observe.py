@@ -76,7 +76,10 @@ def names():
 def flags():
     (commands,) = (each.choices for each in build_parser()._actions if each.choices)
     for name, parser in commands.items():
-        yield name, [(each.option_strings or [each.dest])[-1] for each in parser._actions]
+        yield (
+            name,
+            [flag for each in parser._actions for flag in each.option_strings or [each.dest]],
+        )
 
 
 def observe(root):

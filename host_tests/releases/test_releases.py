@@ -31,10 +31,16 @@ def test_outputs_are_bit_identical(then, now, section):
     assert now[section] == then[section]
 
 
+def without_new_defaults(arguments):
+    changed = ("rate_hz", "snapback", "track_center")  # as CHANGELOG.md tells
+    return [[name, kind, "changed" if name in changed else each] for name, kind, each in arguments]
+
+
 def test_each_name_keeps_its_arguments_and_members(then, now):
     for name, old in then["names"].items():
         new = now["names"][name]
         assert set(old["has"]) <= set(new["has"]), name
+        new["takes"], old["takes"] = (without_new_defaults(each["takes"]) for each in (new, old))
         assert [each for each in new["takes"] if each in old["takes"]] == old["takes"], name
         added = [each for each in new["takes"] if each not in old["takes"]]
         assert all(kind == "KEYWORD_ONLY" and default for _, kind, default in added), name

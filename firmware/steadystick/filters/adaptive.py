@@ -1,9 +1,9 @@
 """`AdaptiveSpring`. Its arithmetic is in tracker.py, which a control uses directly."""
 
-from .._numbers import RATES, STEADINESSES, integer, noise_q4
+from .._numbers import STEADINESSES, integer, noise_q4
 from .._viper import const, micropython, object, ptr32, uint, words
 from . import tracker
-from .base import Filter
+from .base import TimedFilter
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def _adaptive(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Up
     return update
 
 
-class AdaptiveSpring(Filter):
+class AdaptiveSpring(TimedFilter):
     """Steady at rest and without lag in motion, given the input's RMS `noise` in counts.
 
     `steadiness` is a percentage: above 100 it is calmer, and below 100 quicker.
@@ -47,16 +47,16 @@ class AdaptiveSpring(Filter):
     def __init__(
         self,
         noise: float,
-        rate_hz: int = 1000,
+        rate_hz: "int | None" = None,
         initial: "int | None" = None,
         *,
         steadiness: int = 100,
     ) -> None:
         self._state = state = words(tracker.WORDS)
         self.noise = noise
-        self.rate_hz = integer("rate_hz", rate_hz, *RATES)
-        steadiness = integer("steadiness", steadiness, *STEADINESSES)
-        tracker.prepare(state, self.rate_hz, steadiness, _BIAS)
+        self._start_rate(rate_hz)
+        self._steadiness = integer("steadiness", steadiness, *STEADINESSES)
+        self._retime()
         super().__init__(state, _adaptive, initial)
 
     @property
@@ -68,6 +68,9 @@ class AdaptiveSpring(Filter):
     def noise(self, noise: float) -> None:
         self._state[_NOISE] = noise_q4(noise)
         self._noise = noise
+
+    def _retime(self) -> None:
+        tracker.prepare(self._state, self.rate_hz, self._steadiness, _BIAS)
 
     def _fill(self, value: int) -> None:
         tracker.settle(self._state, value)

@@ -6,7 +6,7 @@ sample, and any that is out of range, to `Filter._admit`. The guard compares obj
 viper integer would wrap before it was clamped.
 """
 
-from .._numbers import is_integer
+from .._numbers import checked_rate, is_integer
 from .._viper import address, const, ptr32, shortcut
 
 TYPE_CHECKING = const(False)
@@ -79,4 +79,24 @@ class Filter:
         return clamped(sample)
 
     def _fill(self, value: int) -> None:
+        raise NotImplementedError
+
+
+class TimedFilter(Filter):
+    """One that must know how often it is updated. If it is not told, its control tells it."""
+
+    def _start_rate(self, rate_hz: "int | None") -> None:
+        self._is_rate_given = rate_hz is not None
+        self._rate_hz = checked_rate(rate_hz)
+
+    @property
+    def rate_hz(self) -> int:
+        return self._rate_hz
+
+    def offer_rate(self, rate_hz: int) -> None:
+        if not self._is_rate_given:
+            self._rate_hz = rate_hz
+            self._retime()
+
+    def _retime(self) -> None:
         raise NotImplementedError

@@ -10,10 +10,10 @@ where share = 1 - exp(-s) and blend = 1 - s * exp(-s) / share. Both lie in 0..1,
 spring never leaves the span of what it was given, and nothing can overflow.
 """
 
-from .._numbers import RATES, integer, is_integer, number
+from .._numbers import is_integer, number
 from .._viper import address, const, micropython, object, ptr32, uint, words
 from ._wide import multiply, scale
-from .base import Filter, clamped, within
+from .base import TimedFilter, clamped, within
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -156,15 +156,15 @@ def _set_short_step(state_at: uint, target: object, target_rate: int, dt_us: int
     return True
 
 
-class Spring(Filter):
+class Spring(TimedFilter):
     """Follows a target smoothly, `smoothing_ms` behind a steady move, with no overshoot."""
 
     _output_bias = _OUTPUT_BIAS
 
     def __init__(
-        self, smoothing_ms: float, rate_hz: int = 1000, initial: "int | None" = None
+        self, smoothing_ms: float, rate_hz: "int | None" = None, initial: "int | None" = None
     ) -> None:
-        self.rate_hz = integer("rate_hz", rate_hz, *RATES)
+        self._start_rate(rate_hz)
         state = words(_WORDS)
         state[_LEAD] = state[_POSITION] = state[_GOAL_BIAS] = _BIAS
         state[_RATE_DENOMINATOR] = 1
@@ -240,6 +240,9 @@ class Spring(Filter):
         state[_GOAL_BIAS] = _BIAS + within(ahead, _REACH)
         _set_time_step(state, dt_us, smoothing_us)
         return self._update(target)
+
+    def _retime(self) -> None:
+        self.smoothing_ms = self._smoothing_ms
 
     def _fill(self, value: int) -> None:
         state = self._state

@@ -25,26 +25,27 @@ _NEXT = const(0)
 _READING = const(1)  # in, plus the offset
 _LEVEL = const(2)  # out, plus the offset
 _NOISE = const(3)  # in sixteenths of a count
+_EXPECTED = const(4)  # out: the next reading that it foresees, within 0..65535
 
 # The state's words come after those, so that one record can serve as both.
 # Distances are Q12 counts. Positions stay within 2^28 of zero, so rates and errors stay
 # within 2^29, and their differences within 2^30. Stiffness is a Q30 fraction below 3/4.
-_ESTIMATE = const(4)  # the position, biased
-_RATE = const(5)  # in each sample, biased
-_TREND = const(6)  # biased
-_USUAL_ERROR = const(7)  # a short average of the error's size
-_STIFFNESS = const(8)
-_OUTLIER = const(9)  # the last reading, biased, if it was ignored; otherwise 0
-_KNOWN_NOISE = const(10)  # the _NOISE from which the next three were worked out
-_SIGMA = const(11)
-_TREND_LIMIT = const(12)  # noise alone seldom takes the trend past this
-_DRIVE_GAIN = const(13)
-_SLACKEST = const(14)
-_STEADINESS = const(15)
-_OFFSET = const(16)  # keeps a signed signal's words positive
-_LEAST_LEVEL = const(17)
-_IS_SLOW = const(18)  # at a low rate a move can end between samples, so never run ahead of one
-WORDS = const(19)
+_ESTIMATE = const(5)  # the position, biased
+_RATE = const(6)  # in each sample, biased
+_TREND = const(7)  # biased
+_USUAL_ERROR = const(8)  # a short average of the error's size
+_STIFFNESS = const(9)
+_OUTLIER = const(10)  # the last reading, biased, if it was ignored; otherwise 0
+_KNOWN_NOISE = const(11)  # the _NOISE from which the next three were worked out
+_SIGMA = const(12)
+_TREND_LIMIT = const(13)  # noise alone seldom takes the trend past this
+_DRIVE_GAIN = const(14)
+_SLACKEST = const(15)
+_STEADINESS = const(16)
+_OFFSET = const(17)  # keeps a signed signal's words positive
+_LEAST_LEVEL = const(18)
+_IS_WARY = const(19)  # at a low rate a move can end between samples, so never run ahead of one
+WORDS = const(20)
 
 _BIAS = const(1 << 29)
 _EDGE = const(65535 << 12)
@@ -52,7 +53,7 @@ _LEAST_SIGMA = const(1 << 10)  # whole counts are a noise too
 _STIFFEST = const(5 << 27)
 _AFTER_JUMP = const(1 << 27)
 _AT_REST = const(1 << 24)  # a stiffness of 1/64
-_SLOW_HZ = const(200)
+SLOW_HZ = const(200)
 
 
 @micropython.viper
@@ -110,7 +111,7 @@ def track(signal: ptr32, state: ptr32) -> object:
             output = position
             if stiffness > _AT_REST:
                 output += trend >> 2  # makes up some of the lag in a curve
-                if state[_IS_SLOW] and (rate > sigma if output > reading else 0 - rate > sigma):
+                if state[_IS_WARY] and (rate > sigma if output > reading else 0 - rate > sigma):
                     output = reading
             else:
                 rate -= (rate + 15 if rate > 0 else rate) >> 4  # leaks away, right down to 0
@@ -139,6 +140,8 @@ def track(signal: ptr32, state: ptr32) -> object:
             level = 65535
         level += state[_OFFSET]
         signal[_LEVEL] = level if level > 0 else state[_LEAST_LEVEL]
+        expected = (position + rate + 2048) >> 12
+        signal[_EXPECTED] = (0 if expected < 0 else 65535) if expected >> 16 else expected
 
         if not signal[_NEXT]:
             break
@@ -151,7 +154,7 @@ def prepare(state: ptr32, rate_hz: int, steadiness: int, offset: int = 0) -> Non
     slackest = (400 << 30) // ((rate_hz + 300) * steadiness)
     state[_SLACKEST] = max(12 << 15, min(slackest, _AT_REST))
     state[_KNOWN_NOISE] = _BIAS  # no noise is this, so the first sample works out σ
-    state[_IS_SLOW] = rate_hz <= _SLOW_HZ
+    state[_IS_WARY] = rate_hz <= SLOW_HZ
     state[_STEADINESS] = steadiness
     state[_OFFSET], state[_LEAST_LEVEL] = offset, 1 if offset else 0
 

@@ -1,8 +1,10 @@
 """The chip and its timers. No other module imports `machine`."""
 
+import gc
 import io
 import os
 import sys
+import time
 
 from .._viper import const, micropython
 
@@ -38,6 +40,17 @@ def chip() -> "tuple[int, int, int] | None":
         if sys.platform == "rp2" and name in getattr(sys.implementation, "_machine", ""):
             return row
     return None
+
+
+def clock() -> "Callable[[], Any]":
+    """Return `ticks_us`, or where there is none, a clock that stays at 0."""
+    return getattr(time, "ticks_us", int)
+
+
+def tidy_heap() -> None:
+    """Collect garbage, or else what is loaded next lands among it, and leaves the heap in scraps."""
+    if chip():
+        gc.collect()
 
 
 def microsecond_counter() -> int:

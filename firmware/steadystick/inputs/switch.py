@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _EDGES = const(0)  # odd while pressed
-_DISAGREED = const(1)  # the samples in a row that said otherwise
+_DISAGREED = const(1)  # the periods for which it has said otherwise
 _NEEDED = const(2)
 _IS_SAMPLED = const(3)
 _WORDS = const(4)
@@ -19,16 +19,17 @@ _DEBOUNCE_MS = const(10)
 _WRAP = const(0x3FFFFFFF)
 
 
-def _debouncer(level: "Callable[[], Any]", state_at: uint) -> "Callable[[], None]":
+def _debouncer(level: "Callable[[], Any]", state_at: uint) -> "Callable[[int, object], None]":
     @micropython.viper
-    def sample() -> object:
+    def sample(periods: int, _most_passes: object) -> object:
         state = ptr32(uint(state_at))
-        if (0 if level() else 1) == state[_EDGES] & 1:
+        was_down = state[_EDGES] & 1
+        if (0 if level() else 1) == was_down:
             state[_DISAGREED] = 0
             state[_IS_SAMPLED] = 1
-        elif state[_DISAGREED] + 1 < state[_NEEDED]:
-            state[_DISAGREED] += 1
-        else:
+        elif state[_DISAGREED] + periods < state[_NEEDED]:
+            state[_DISAGREED] += periods
+        elif (0 if level() else 1) != was_down:  # after a gap, one reading could be a glitch
             state[_DISAGREED] = 0
             state[_EDGES] = (state[_EDGES] + 1) & _WRAP
             state[_IS_SAMPLED] = 1
@@ -47,9 +48,10 @@ class Switch:
         if hasattr(pin, "PULL_UP"):
             pin.init(pin.IN, pin.PULL_UP)
         self._state = words(_WORDS)
-        self._state[_NEEDED] = max(rate_hz * _DEBOUNCE_MS // 1000, 2)
+        self._state[_NEEDED] = max(rate_hz * _DEBOUNCE_MS // 1000, 2 if rate_hz >= 100 else 1)
         # Calling a Pin takes half the time of calling its value().
         is_pin = hardware.chip() and type(pin) is hardware.machine().Pin
+        self.is_pin = hasattr(pin, "PULL_UP")
         self.sample = _debouncer(pin if is_pin else pin.value, address(self._state))
 
     @micropython.native

@@ -10,8 +10,8 @@ from .._viper import const, micropython, object, ptr32
 from .core import Stage
 
 # The frame's words, as core.py has them.
-_POSITION = const(5)
-_Y = const(15)
+_POSITION = const(10)
+_Y = const(19)
 _FULL = const(32767)
 _ZERO = const(32768)
 

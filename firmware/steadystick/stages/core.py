@@ -10,53 +10,72 @@ from ..filters import tracker
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
     Travel = tuple[int, int, int]  # an axis's (low, rest, high), in counts
 
-# An axis's record. These flow forwards, from each stage to the next:
+# An axis's record, with the words that are used most first, where viper reaches them soonest.
+# These flow forwards, from each stage to the next:
 _NEXT = const(0)  # the bytes from here to the next axis's record, or 0
 _READING = const(1)  # in counts
 _LEVEL = const(2)  # the reading, smoothed
-_HELD = const(4)  # the level, frozen once it has settled
-_POSITION = const(5)  # -FULL..FULL, biased
-_RECENT = const(6)  # four words: the readings that lead up to the noise stage's turn, newest first
+_HELD = const(9)  # the level, frozen once it has settled
+_POSITION = const(10)  # -FULL..FULL, biased
 # These flow backwards, or from one sample to later ones:
 _NOISE = const(3)  # the RMS noise, in sixteenths of a count
-_BAND = const(10)  # how far noise alone may move the level
+_EXPECTED = const(4)  # the next reading, as the filter foresees it
+_LAST = const(5)  # the last sample's reading, as the filter got it
+_CALM = const(6)  # how far noise alone may take a reading from the last
+_ANCHOR = const(7)  # where the hold last caught the level
+_BAND = const(8)  # how far noise alone may take the level from there
 _MEAN = const(11)  # of the latest readings, if slow noise has widened the band; otherwise 0
 _DRIFT_LOW = const(12)  # the span that counts as the rest, from the calibrated one; biased
 _DRIFT_HIGH = const(13)
-_ANCHOR = const(14)  # where the hold last caught the level
-_Y = const(15)  # the size of a record, so y's word is x's plus this
+_HELD_BACK = const(14)  # 1 + the true reading, while the filter is given another; otherwise 0
+_RECENT = const(15)  # four words: the readings before the noise stage's turn, newest first
+_Y = const(19)  # the size of a record, so y's word is x's plus this
 
 # The shared words.
-_OUTPUT = const(30)  # x above y, 16 bits each, so that one store publishes both
-_STOPPED = const(31)  # the output is at rest, and the next sample starts every stage afresh
-_UNSETTLED = const(32)  # the next sample must be shaped, even if the level stays in its band
-_TURN = const(33)  # samples until the noise stage's turn
-_VETO = const(34)  # _FREEZE or _MUTE
-_STAND_IN = const(35)  # this sample was not read, but stands in for a missed one
-_RESTING = const(36)  # the position is near enough to rest for a failsafe to arm
-_SKIPPED = const(37)  # the samples missed since the last real one
-_FAULT = const(38)  # watch.py has the codes
+_OUTPUT = const(38)  # x above y, 16 bits each, so that one store publishes both
 _SEEN = const(39)  # the output at the last changed()
-_RAISED = const(40)  # a source raised an error in this sample
-_FRAME_WORDS = const(41)
+_PERIODS = const(40)  # since the last sample
+_NOW = const(41)  # the sum of those, which wraps at 2^30
+_STOPPED = const(42)  # the output is at rest, and the next sample starts every stage afresh
+_NEEDS_CONTROL = const(43)  # a read may have an error to raise, or sampling to start
+_ALERT = const(44)  # the next sample must run the stages that look at jumps, even if it is calm
+_OWES_A_PASS = const(45)  # the filter has missed a reading that was real after all
+_UNSETTLED = const(46)  # the next sample must be shaped, even if the level stays in its band
+_TURN = const(47)  # samples until the noise stage's turn
+_VETO = const(48)  # _FREEZE or _MUTE
+_RESTING = const(49)  # the position is near enough to rest for a failsafe to arm
+_FAULT = const(50)  # watch.py has the codes
+_RAISED = const(51)  # a source raised an error in this sample
+_PERIOD_US = const(52)  # these four never change
+_LONGEST_BURST = const(53)  # in periods; samples that are further apart show nothing that quick
+_IS_SLOW = const(54)  # a period is too long to wait for a second reading
+_IS_ADAPTIVE = const(55)  # the filter is the default one
+_FRAME_WORDS = const(56)
 
 _FREEZE = const(1)  # keep the last output
 _MUTE = const(2)  # put out rest
 _FULL = const(32767)
-_ZERO = const(32768)  # the bias
+_ZERO = const(32768)  # the bias of a position
+_NO_DRIFT = const(65536)  # and of a drift
+_LONGEST_BURST_MS = const(12)
 
 
-def new_frame(axes: int) -> "list[ptr32]":
+def new_frame(axes: int, rate_hz: int, is_adaptive: bool) -> "list[ptr32]":
     """Return each axis's record. The first is the whole frame too."""
-    frame = records(axes, _Y, _FRAME_WORDS - axes * _Y)
-    frame[0][_Y + _POSITION] = _ZERO
-    for axis in frame:
-        axis[_DRIFT_LOW] = axis[_DRIFT_HIGH] = _ZERO
-    return frame
+    each_axis = records(axes, _Y, _FRAME_WORDS - axes * _Y)
+    for axis in each_axis:
+        axis[_DRIFT_LOW] = axis[_DRIFT_HIGH] = _NO_DRIFT
+    frame = each_axis[0]
+    frame[_Y + _POSITION] = _ZERO
+    frame[_PERIOD_US] = 1_000_000 // rate_hz
+    frame[_LONGEST_BURST] = _LONGEST_BURST_MS * rate_hz // 1000
+    frame[_IS_SLOW] = frame[_ALERT] = rate_hz <= tracker.SLOW_HZ
+    frame[_IS_ADAPTIVE] = is_adaptive
+    return each_axis
 
 
 class Stage:
@@ -68,6 +87,7 @@ class Stage:
     """
 
     made_from: "tuple[str, ...]" = ()
+    warnings: "Sequence[str]" = ()
 
     def __init__(self, step: "Callable[..., None]", axes: int, size: int) -> None:
         self.records = records(axes, size)
@@ -86,19 +106,25 @@ class Smooth(Stage):
     def __init__(self, axes: int, rate_hz: int, steadiness: int) -> None:
         super().__init__(tracker.track, axes, tracker.WORDS)
         for state in self.records:
-            tracker.prepare(state, rate_hz, steadiness)
+            # At a low rate a control reads again, so its filter need not be the wary kind.
+            tracker.prepare(state, max(rate_hz, tracker.SLOW_HZ + 1), steadiness)
 
     def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
-        axis[_LEVEL] = axis[_READING]
+        axis[_LEVEL] = axis[_EXPECTED] = axis[_LAST] = axis[_READING]
         tracker.settle(state, axis[_READING])
 
 
-_SETTLING = const(1)  # samples left until the level is held
+_SETTLING = const(1)  # periods left until the level is held
 _SETTLING_TIME = const(2)
 _CENTER = const(3)
 _BELOW = const(4)  # the travel on each side of the centre; 0 if it has no such side
 _ABOVE = const(5)
-_HOLD_WORDS = const(6)
+_SLEPT_AT = const(6)
+_IS_MOVING = const(7)  # it has gone further from there than noise could take it
+_PEEK_SHIFT = const(8)  # until then, the level is let through once in 2^this periods
+_HOLD_WORDS = const(9)
+
+_MOVING_BANDS = const(4)
 
 
 @micropython.viper
@@ -108,36 +134,44 @@ def _hold_and_scale(axis: ptr32, state: ptr32) -> object:
     while True:
         level = axis[_LEVEL]
         moved = level - axis[_ANCHOR]
+        settling = state[_SETTLING]
         if (moved if moved > 0 else 0 - moved) > axis[_BAND]:
-            axis[_ANCHOR] = level
+            if not settling:
+                state[_SLEPT_AT] = axis[_ANCHOR]
+                state[_IS_MOVING] = 0
+            if not state[_IS_MOVING]:
+                woke = level - state[_SLEPT_AT]
+                if (woke if woke > 0 else 0 - woke) > _MOVING_BANDS * axis[_BAND]:
+                    state[_IS_MOVING] = 1
+            axis[_ANCHOR] = axis[_HELD] = level
             state[_SETTLING] = state[_SETTLING_TIME]
             frame[_UNSETTLED] = 1
-        elif state[_SETTLING]:
-            state[_SETTLING] = state[_SETTLING] - 1
+        elif settling:
+            left = settling - frame[_PERIODS]
             frame[_UNSETTLED] = 1
-            if not state[_SETTLING]:
-                axis[_ANCHOR] = level
-                axis[_MEAN] = 0
-        else:
-            if axis[_MEAN]:
-                crept = axis[_MEAN] - axis[_ANCHOR]
-                usual_band = axis[_NOISE] * 5 >> 6  # 1.25 times the noise, in counts
-                if usual_band < (crept if crept > 0 else 0 - crept) < axis[_BAND]:
-                    axis[_ANCHOR] = axis[_MEAN]
-                axis[_MEAN] = 0
-            level = axis[_ANCHOR]
-        axis[_HELD] = level
+            if left <= 0:
+                axis[_ANCHOR] = axis[_HELD] = level
+                axis[_MEAN] = left = 0
+            elif state[_IS_MOVING] or (left ^ settling) >> state[_PEEK_SHIFT]:
+                axis[_HELD] = level
+            state[_SETTLING] = left
+        elif axis[_MEAN]:
+            crept = axis[_MEAN] - axis[_ANCHOR]
+            usual_band = axis[_NOISE] * 5 >> 6  # 1.25 times the noise, in counts
+            if usual_band < (crept if crept > 0 else 0 - crept) < axis[_BAND]:
+                axis[_ANCHOR] = axis[_HELD] = axis[_MEAN]
+            axis[_MEAN] = 0
 
-        offset = level - state[_CENTER] + _ZERO
+        offset = axis[_HELD] - state[_CENTER] + _NO_DRIFT
         if offset < axis[_DRIFT_LOW]:
             distance = axis[_DRIFT_LOW] - offset
-            travel = state[_BELOW] + axis[_DRIFT_LOW] - _ZERO if state[_BELOW] else 0
+            travel = state[_BELOW] + axis[_DRIFT_LOW] - _NO_DRIFT if state[_BELOW] else 0
             sign = -1
         else:
             distance = offset - axis[_DRIFT_HIGH]
-            travel = state[_ABOVE] - axis[_DRIFT_HIGH] + _ZERO if state[_ABOVE] else 0
+            travel = state[_ABOVE] - axis[_DRIFT_HIGH] + _NO_DRIFT if state[_ABOVE] else 0
             sign = 1
-        if distance <= 0 or not travel:
+        if distance <= 0 or travel <= 0:
             axis[_POSITION] = _ZERO
         elif distance < travel:
             axis[_POSITION] = _ZERO + sign * ((distance * _FULL + (travel >> 1)) // travel)
@@ -156,7 +190,8 @@ class HoldAndScale(Stage):
     Hold: a smoothed level still moves by a count or two. So it is followed exactly while it moves,
     and frozen once it has stayed within the band for a fifth of a second, or 25 samples if that
     is longer. A band that slow noise has widened would hide a slow hand, so the held level then
-    steps after the mean of the readings.
+    steps after the mean of the readings. Noise alone wakes it now and then, so until it has gone
+    four bands from where it slept, it is followed only about six times in that fifth of a second.
 
     Scale: a stick's rest is not half way between its ends, so each side has its own scale.
 
@@ -169,10 +204,13 @@ class HoldAndScale(Stage):
         super().__init__(_hold_and_scale, len(travels), _HOLD_WORDS)
         for state, (low, center, high) in zip(self.records, travels):
             state[_SETTLING_TIME] = max(rate_hz // 5, 25)
+            while state[_SETTLING_TIME] >> state[_PEEK_SHIFT] > 7:
+                state[_PEEK_SHIFT] += 1
             state[_CENTER], state[_BELOW], state[_ABOVE] = center, center - low, high - center
 
     def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
-        axis[_ANCHOR] = axis[_LEVEL]
+        axis[_ANCHOR] = axis[_HELD] = axis[_LEVEL]
+        state[_IS_MOVING] = 1
         state[_SETTLING] = 0 if axis[_LEVEL] == state[_CENTER] else state[_SETTLING_TIME]
 
 

@@ -14,8 +14,8 @@ from ..calibration.values import GATE_DIRECTIONS, gate_direction
 from .core import Stage
 
 # The frame's words, as core.py has them.
-_POSITION = const(5)
-_Y = const(15)
+_POSITION = const(10)
+_Y = const(19)
 _FULL = const(32767)
 _ZERO = const(32768)
 

@@ -13,7 +13,7 @@ eighth of a second, and a *window* of blocks half a second. With r for a reading
     hum            0.63 × mean |r - r at the last turn|, in three blocks in a row in which those
                    first differences mostly reverse. It is forgotten when they fall to a third.
     slow noise     1.12 × mean |r - baseline|, in five windows in a row that are alike, and stay
-                   centred on the baseline. This is 1/f noise, or aliased PWM.
+                   centred on the baseline. This is 1/f noise, or aliased PWM. Over 250 is a tremor.
     quantization   half of the smallest step, once it has been undone four times in a row.
 
 The noise is the largest of these. The hold's band is 1.25 times the noise. Slow noise gets through
@@ -30,11 +30,15 @@ _NEXT = const(0)
 _READING = const(1)
 _LEVEL = const(2)
 _NOISE = const(3)
-_RECENT = const(6)
-_BAND = const(10)
+_RECENT = const(15)
+_BAND = const(8)
 _MEAN = const(11)
-_UNSETTLED = const(32)
-_TURN = const(33)
+_CALM = const(6)
+_PERIODS = const(40)
+_LONGEST_BURST = const(53)
+_ALERT = const(44)
+_UNSETTLED = const(46)
+_TURN = const(47)
 
 # A block's sums, in whole counts. It has at most 80 turns, so none passes 2^25.
 _SECOND_DIFFERENCES = const(1)  # their sizes, a pair at each turn
@@ -93,6 +97,9 @@ _QUIET_BLOCKS_NEEDED = const(3)
 _HUM_BLOCKS_NEEDED = const(3)
 _WINDOWS_NEEDED = const(5)
 _HAND = const(400)  # counts: no slow noise moves a block's mean this far
+_TREMOR = const(250 << 4)  # a slow wobble of more than this RMS is a hand's
+_CALM_OF_NOISE_X32 = const(9)  # 4.5, from sixteenths to counts
+_LEAST_CALM = const(64)
 _WIDEST_BAND = const(1000)
 # From a mean size in counts to an RMS in sixteenths.
 _PAIR_TO_RMS_X8 = const(33)  # as for white noise
@@ -103,7 +110,7 @@ _TURNS_A_SECOND = const(160)  # at most, where there are strides
 
 
 @micropython.viper
-def _estimate_white_and_hum(state: ptr32) -> object:
+def _estimate_white_and_hum(state: ptr32, loudest_hum: int) -> object:
     turns = state[_TURNS]
     measured = (state[_SECOND_DIFFERENCES] * _PAIR_TO_RMS_X8 >> 3) // turns
     deviation = state[_DEVIATIONS] * _DEVIATION_TO_RMS // turns
@@ -115,7 +122,8 @@ def _estimate_white_and_hum(state: ptr32) -> object:
     offset = (state[_OFFSETS] - _BIAS) // turns
     mean = state[_BASELINE] + offset
     margin = state[_RAIL] + (white >> 3)  # twice the noise
-    state[_AT_RAIL] = 1 if mean < margin or mean > 65535 - margin else 0
+    is_clear = margin <= mean <= 65535 - margin and margin <= state[_LAST_READING] <= 65535 - margin
+    state[_AT_RAIL] = 0 if is_clear else 1
 
     odd_blocks = state[_ODD_BLOCKS] - _BIAS
     is_hand = state[_SAME_SIGN] * 3 > state[_SECOND_DIFFERENCES]
@@ -146,7 +154,7 @@ def _estimate_white_and_hum(state: ptr32) -> object:
         state[_COLORED] = state[_SLOW_BAND] = state[_COLORED_STEP] = state[_STEADY_WINDOWS] = 0
     is_reversing = state[_REVERSALS] * 5 > state[_FIRST_DIFFERENCES] * 3
     is_unexplained = step * 3 >= state[_LARGER] * 4
-    if is_reversing and is_unexplained and step <= state[_NOISIEST]:
+    if is_reversing and is_unexplained and step <= loudest_hum:
         state[_HUM_BLOCKS] += 1
         state[_HUM_SUM] += step
         if state[_HUM_BLOCKS] == _HUM_BLOCKS_NEEDED:
@@ -186,7 +194,11 @@ def _estimate_slow(axis: ptr32, state: ptr32) -> object:
         if state[_HAS_MOVED]:  # a wide band costs most in motion, where it cannot be checked
             state[_SLOW_BAND] -= state[_SLOW_BAND] >> 4
 
-        if state[_HAS_MOVED] or state[_ONE_SIDED_WINDOWS] > 2 or deviation > state[_NOISIEST]:
+        if (
+            state[_HAS_MOVED]
+            or state[_ONE_SIDED_WINDOWS] > 2
+            or deviation > state[_WHITE] + _TREMOR
+        ):
             steady_windows = state[_ONE_SIDED_WINDOWS] = 0
         elif is_one_sided:
             shift >>= 1 if steady_windows else 0
@@ -221,6 +233,7 @@ def _estimate_slow(axis: ptr32, state: ptr32) -> object:
     quantum = state[_SMALLEST_STEP] << 4 if state[_FLICKERS] == _FLICKERS_NEEDED else 0
     band = (noise if noise > quantum else quantum) * _BAND_OF_NOISE_X64 >> 6
     axis[_NOISE] = noise if noise > quantum >> 1 else quantum >> 1
+    axis[_CALM] = (axis[_NOISE] * _CALM_OF_NOISE_X32 >> 5) + _LEAST_CALM
     axis[_BAND] = band if band > state[_SLOW_BAND] else state[_SLOW_BAND]
     axis[_MEAN] = mean if state[_SLOW_BAND] > band and mean > 0 else 0
 
@@ -281,11 +294,15 @@ def _take_turn(axis: ptr32, state: ptr32) -> object:
         state[_TURNS_LEFT] = state[_TURNS_LEFT] - 1
         if not state[_TURNS_LEFT]:
             state[_TURNS_LEFT] = state[_TURNS]
-            _estimate_white_and_hum(state)
+            # To turns that are far apart, a hand's tremor can look like hum.
+            is_sparse = frame[_PERIODS] > frame[_LONGEST_BURST]
+            _estimate_white_and_hum(state, _HAND << 4 if is_sparse else state[_NOISIEST])
         if not axis[_NEXT]:
             break
         axis = ptr32(uint(axis) + axis[_NEXT])
         state = ptr32(uint(state) + state[_NEXT])
+    if first[_TURNS_LEFT] == first[_TURNS] >> 1:  # the stages that look at jumps keep time by this
+        frame[_ALERT] = 1
     # Each stride gets 0 to 3 more samples, unevenly, so that no hum keeps in step with the turns.
     frame[_TURN] = first[_STRIDE] + (first[_TURNS_LEFT] * 11 >> 2 & 3) if first[_STRIDE] else 1
 
@@ -320,4 +337,5 @@ class Noise(Stage):
             axis[word] = axis[_READING]
         axis[_NOISE] = state[_LARGER]
         axis[_BAND] = axis[_NOISE] * _BAND_OF_NOISE_X64 >> 6
+        axis[_CALM] = (axis[_NOISE] * _CALM_OF_NOISE_X32 >> 5) + _LEAST_CALM
         frame[_TURN] = 1

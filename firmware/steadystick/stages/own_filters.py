@@ -1,7 +1,7 @@
 """From the reading to the level, by the filters that the `smoothing` option makes."""
 
 from .._viper import const, micropython, object, ptr32, uint
-from ..filters.base import is_smoother
+from ..filters.base import TimedFilter, is_smoother
 from .core import Stage
 
 TYPE_CHECKING = const(False)
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _NEXT = const(0)
 _READING = const(1)
 _LEVEL = const(2)
+_EXPECTED = const(4)
+_LAST = const(5)
 
 
 @micropython.viper
@@ -22,16 +24,17 @@ def _smooth(axis: ptr32, link: object) -> object:
         update, link = link
         level = int(update(axis[_READING]))
         axis[_LEVEL] = 0 if level < 0 else 65535 if level > 65535 else level
+        axis[_EXPECTED] = axis[_READING]
         if not axis[_NEXT]:
             break
         axis = ptr32(uint(axis) + axis[_NEXT])
 
 
-def _rates(smoother: "Any") -> "list[int]":
+def _each_filter(smoother: "Any") -> "list[Any]":
     links = getattr(smoother, "filters", None)
     if isinstance(links, tuple):
-        return [rate for link in links for rate in _rates(link)]
-    return [smoother.rate_hz] if hasattr(smoother, "rate_hz") else []
+        return [each for link in links for each in _each_filter(link)]
+    return [smoother]
 
 
 class OwnFilters(Stage):
@@ -49,13 +52,17 @@ class OwnFilters(Stage):
         self.state = None
         for smoother in reversed(filters):
             self.state = (smoother.update, self.state)
+        each_filter = [each for smoother in filters for each in _each_filter(smoother)]
+        for each in each_filter:
+            if isinstance(each, TimedFilter):
+                each.offer_rate(rate_hz)
         self.warnings = [
-            f"its filter is made for {made_for} Hz, but it samples at {rate_hz} Hz, "
+            f"its filter is made for {each.rate_hz} Hz, but it samples at {rate_hz} Hz, "
             "so the filter's timing is wrong: give both the same rate_hz"
-            for made_for in _rates(filters[0])
-            if made_for != rate_hz
+            for each in each_filter
+            if getattr(each, "rate_hz", rate_hz) != rate_hz
         ]
 
     def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
-        axis[_LEVEL] = axis[_READING]
+        axis[_LEVEL] = axis[_EXPECTED] = axis[_LAST] = axis[_READING]
         self._filters[0 if axis is frame else 1].reset(axis[_READING])

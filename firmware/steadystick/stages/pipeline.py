@@ -1,6 +1,8 @@
 """One sample, from end to end: which stages there are, in what order, and running them."""
 
 from .._viper import address, const, micropython, object, ptr32, uint
+from ..inputs.hardware import clock, tidy_heap
+from .catch_up import catch_up
 from .core import new_frame
 
 TYPE_CHECKING = const(False)
@@ -13,15 +15,19 @@ if TYPE_CHECKING:
     from ..inputs.switch import Switch
     from .core import Stage
 
+    Sample = Callable[[int, int], None]
     Call = Callable[[uint, object], None]
     Link = tuple[Call, object, "Link | None"]
+    # A call from a linked list takes half as long again, so the steps that always run are not in
+    # one. The last of `Rarely` is there only to keep the stages' arrays alive.
     Shaping = tuple[Call, object, Call, object, Link | None]
-    Plan = tuple[uint, Call, object, Link | None, Call, object, Shaping, Step]
+    Rarely = tuple[Link | None, Any, Any, list[Stage]]
+    Plan = tuple[uint, Call, object, Link | None, Call, object, Rarely, Shaping, Step]
 
 # Each stage's place in a sample, the setting that turns it on, and its module and class.
 _STAGES = (
-    ("guard", "failsafe", "watch", "Watch"),
-    ("guard", "track_center", "track_center", "TrackCenter"),
+    ("always", "failsafe", "watch", "Watch"),
+    ("alert", "track_center", "track_center", "TrackCenter"),
     ("smooth", "adaptive", "core", "Smooth"),
     ("smooth", "smoothing", "own_filters", "OwnFilters"),
     ("shape", None, "core", "HoldAndScale"),
@@ -33,31 +39,38 @@ _STAGES = (
     ("noise", None, "noise", "Noise"),
 )
 
-LONGEST_BRIDGE = const(8)  # bounds the time spent catching up
-
 # The frame's words, as core.py has them.
 _READING = const(1)
 _LEVEL = const(2)
 _NOISE = const(3)
-_ANCHOR = const(14)
-_POSITION = const(5)
-_RECENT = const(6)
-_BAND = const(10)
-_Y = const(15)
-_OUTPUT = const(30)
-_STOPPED = const(31)
-_UNSETTLED = const(32)
-_TURN = const(33)
-_VETO = const(34)
-_STAND_IN = const(35)
-_RESTING = const(36)
-_SKIPPED = const(37)
+_CALM = const(6)
+_LAST = const(5)
+_ANCHOR = const(7)
+_BAND = const(8)
+_POSITION = const(10)
+_RECENT = const(15)
+_HELD_BACK = const(14)
+_Y = const(19)
+_OUTPUT = const(38)
+_PERIODS = const(40)
+_NOW = const(41)
+_STOPPED = const(42)
+_NEEDS_CONTROL = const(43)
+_ALERT = const(44)
+_IS_SLOW = const(54)
+_UNSETTLED = const(46)
+_TURN = const(47)
+_VETO = const(48)
+_RESTING = const(49)
 _SEEN = const(39)
 _MUTE = const(2)
 _ZERO = const(32768)
 
+_MOST_PERIODS = const(30000)
+_WRAP = const(0x3FFFFFFF)
 
-def _new_sampler(restart: "Callable[[], None]") -> "tuple[Any, Callable[[Plan], None]]":
+
+def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan], None]]":
     """Return the function that takes a sample, and the one that gives it a plan in one store."""
     plan: Plan  # a closure finds this three times as fast as a method finds an attribute
 
@@ -66,17 +79,34 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Any, Callable[[Plan], 
         plan = new_plan
 
     @micropython.viper
-    def sample() -> object:
-        frame_at, read, reader, link, smooth, smoother, shaping, noise = plan
+    def sample(periods: int, most_passes: object) -> object:
+        frame_at, read, reader, link, smooth, smoother, rarely, shaping, noise = plan
         frame = ptr32(uint(frame_at))
         if frame[_STOPPED]:
             restart()
-        if not frame[_STAND_IN]:
-            read(frame_at, reader)
+            periods = 1
+        frame[_PERIODS] = periods if periods < _MOST_PERIODS else _MOST_PERIODS
+        frame[_NOW] = (frame[_NOW] + periods) & _WRAP
+        read(frame_at, reader)
         while link:
             step, state, link = link
             step(frame_at, state)
+
+        # Some stages have work only after a jump or a gap, or when they have asked for a call.
+        x = frame[_READING] - frame[_LAST]
+        y = frame[_Y + _READING] - frame[_Y + _LAST]
+        x_room = (frame[_CALM] - x) | (frame[_CALM] + x)
+        y_room = (frame[_Y + _CALM] - y) | (frame[_Y + _CALM] + y)
+        if frame[_ALERT] | (periods - 1) or (x_room | y_room) < 0:
+            frame[_ALERT] = frame[_IS_SLOW]
+            link, catch_up, parts, _stages = rarely
+            while link:
+                step, state, link = link
+                step(frame_at, state)
+            catch_up(frame_at, parts, most_passes)
         smooth(frame_at, smoother)
+        frame[_LAST] = frame[_READING]
+        frame[_Y + _LAST] = frame[_Y + _READING]
 
         # While the hold has both levels within their bands, the output cannot change.
         x = frame[_LEVEL] - frame[_ANCHOR]
@@ -99,15 +129,14 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Any, Callable[[Plan], 
                 frame[_OUTPUT] = 0
 
         # Noise changes slowly, so its stage takes a turn only every few samples.
-        if not frame[_STAND_IN]:
-            turn = frame[_TURN] - 1
-            frame[_TURN] = turn if turn else 1  # in case Ctrl-C or the stack cuts the turn short
-            if turn < 4:
-                frame[_RECENT + turn] = frame[_READING]
-                frame[_Y + _RECENT + turn] = frame[_Y + _READING]
-                if not turn:
-                    step, state, _kept = noise
-                    step(frame_at, state)
+        turn = frame[_TURN] - 1
+        frame[_TURN] = turn if turn else 1  # in case Ctrl-C or the stack cuts the turn short
+        if turn < 4:
+            frame[_RECENT + turn] = frame[_READING]
+            frame[_Y + _RECENT + turn] = frame[_Y + _READING]
+            if not turn:
+                step, state, _kept = noise
+                step(frame_at, state)
 
     return sample, use
 
@@ -120,12 +149,16 @@ def _linked(steps: "list[Step]") -> "Link | None":
 
 
 @micropython.viper
-def _poll(_frame_at: object, sample: object) -> object:
-    sample()
+def _poll(frame_at: uint, sample_switch: object) -> object:
+    sample_switch(ptr32(frame_at)[_PERIODS], None)
 
 
 class Pipeline:
-    """A frame and its stages. `sample()` runs them, and an interrupt may call it."""
+    """A frame and its stages.
+
+    `sample(periods, most_passes)` runs them for a sample that comes `periods` after the last, and
+    an interrupt may call it. catch_up.py explains the passes.
+    """
 
     def __init__(
         self,
@@ -133,15 +166,14 @@ class Pipeline:
         channels: "list[Channel]",
         readings: "list[int]",
         switch: "Switch | None",
-        raise_error: "Callable[[], None]",
     ) -> None:
         from ..inputs.channel import reader, uses_registers
 
-        self._axes = new_frame(len(channels))
+        self._axes = new_frame(len(channels), settings["rate_hz"], settings["adaptive"])
         self._frame = self._axes[0]
         self.frame_at = address(self._frame)
         self._labels = [channel.label(axis) for axis, channel in enumerate(channels)]
-        self._switch, self._raise_error = switch, raise_error
+        self._switch = switch
         self._reader = reader(channels)
         if settings["failsafe"] and not uses_registers(channels):
             from .watch import guarded
@@ -152,32 +184,36 @@ class Pipeline:
         self.sample, self._use_plan = _new_sampler(self._restart)
         self._settings = settings
         self._stages: list[Stage] = []
+        self.is_on_pins = all(each.adc_pin for each in channels) and (not switch or switch.is_pin)
+
+    def begin(self, settings: "dict[str, Any]") -> None:
+        """Build the stages, once there is a calibration, and give the output its first value."""
         self.use(settings)
-        self._frame[_STAND_IN] = 1
-        self.sample()  # so that there is an output before the first real one
-        self._frame[_STAND_IN] = 0
+        self.sample(1, 1)
+        self.changed()
+        self.ask_control(True)
 
     def use(self, settings: "dict[str, Any]") -> None:
         """Build each stage whose settings have changed, and swap them all in at once."""
         if settings["noise"] is None:  # the estimate goes on
             settings["noise"] = self._settings["noise"]
         stages = []
-        steps: dict[str, list[Step]] = {"guard": [], "smooth": [], "shape": [], "noise": []}
+        steps: dict[str, list[Step]] = {row[0]: [] for row in _STAGES}
         for place, needs, module, name in _STAGES:
             if not needs or settings[needs]:
-                stage = self._stage(
-                    getattr(__import__(module, globals(), None, (name,), 1), name), settings
-                )
-                stages.append(stage)
-                steps[place].append((stage.step, stage.state, stages))
+                if not self._stages:
+                    tidy_heap()
+                kind = getattr(__import__(module, globals(), None, (name,), 1), name)
+                stages.append(self._stage(kind, settings))
+                steps[place].append((stages[-1].step, stages[-1].state, None))
         if self._switch:
-            steps["guard"].append((_poll, self._switch.sample, None))
+            steps["always"].append((_poll, self._switch.sample, None))
+        read, smooth = self._reader[:2], steps["smooth"][0][:2]
+        rarely = (_linked(steps["alert"]), catch_up, read + smooth + (clock(),), stages)
         hold, second = steps["shape"][:2]
-        shaping = (hold[0], hold[1], second[0], second[1], _linked(steps["shape"][2:]))
-        read, reader, _ = self._reader
-        smooth, smoother, _ = steps["smooth"][0]
-        guards, noise = _linked(steps["guard"]), steps["noise"][0]
-        self._use_plan((self.frame_at, read, reader, guards, smooth, smoother, shaping, noise))
+        shaping = hold[:2] + second[:2] + (_linked(steps["shape"][2:]),)
+        first = (self.frame_at,) + read + (_linked(steps["always"]),) + smooth
+        self._use_plan(first + (rarely, shaping, steps["noise"][0]))
         self._settings, self._stages = settings, stages
         self._frame[_UNSETTLED] = 1
 
@@ -198,7 +234,7 @@ class Pipeline:
 
     @micropython.native  # an interrupt calls this, where bytecode would take a pending Ctrl-C
     def stop(self) -> None:
-        self._frame[_STOPPED] = 1
+        self._frame[_STOPPED] = self._frame[_NEEDS_CONTROL] = 1
         if not self._settings["is_knob"]:  # a knob has no rest
             self._frame[_OUTPUT] = 0
         if self._switch:
@@ -206,36 +242,15 @@ class Pipeline:
 
     def _restart(self) -> None:
         """Start from a fresh reading, since the stick may have moved while it was stopped."""
-        self._raise_error()
         self._reader[0](self.frame_at, self._reader[1])
         for stage in self._stages:
             self._reset(stage)
         self._frame[_STOPPED] = 0
         self._frame[_UNSETTLED] = 1
 
-    @micropython.viper
-    def bridge(self, missed: int, may_catch_up: object) -> object:
-        """Send a straight line across a gap through the stages. An interrupt may call this."""
-        frame_at = self.frame_at
-        frame = ptr32(uint(frame_at))
-        frame[_SKIPPED] = missed
-        if not may_catch_up:
-            return None
-        x = frame[_READING]
-        y = frame[_Y + _READING]
-        read, reader, _kept = self._reader
-        read(frame_at, reader)
-        moved_x = frame[_READING] - x
-        moved_y = frame[_Y + _READING] - y
-        steps = (missed if missed < LONGEST_BRIDGE else LONGEST_BRIDGE) + 1
-        frame[_STAND_IN] = 1
-        try:
-            for step in range(1, steps):
-                frame[_READING] = x + moved_x * step // steps
-                frame[_Y + _READING] = y + moved_y * step // steps
-                self.sample()
-        finally:
-            frame[_STAND_IN] = 0
+    def ask_control(self, is_needed: bool) -> None:
+        """Say whether a read of the output must go through the control first."""
+        self._frame[_NEEDS_CONTROL] = is_needed
 
     @micropython.viper
     def changed(self) -> bool:
@@ -246,7 +261,7 @@ class Pipeline:
         return differs
 
     def readings(self) -> "list[int]":
-        return [axis[_READING] for axis in self._axes]
+        return [(axis[_HELD_BACK] or axis[_READING] + 1) - 1 for axis in self._axes]
 
     def noise(self) -> int:
         return (max(self._frame[_NOISE], self._frame[_Y + _NOISE]) + 8) >> 4
@@ -260,7 +275,7 @@ class Pipeline:
 
     def warnings(self) -> "list[str]":
         """Return what is amiss as it starts."""
-        found = [each for stage in self._stages for each in getattr(stage, "warnings", ())]
+        found = [each for stage in self._stages for each in stage.warnings]
         if self._frame[_VETO] and not self._frame[_RESTING]:
             found.append(self.fault() or "it is not at rest, so it reads 0 until it has been")
         return found

@@ -18,9 +18,12 @@ from .._viper import const, micropython, object, ptr32
 from .core import Stage
 
 # The frame's words, as core.py has them.
-_POSITION = const(5)
-_Y = const(15)
-_UNSETTLED = const(32)
+_POSITION = const(10)
+_Y = const(19)
+_PERIODS = const(40)
+_PERIOD_US = const(52)
+_LONGEST_BURST = const(53)
+_UNSETTLED = const(46)
 _ZERO = const(32768)
 
 # Distances are quarters of a position, so below 2^14, and fractions are Q12. Speeds are distances
@@ -32,18 +35,20 @@ _LAST_Y = const(4)
 _AMPLITUDE = const(5)  # how far out it has been on this side
 _TOP_SPEED = const(6)  # since then
 _AVERAGE = const(7)  # of u, over about the last swing; Q4, biased
-_AGE = const(8)  # 1 + the samples since it crossed, while the swing is hidden; otherwise 0
+_AGE = const(8)  # 1 + the periods since it crossed, while the swing is hidden; otherwise 0
 _BOUND = const(9)  # the furthest that a free stick could be, in any direction
 _REACH = const(10)  # and in this swing, given how slowly it has come
 _ENTRY_SPEED = const(11)
 _TOO_FAST = const(12)  # samples in a row
 _LAST_SPEED = const(13)
-_SWING = const(14)  # the longest that a free stick stays past centre; Q4 samples
+_SWING = const(14)  # the longest that a free stick stays past centre; Q4 periods
 _BOUNCE = const(15)
 _SLOW_SPEED = const(16)  # a return this slow is no release, and leaves no amplitude behind
-_AVERAGE_WEIGHT = const(17)
-_IS_COARSE = const(18)  # the rate is too low to show a ring's peaks and speeds
-_WORDS = const(19)
+_AVERAGE_TIME = const(17)  # Q8 periods
+_AVERAGE_WEIGHT = const(18)  # for one period
+_FINE_GAP = const(19)  # samples that are further apart cannot show a ring's peaks and speeds
+_COARSE_SWING = const(20)
+_WORDS = const(21)
 
 _BIAS = const(1 << 20)
 _ONE = const(1 << 12)
@@ -55,10 +60,23 @@ _HAND_SPEEDS = const(20)  # a hand that crosses steadily is within this many slo
 _USUAL_SWING_MS = const(18)  # these cover any stick that rings at 30 Hz or more
 _USUAL_BOUNCE = const(90)
 _FINE_HZ = const(400)
+_LONGEST_GAP_US = const(35_000)  # past this, hiding one sample would cost more than a swing does
+_LEAST_SWING = const(1375)  # an entry speed that covers this in a swing peaks at 4% of travel
+_FASTEST_SLOW = const(1024)
+_LARGE = const(2048)  # a quarter of the travel
 
 
 @micropython.viper
 def _hide_swing(frame: ptr32, state: ptr32) -> object:
+    periods = frame[_PERIODS]
+    weight = state[_AVERAGE_WEIGHT]
+    slow_speed = state[_SLOW_SPEED]
+    if periods > 1:
+        weight = _ONE - state[_AVERAGE_TIME] * _ONE // (state[_AVERAGE_TIME] + (periods << 8))
+        slow_speed = slow_speed * periods if slow_speed * periods < _FASTEST_SLOW else _FASTEST_SLOW
+    is_coarse = periods > state[_FINE_GAP]
+    swing = state[_COARSE_SWING] + (periods << 4) if is_coarse else state[_SWING]
+
     x = (frame[_POSITION] - _ZERO) >> 2
     y = (frame[_Y + _POSITION] - _ZERO) >> 2
     side_x = state[_SIDE_X] - _BIAS
@@ -74,9 +92,9 @@ def _hide_swing(frame: ptr32, state: ptr32) -> object:
         major, minor = minor, major
     radius = major if minor << 2 < major else major - (major >> 3) + (minor >> 1)  # within 3%
     average = state[_AVERAGE] - _BIAS
-    average += (along - (average >> 4)) * state[_AVERAGE_WEIGHT] >> 8
+    average += (along - (average >> 4)) * weight >> 8
     amplitude = state[_AMPLITUDE]
-    age = state[_AGE]
+    age = state[_AGE] + periods if state[_AGE] else 0
 
     # Going round the centre is not crossing it, though a ring may turn into an orbit.
     has_crossed = False
@@ -87,12 +105,20 @@ def _hide_swing(frame: ptr32, state: ptr32) -> object:
         has_crossed = is_large and 0 - widest < aside < widest
     if has_crossed:
         entry_speed = state[_TOP_SPEED] if state[_TOP_SPEED] > speed else speed
-        mean_speed = ((average >> 4) - along) * state[_AVERAGE_WEIGHT] >> 12
-        is_steady = mean_speed * 2 > entry_speed and entry_speed < _HAND_SPEEDS * state[_SLOW_SPEED]
+        mean_speed = ((average >> 4) - along) * weight >> 12
+        is_steady = mean_speed * 2 > entry_speed and entry_speed < _HAND_SPEEDS * slow_speed
         state[_ENTRY_SPEED] = entry_speed
-        state[_BOUND] = (state[_BOUND] if age else amplitude) * state[_BOUNCE] >> 12
+        is_sudden = entry_speed * (swing // periods) >> 4 >= amplitude
+        is_too_slow_to_show = entry_speed * (state[_COARSE_SWING] // periods) >> 4 < _LEAST_SWING
+        if is_steady or is_too_slow_to_show or periods * frame[_PERIOD_US] > _LONGEST_GAP_US:
+            is_sudden = False
+        # Where samples are far apart, a release is one that takes it from a hold to the far side.
+        if periods > frame[_LONGEST_BURST] and speed < 3 * state[_LAST_SPEED] + _LARGE:
+            is_sudden = False
+        bounce = _ONE if is_coarse and periods <= frame[_LONGEST_BURST] else state[_BOUNCE]
+        state[_BOUND] = (state[_BOUND] if age else amplitude) * bounce >> 12
         state[_REACH] = state[_BOUND]
-        age = 1 if age or not is_steady else 0
+        age = 1 if age or is_sudden else 0
         state[_TOO_FAST] = state[_TOP_SPEED] = 0
         state[_SIDE_X] = _BIAS - side_x
         state[_SIDE_Y] = _BIAS - side_y
@@ -103,8 +129,8 @@ def _hide_swing(frame: ptr32, state: ptr32) -> object:
         amplitude = along if age else radius
         state[_TOP_SPEED] = 0
     else:  # coming in: both fade, so that a slow return is forgotten
-        amplitude -= state[_SLOW_SPEED] if amplitude > state[_SLOW_SPEED] else amplitude
-        top_speed = state[_TOP_SPEED] - (state[_TOP_SPEED] * state[_SLOW_SPEED] >> 11)
+        amplitude -= slow_speed if amplitude > slow_speed else amplitude
+        top_speed = state[_TOP_SPEED] - (state[_TOP_SPEED] * slow_speed >> 11)
         state[_TOP_SPEED] = top_speed if top_speed > speed else speed
         frame[_UNSETTLED] = 1
     state[_AMPLITUDE] = amplitude
@@ -121,24 +147,24 @@ def _hide_swing(frame: ptr32, state: ptr32) -> object:
         state[_TOO_FAST] = state[_TOO_FAST] + 1 if excess > 0 and excess * excess > allowed else 0
         is_too_far = along > state[_REACH] + _TOLERANCE or radius > state[_BOUND] + _TOLERANCE
 
-        phase = ((age - 1) << 16) // state[_SWING]
-        is_late = phase > _ONE
+        phase = ((age - 1) << 16) // swing
+        is_late = phase > _ONE or (age > 1 and periods > frame[_LONGEST_BURST])
         if _HALF < phase <= _ONE:
             is_late = along > (amplitude * (phase * (_ONE - phase) >> 10) >> 12) + _TOLERANCE
         if state[_TOO_FAST] > 1 or is_too_far or is_late:
             is_free = False
 
-        if not state[_IS_COARSE]:
+        if not is_coarse:
             # It slows as it climbs, so on average it keeps at most 5/8 of this speed.
             pace = (speed + state[_LAST_SPEED]) >> 1 if speed < state[_LAST_SPEED] else speed
-            time_left = ((_HALF - phase) * state[_SWING] >> 12 if phase < _HALF else 0) + 8
+            time_left = ((_HALF - phase) * swing >> 12 if phase < _HALF else 0) + 8
             reach = amplitude + ((pace + _SPEED_TOLERANCE) * time_left * 5 >> 7)
             if reach < state[_REACH]:
                 state[_REACH] = reach
     state[_LAST_SPEED] = speed
 
     if is_free:
-        state[_AGE] = age + 1
+        state[_AGE] = age
         frame[_POSITION] = frame[_Y + _POSITION] = _ZERO
         frame[_UNSETTLED] = 1
     else:
@@ -156,13 +182,14 @@ class Snapback(Stage):
         state = self.records[0]
         swing_ms, bounce = release or (_USUAL_SWING_MS, _USUAL_BOUNCE)
         long_swing_ms = max(swing_ms, _USUAL_SWING_MS)
-        if rate_hz < _FINE_HZ:
-            state[_IS_COARSE], swing_ms, bounce = 1, long_swing_ms + 1000 // rate_hz, 100
         # The crossing was half a ms before it was seen, on average.
         state[_SWING] = max((16 * swing_ms - 8) * rate_hz // 1000, 16)
+        state[_COARSE_SWING] = (16 * long_swing_ms - 8) * rate_hz // 1000
+        state[_FINE_GAP] = rate_hz // _FINE_HZ
         state[_BOUNCE] = _ONE * bounce // 100
-        state[_SLOW_SPEED] = min(_SLOW_TRAVEL_A_SECOND // rate_hz, 1024)
-        state[_AVERAGE_WEIGHT] = 1000 * _ONE // (1000 + long_swing_ms * rate_hz * 7 // 10)
+        state[_SLOW_SPEED] = min(_SLOW_TRAVEL_A_SECOND // rate_hz, _FASTEST_SLOW)
+        average_time = state[_AVERAGE_TIME] = 256 * long_swing_ms * rate_hz * 7 // 10_000
+        state[_AVERAGE_WEIGHT] = 256 * _ONE // (256 + average_time)
 
     def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
         state[_SIDE_Y] = state[_LAST_X] = state[_LAST_Y] = state[_AVERAGE] = _BIAS

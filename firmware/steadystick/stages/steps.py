@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from .core import Travel
 
 # The frame's words, as core.py has them.
-_HELD = const(4)
-_POSITION = const(5)
-_BAND = const(10)
+_HELD = const(9)
+_POSITION = const(10)
+_BAND = const(8)
 _FULL = const(32767)
 _ZERO = const(32768)
 

@@ -26,12 +26,11 @@ if TYPE_CHECKING:
 _NEXT = const(0)
 _READING = const(1)
 _NOISE = const(3)
-_VETO = const(34)
-_STAND_IN = const(35)
-_RESTING = const(36)
-_SKIPPED = const(37)
-_FAULT = const(38)
-_RAISED = const(40)
+_VETO = const(48)
+_RESTING = const(49)
+_PERIODS = const(40)
+_FAULT = const(50)
+_RAISED = const(51)
 _FREEZE = const(1)
 _MUTE = const(2)
 
@@ -56,8 +55,8 @@ _SPAN = const(17)
 _AXIS_CODE = const(18)
 _IS_CALM = const(19)  # so a reading near the last sound one needs no look
 # In x's record alone:
-_UNSOUND = const(20)  # samples until the last fault is over
-_DISARMED = const(21)  # samples at rest that are then still needed
+_UNSOUND = const(20)  # periods until the last fault is over
+_DISARMED = const(21)  # periods at rest that are then still needed
 _WAIT = const(22)  # what both of those start from
 _WORDS = const(23)
 
@@ -73,10 +72,10 @@ _HIGH = const(8)
 _OF_Y = const(16)
 
 _SWING = const(4200)  # counts: noise seldom swings this far, and a released stick not for long
-_CALM = const(1024)
+_CALM = const(6)
 _MOST_SWINGS = const(11)
 _SWING_MS = const(14)
-_MOST_SKIPPED = const(9)
+_MOST_SKIPPED = const(12)  # by when it could be anywhere
 _WAIT_MS = const(50)
 
 
@@ -100,12 +99,14 @@ def _suspicion(axis: ptr32, state: ptr32, skipped: int) -> int:
 
 
 @micropython.viper
-def _is_floating(state: ptr32, reading: int) -> bool:
+def _is_floating(state: ptr32, reading: int, periods: int) -> bool:
     """Count the quick swings of a pin that picks up the mains."""
     # Where samples are many, two are averaged against noise.
     level = (reading + state[_SOUND_BEFORE]) >> 1 if state[_SWING_TIME] >= 8 else reading
     level ^= state[_MIRROR]
     is_floating = False
+    time_left = state[_SWING_TIME_LEFT] - periods
+    state[_SWING_TIME_LEFT] = time_left if time_left > 0 else 0
     if level > state[_PEAK]:
         state[_PEAK] = level
     elif level + _SWING < state[_PEAK]:
@@ -122,8 +123,6 @@ def _is_floating(state: ptr32, reading: int) -> bool:
             is_floating = state[_SWINGS] == _MOST_SWINGS
             if not is_floating:
                 state[_SWINGS] += 1
-    if state[_SWING_TIME_LEFT]:
-        state[_SWING_TIME_LEFT] -= 1
     return is_floating
 
 
@@ -131,14 +130,15 @@ def _is_floating(state: ptr32, reading: int) -> bool:
 def _watch(axis: ptr32, state: ptr32) -> object:
     frame = axis
     shared = state
-    veto = _FREEZE if frame[_STAND_IN] else 0
+    periods = frame[_PERIODS]
+    veto = 0
     fault = _SOURCE_RAISED if frame[_RAISED] else 0
-    has_readings = frame[_STAND_IN] == 0 and frame[_RAISED] == 0
+    has_readings = frame[_RAISED] == 0
     while has_readings:
         reading = axis[_READING]
         jump = reading - state[_SOUND]
         if not (state[_IS_CALM] and -_CALM < jump < _CALM):
-            suspicion = int(_suspicion(axis, state, frame[_SKIPPED]))
+            suspicion = int(_suspicion(axis, state, periods - 1))
             if suspicion:
                 if state[_SUSPICION] and state[_SUSPICION] != _TOO_FAST:
                     fault = suspicion + state[_AXIS_CODE] + (_HIGH if jump > 0 else 0)
@@ -147,7 +147,7 @@ def _watch(axis: ptr32, state: ptr32) -> object:
                 state[_SOUND_BEFORE] = state[_SOUND]
                 state[_SOUND] = reading
             state[_SUSPICION] = suspicion
-            if _is_floating(state, reading):
+            if _is_floating(state, reading, periods):
                 fault = _FLOATING + state[_AXIS_CODE]
             state[_IS_CALM] = 0
             is_inside = state[_LOWEST] + _CALM <= reading <= state[_HIGHEST] - _CALM
@@ -158,18 +158,17 @@ def _watch(axis: ptr32, state: ptr32) -> object:
         axis = ptr32(uint(axis) + axis[_NEXT])
         state = ptr32(uint(state) + state[_NEXT])
 
-    if not frame[_STAND_IN]:
-        frame[_SKIPPED] = 0
     if fault:
         # The first reason is the best, except that a floating pin can look like anything at first.
         if not shared[_UNSOUND] or not frame[_FAULT] or fault & _KIND == _FLOATING:
             frame[_FAULT] = fault
         shared[_UNSOUND] = shared[_DISARMED] = shared[_WAIT]
     elif shared[_DISARMED]:
-        if shared[_UNSOUND]:
-            shared[_UNSOUND] -= 1
-        is_ready = frame[_RESTING] != 0 and shared[_UNSOUND] == 0
-        shared[_DISARMED] = shared[_DISARMED] - 1 if is_ready else shared[_WAIT]
+        if shared[_UNSOUND] or not frame[_RESTING]:
+            shared[_UNSOUND] -= periods if periods < shared[_UNSOUND] else shared[_UNSOUND]
+            shared[_DISARMED] = shared[_WAIT]
+        else:
+            shared[_DISARMED] -= periods if periods < shared[_DISARMED] else shared[_DISARMED]
         if not shared[_DISARMED]:
             frame[_FAULT] = 0
     frame[_VETO] = _MUTE if shared[_DISARMED] else veto
@@ -190,8 +189,8 @@ class Watch(Stage):
                 state[_HIGHEST] = min(high + beyond, 65535 - RAIL)
             state[_TOP_SPEED] = min(85 * span // rate_hz, 65535)
             state[_LONGEST_JUMP] = state[_TOP_SPEED] + 11 * span // 100
-            state[_SWING_TIME] = max(_SWING_MS * rate_hz // 1000, 1)
-            state[_WAIT] = max(_WAIT_MS * rate_hz // 1000, 3)
+            state[_SWING_TIME] = _SWING_MS * rate_hz // 1000
+            state[_WAIT] = max(_WAIT_MS * rate_hz // 1000, 2)
             state[_RAIL], state[_CENTER], state[_SPAN], state[_AXIS_CODE] = RAIL, center, span, code
 
     def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:

@@ -17,11 +17,18 @@ from steadystick import (
     Stick,
     WeightedAverage,
 )
+from steadystick.inputs import hardware
 
 try:
     from micropython import heap_lock, heap_unlock
 except ImportError:
     heap_lock = heap_unlock = int
+
+
+# The clock is the test's own, so that every interpreter sees the same gaps.
+NOW_US = array("i", [0])
+hardware.clock = lambda: lambda: NOW_US[0]
+hardware.microsecond_counter = int
 
 
 def make_samples():
@@ -123,7 +130,7 @@ everything = Calibration(
 show_stick("shaped stick", calibration=everything, snapback=True, axis_snap=9, anti_deadzone=20)
 
 
-def show_a_life(name, rate_hz, noise, hum):
+def show_a_life(name, rate_hz, noise, hum, gaps_us=(0,) * 7):
     """Rest, drift, a release and a broken wire, for long enough that the slow work decides."""
     x, y = Source(), Source()
     x.level = y.level = 33000
@@ -131,10 +138,10 @@ def show_a_life(name, rate_hz, noise, hum):
     stick = Stick(x, y, calibration=everything, rate_hz=rate_hz, deadzone=1, **options)
     knob = Knob(x, 1000, calibration=everything, rate_hz=rate_hz, oversample=1)
     swings = (20000, 20000, 9000, -8000, -12000, -5000, 4000, 6000, 1000, -2000, 0, 0)
-    parts = (x, y, stick, knob, swings, [0], [1], rate_hz, noise, hum)
+    parts = (x, y, stick, knob, swings, [0], [1], rate_hz, noise, hum, gaps_us)
 
     def step(_sample):  # a closure over more than four names would allocate
-        x, y, stick, knob, swings, count, seed, rate_hz, noise, hum = parts
+        x, y, stick, knob, swings, count, seed, rate_hz, noise, hum, gaps_us = parts
         total = 0
         for _ in range(rate_hz // 30):
             now = count[0] = count[0] + 1
@@ -145,6 +152,9 @@ def show_a_life(name, rate_hz, noise, hum):
                 x.level += swings[now // 2 % 12]
             if now > 15 * rate_hz // 4:
                 y.level = 65535
+            if now % 50 < 4 and now % 200 > 90:  # bursts
+                x.level -= 3000
+            NOW_US[0] += gaps_us[now % 7]
             stick.update()
             knob.update()
             total = (total * 3 + stick.x + stick.y + knob.value + stick.changed()) % 1000003
@@ -156,6 +166,7 @@ def show_a_life(name, rate_hz, noise, hum):
 
 show_a_life("noisy life", 700, 900, 0)
 show_a_life("humming life", 120, 40, 400)
+show_a_life("slow life", 240, 200, 0, (4000, 100, 9000, 30000, 4000, 700000, 8000))
 retold = AdaptiveSpring(5)
 
 

@@ -127,3 +127,16 @@ def test_nothing_overflows(rate_hz, noise, pattern):
     for _ in range(150 if rate_hz < 1000 else 1300 * (len(pattern) == 2)):
         axis.update()
     assert 0 <= axis.noise <= 8000
+
+
+@pytest.mark.parametrize(("size", "hertz"), [(1300, 8), (600, 8), (1300, 4), (900, 12)])
+def test_a_tremor_is_not_taken_for_noise(size, hertz):
+    truth = 40000 + size * np.sin(2 * np.pi * hertz * np.arange(8000) / 1000)
+    assert through_axis(truth + white(40, 8000), 40)[1].noise < 55
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_false_wake_costs_at_most_20_changes(seed):
+    noise = np.r_[white(60, 1000, seed), white(240, 7000, seed + 100)]
+    noise[6000:6012] += 500  # enough to wake it, as noise alone does now and then
+    assert changes(through_axis(48000 + noise, 60)[0][5900:]) <= 20

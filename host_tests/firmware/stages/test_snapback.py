@@ -61,7 +61,12 @@ def test_real_releases_are_hidden_and_a_real_reversal_is_not(angle):
 def test_recorded_hand_motion_is_left_within_3_percent():
     axes = recorded_motion(shared_trace("hand_motion.csv"), Format())
     path = (np.c_[axes[0].truth, axes[1].truth] - 32768) / FULL
-    assert np.hypot(*(through_stick(path, snapback=True) - through_stick(path)).T).max() <= 0.03
+    assert (
+        np.hypot(
+            *(through_stick(path, snapback=True) - through_stick(path, snapback=False)).T
+        ).max()
+        <= 0.03
+    )
 
 
 @pytest.mark.parametrize(("size", "hertz"), [(0.5, 8), (1, 8), (0.3, 4)])

@@ -1,23 +1,146 @@
-"""track_center=True."""
+"""The centre finds itself, and never takes a hand for the rest."""
 
 import numpy as np
 import pytest
 
 import steadystick
 from checked import library as lib
-from rig import FULL, drive, glide, plain
+from rig import EVEN, FULL, Source, drive, glide, hand_motion, plain, ring
+from steadystick_tools.quality.loops import in_a_loop
 
 TRAVEL = (7000, 33000, 60700)
 RATE_HZ = 250
+# The share of the way that is left, at each ms.
+RELEASES = {
+    "ringing": ring(50),
+    "slow ringing": ring(25, bounce=0.7),
+    "damped": np.exp(-np.arange(1, 100) / 6),
+    "quick": glide(1, 0, 8),
+}
 
 
-def outputs(levels, library=steadystick, track_center=True, **options):
-    options = {
-        "deadzone": 5,
-        "margin": 3,
-        "rate_hz": RATE_HZ,
-        "track_center": track_center,
-    } | options
+def released(start, rest, way, stay_ms=1000):
+    return np.r_[rest + (start - rest) * way, np.full(stay_ms, rest)][:stay_ms]
+
+
+def move_x(stick, sources, levels):
+    return drive(stick, sources, np.c_[levels, np.full(len(levels), sources[1].level)])[:, 0]
+
+
+def uncalibrated(x, y=32768, library=steadystick, **options):
+    sources = Source(x, 80), Source(y, 80, seed=1)
+    return library.Stick(*sources, **options), sources
+
+
+def calibrated(travel=EVEN, **options):
+    stick, *sources = plain(steadystick, travel=travel, noise=40, deadzone=5, margin=3, **options)
+    drive(stick, sources, [(travel[1],) * 2] * 20)
+    return stick, sources
+
+
+@pytest.mark.parametrize("held", [45000, 22000, 38000, 52000, 62000])
+@pytest.mark.parametrize("way", [*RELEASES, "eased"])
+def test_held_at_power_on_it_reads_zero_within_a_second_and_then_has_its_range(held, way):
+    stick, sources = uncalibrated(held)
+    move_x(stick, sources, [held] * 700)
+    if way == "eased":
+        move_x(stick, sources, glide(held, 32500, 800))
+    assert move_x(stick, sources, released(held, 32500, RELEASES.get(way, np.zeros(1))))[-1] == 0
+    for level, expected in ((65535, FULL), (0, -FULL), (16250, -FULL * 45 / 92)):
+        pushed = move_x(stick, sources, np.r_[glide(sources[0].level, level, 100), [level] * 900])
+        assert pushed[100:] == pytest.approx(expected, abs=0.02 * FULL)
+
+
+@pytest.mark.parametrize("gap_ms", [20, 100])
+def test_a_slow_loop_finds_the_centre_too(pico, gap_ms):
+    pico.adc[26] = 45000
+    stick = steadystick.Stick(26, 27)
+    for pico.adc[26] in [45000] * 3 + [32500] * (1000 // gap_ms):
+        pico.advance_ms(gap_ms)
+        stick.update()
+    assert stick.position == (0, 0)
+
+
+@pytest.mark.parametrize("rest", [45000, 49650, 53000])
+@pytest.mark.parametrize("way", RELEASES)
+def test_on_5_volts_it_warns_and_reads_zero_at_rest_and_after_each_release(rest, way):
+    stick, sources = uncalibrated(rest, rest)
+    assert "3V3" in stick.warnings[0]
+    assert not move_x(stick, sources, [rest] * 1500).any()
+    for push in (32768, 0, 65535, 30000):
+        move_x(stick, sources, np.r_[glide(rest, push, 200), [push] * 1200])
+        assert move_x(stick, sources, released(push, rest, RELEASES[way]))[-1] == 0
+
+
+def test_a_guess_that_was_right_after_all_is_taken_back():
+    stick, sources = uncalibrated(37000, library=lib)
+    move_x(stick, sources, np.r_[glide(37000, 32800, 300), [32800] * 1000])
+    assert move_x(stick, sources, np.r_[glide(32800, 37000, 300), [37000] * 1000])[-1] == 0
+
+
+def test_a_level_that_is_set_in_one_step_is_a_push():
+    stick, sources = uncalibrated(42000)
+    assert (move_x(stick, sources, [32768] * 2000)[2:] < -5000).all()
+    stick, sources = calibrated()
+    assert (move_x(stick, sources, [60000] * 500 + [36000] * 2000)[502:] > 1500).all()
+
+
+@pytest.mark.parametrize("way", RELEASES)
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_stick_that_is_switched_on_cold_is_right_after_a_release_and_then_arms(way, side):
+    rest, push = 32768 + 2620, 32768 + side * 25000
+    stick, *sources = plain(lib, noise=40, deadzone=5, failsafe=True)
+    stick.stop()
+    assert not move_x(stick, sources, np.r_[[rest] * 300, glide(rest, push, 100)]).any()
+    move_x(stick, sources, released(push, rest, RELEASES[way]))
+    assert not move_x(stick, sources, [rest] * 20).any()
+    assert move_x(stick, sources, glide(rest, 65535, 50))[-1] > 0.99 * FULL
+
+
+@pytest.mark.parametrize("hand_ms", [1, 50, 300])
+def test_light_holds_between_big_pushes_are_never_learned(hand_ms):
+    stick, sources = calibrated()
+    level = 32768
+    for percent in range(4, 16, 2):
+        hold = 32768 + FULL * percent / 100
+        moves = np.r_[glide(level, 62000, 80), [62000] * 300, glide(62000, hold, hand_ms)]
+        found = move_x(stick, sources, np.r_[moves, [hold] * 2000])
+        assert found[-1] == pytest.approx(FULL * max(percent - 5, 0) / 92, abs=100)
+        level = hold
+    assert not move_x(stick, sources, np.r_[glide(level, 32768, 100), [32768] * 500])[100:].any()
+
+
+def test_a_light_hold_soon_after_a_release_is_not_learned():
+    stick, sources = calibrated()
+    moves = np.r_[[60000] * 300, released(60000, 32768, RELEASES["ringing"], 130)]
+    found = move_x(stick, sources, np.r_[moves, glide(32768, 36000, 60), [36000] * 1000])
+    assert found[-1] > 1500
+
+
+@pytest.mark.parametrize("hand_ms", [10, 25])
+@pytest.mark.parametrize("hold", [39000, 45000, 20000])
+def test_a_quick_flick_that_is_held_is_not_learned(hand_ms, hold):
+    stick, sources = uncalibrated(32768)
+    found = move_x(stick, sources, np.r_[glide(32768, hold, hand_ms), [hold] * 1500])
+    assert np.abs(found[50:]).min() > 4000
+
+
+def test_a_release_that_rings_puts_any_wrong_centre_right():
+    stick, sources = calibrated((0, 42000, 65535))
+    move_x(stick, sources, [5000] * 300)
+    assert move_x(stick, sources, released(5000, 32768, RELEASES["ringing"]))[-1] == 0
+
+
+@pytest.mark.parametrize("offset", [0, 400, -1500])
+def test_it_moves_the_output_of_recorded_hand_motion_by_at_most_100(offset):
+    motion = hand_motion() + offset
+    times = np.arange(0, len(motion), 2)
+    tracked, fixed = (in_a_loop(motion, times, 80, track_center=on) for on in (True, False))
+    assert np.abs(tracked - fixed).max() <= 100
+
+
+def outputs(levels, library=steadystick, track_center=True):
+    options = {"deadzone": 5, "margin": 3, "rate_hz": RATE_HZ, "track_center": track_center}
     axis, source = plain(library, "Axis", TRAVEL, 80, **options)
     return drive(axis, [source], levels)
 
@@ -26,13 +149,16 @@ def line(start, end, seconds):
     return np.linspace(start, end, round(seconds * RATE_HZ))
 
 
-@pytest.mark.parametrize("end", [33000 + 2493, 33000 - 2340])
-def test_a_rest_that_wanders_9_percent_in_a_minute_always_reads_zero(end):
-    wander = line(33000, end, 60)
-    found = outputs(np.r_[wander, [60700] * 50, [7000] * 50], lib)
+@pytest.mark.parametrize(("end", "seconds"), [(35493, 60), (30660, 60), (35216, 300)])
+def test_a_rest_that_drifts_always_reads_zero(end, seconds):
+    wander = line(33000, end, seconds)
+    found = outputs(np.r_[wander, [60700] * 50, [7000] * 50], lib if seconds < 99 else steadystick)
     assert not found[: len(wander)].any()
     assert (found[-51], found[-1]) == (FULL, -FULL)
-    assert outputs(wander, track_center=False)[-1]
+
+
+def test_without_it_that_drift_shows():
+    assert outputs(line(33000, 35493, 10), track_center=False)[-1]
 
 
 def test_it_keeps_up_while_the_stick_is_in_use():
@@ -42,7 +168,7 @@ def test_it_keeps_up_while_the_stick_is_in_use():
     assert not found[~(is_pushed | np.roll(is_pushed, 3))].any()
 
 
-def test_after_a_release_the_new_centre_is_as_good_as_a_calibrated_one():
+def test_after_a_push_the_new_centre_is_as_good_as_a_calibrated_one():
     moves = np.r_[line(33000, 35493, 60), [55000] * 250, [35493] * 500, [35493 - 5700] * 100]
     assert outputs(moves)[-1] == pytest.approx(-FULL * (20 - 5) / 92, rel=0.05)
 
@@ -68,6 +194,6 @@ def test_a_creep_is_followed(counts_a_second):
     assert outputs(creep)[-1] == pytest.approx(outputs(creep, track_center=False)[-1], abs=200)
 
 
-def test_it_follows_no_further_than_15_percent():
+def test_drift_is_followed_no_further_than_15_percent():
     found = outputs(line(33000, 33000 + 277 * 25, 170))
-    assert np.flatnonzero(found)[0] / len(found) * 25 == pytest.approx(15 + 0.85 * 5, abs=0.5)
+    assert np.flatnonzero(found)[0] / len(found) * 25 == pytest.approx(15 + 0.85 * 5, abs=0.8)

@@ -18,7 +18,7 @@ class _Source:
 
     def __init__(self, opening: Sequence[int]) -> None:
         self.opening: Iterator[int] | None = itertools.cycle(opening)
-        self.level = 0
+        self.level = opening[-1]
 
     def read_u16(self) -> int:
         return next(self.opening) if self.opening else self.level

@@ -108,7 +108,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--filter", default="adaptive", help=HELP)
     add("--deadzone", type=options.between(float, 0, 96), default=5, help="percent (default: 5)")
     add("--shape", choices=("circle", "square"), default="circle")
-    add("--snapback", action="store_true")
+    add("--snapback", action=argparse.BooleanOptionalAction, help="default: on for two pins")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -122,6 +122,6 @@ def run(args: argparse.Namespace) -> None:
         args.filter,
         args.name,
         deadzone=args.deadzone,
-        snapback=args.snapback,
+        snapback=len(pins) == 2 if args.snapback is None else args.snapback,
         **kind,
     )

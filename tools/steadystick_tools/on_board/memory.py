@@ -8,11 +8,8 @@ if TYPE_CHECKING:
     PROGRAM, FREE = "", 0
 
 program = compile(PROGRAM, "program", "exec")
-ballast = []
 gc.collect()
-while FREE and gc.mem_free() > FREE:
-    ballast.append(bytearray(min(gc.mem_free() - FREE, 4096)))
-    gc.collect()
+ballast = bytearray(max(gc.mem_free() - FREE, 0) if FREE else 0)
 free_before, began = gc.mem_free(), time.ticks_ms()
 try:
     exec(program)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from steadystick.stages.pipeline import LONGEST_BRIDGE
+from steadystick.stages.catch_up import FRESH_READINGS
 
 from ..analysis.signals import Floats, Ints
 from ..console import UserError
@@ -51,7 +51,7 @@ class Recording:
         if not np.any(periods >= clock.GAP_PERIODS):
             return None
         advances = np.where(periods < clock.GAP_PERIODS, 1, np.rint(periods))
-        return np.minimum(advances, LONGEST_BRIDGE + 1).astype(np.int8)
+        return np.minimum(advances, FRESH_READINGS + 1).astype(np.int8)
 
     @property
     def gaps(self) -> int:
