@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # Each stage's place in a sample, the setting that turns it on, and its module and class.
 _STAGES = (
     ("always", "failsafe", "watch", "Watch"),
+    ("alert", None, "bursts", "Bursts"),
     ("alert", "track_center", "track_center", "TrackCenter"),
     ("smooth", "adaptive", "core", "Smooth"),
     ("smooth", "smoothing", "own_filters", "OwnFilters"),
