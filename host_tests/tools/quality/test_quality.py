@@ -54,10 +54,13 @@ def test_the_command_takes_any_recording_and_writes_its_table_and_plot(command):
     report = Path("build/quality.md").read_text()
     assert report in output
     assert all(
-        report.count(f"\n| {name} ") == 3
+        report.count(f"\n| {name} ") >= 3
         for name in ("AdaptiveSpring", *(peer.name for peer in PEERS))
     )
-    assert all(f"| {name} " in report for name in ("no filter", "1/f", "snapback=True"))
+    assert all(
+        f"| {name} " in report
+        for name in ("no filter", "1/f", "snapback=True", "one raw read", "770 down")
+    )
     assert Path("build/quality.png").exists() and Path("build/snapback.png").exists()
 
 

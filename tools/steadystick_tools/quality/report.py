@@ -10,7 +10,7 @@ import numpy as np
 from ..analysis.signals import Floats, Ints, Motion, noisy, simulated_motion
 from ..console import markdown_table, progress
 from ..recordings import Format, read_recording
-from . import plots, real_noise, snapback, untuned
+from . import loops, plots, real_noise, snapback, untuned
 from .figures import Run, recorded_error, score, step_response
 from .peers import ONE_EURO, PEERS, adaptive
 from .tuning import NOISES, SCORING_SEED, Searches, search
@@ -118,6 +118,10 @@ def quality(
         row_for_noise = partial(real_noise.row, peers=rivals, motions=motions, seconds=seconds)
         noise_rows = list(pool.map(row_for_noise, real_noise.NOISES))
         snapback_rows = list(pool.map(partial(snapback.row, count=2 * seconds), snapback.ROWS))
+        stick_motion = np.column_stack([motions[0].truth, motions[-1].truth])
+        loop_table = pool.submit(loops.loop_table, stick_motion)
+        row_for_bursts = partial(loops.burst_row, peers=rivals, motion=stick_motion)
+        burst_rows = list(pool.map(row_for_bursts, loops.BURSTS))
     kind = "recorded" if recorded else "simulated"
     text = (
         "Tracking error on simulated and recorded motion, in counts. "
@@ -128,6 +132,9 @@ def quality(
         + f"\n\nWhen white noise of {real_noise.START_NOISE} becomes something else: changes a "
         f"second when held / tracking error on {kind} motion.\n\n"
         f"{real_noise.table(noise_rows, rivals)}\n\n"
+        f"Slow loops on {kind} motion: RMS error / worst.\n\n{loop_table.result()}\n\n"
+        f"Simulated bursts: RMS error when held / on {kind} motion.\n\n"
+        f"{markdown_table(('bursts', 'Stick', *rivals), burst_rows)}\n\n"
         "Simulated snapback: releases that pass centre, and delays in ms, mean / worst.\n\n"
         + snapback.table(snapback_rows)
     )
