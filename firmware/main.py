@@ -10,12 +10,10 @@ from steadystick import Stick
 
 X_PIN = 26
 Y_PIN = 27
-SAMPLE_HZ = 1000
 PRINT_HZ = 20
 DEADZONE_PERCENT = 5
 
-stick = Stick(X_PIN, Y_PIN, rate_hz=SAMPLE_HZ, deadzone=DEADZONE_PERCENT)
-stick.start()  # on a timer, because print() can block for half a second
+stick = Stick(X_PIN, Y_PIN, deadzone=DEADZONE_PERCENT)
 try:
     while True:
         x, y = stick.position

@@ -29,10 +29,6 @@ class Ads1115Input:
 
 x, y = Ads1115Input(0), Ads1115Input(1)
 stick = Stick(x, y, name="ads1115", rate_hz=100, oversample=1, failsafe=True)
-stick.start(hard=False)  # a sample takes 3 ms, which is too long to hold up other interrupts
-try:
-    while True:
-        print("x:", stick.x, "y:", stick.y, stick.fault or "")
-        time.sleep_ms(100)
-finally:
-    stick.stop()
+while True:
+    print("x:", stick.x, "y:", stick.y, stick.fault or "")
+    time.sleep(0.1)

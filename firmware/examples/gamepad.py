@@ -9,8 +9,8 @@ from steadystick import Axis, Button, Mux, Stick
 from steadystick.gamepad import Gamepad
 
 mux = Mux(26, select=(2, 3, 4))
-left = Stick(mux[0], mux[1], snapback=True)  # HID counts y downward: invert_y=True if yours is not
-right = Stick(mux[2], mux[3], snapback=True)
+left = Stick(mux[0], mux[1])  # HID counts y downward: invert_y=True if yours is not
+right = Stick(mux[2], mux[3])
 
 Gamepad(
     sticks=[left, right],

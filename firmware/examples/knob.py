@@ -5,10 +5,9 @@ import time
 
 from steadystick import Knob
 
-knob = Knob(28, steps=101, rate_hz=200)
+knob = Knob(28, steps=101)
 print("volume:", knob.value)
 while True:
-    knob.update()
     if knob.changed():
         print("volume:", knob.value)
-    time.sleep_ms(5)
+    time.sleep(0.1)

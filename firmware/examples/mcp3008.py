@@ -13,7 +13,7 @@ chip_select = Pin(17, Pin.OUT, value=1)
 
 
 class Mcp3008Input:
-    """It allocates nothing, so a hard timer can read it."""
+    """It allocates nothing, so `start()` can read it from a hard timer."""
 
     def __init__(self, channel: int) -> None:
         self.request = bytes((1, 0x80 | channel << 4, 0))  # start, single-ended, and the channel
@@ -28,10 +28,6 @@ class Mcp3008Input:
 
 
 stick = Stick(Mcp3008Input(0), Mcp3008Input(1), name="mcp3008", oversample=1)
-stick.start()
-try:
-    while True:
-        print("x:", stick.x, "y:", stick.y)
-        time.sleep_ms(100)
-finally:
-    stick.stop()
+while True:
+    print("x:", stick.x, "y:", stick.y)
+    time.sleep(0.1)

@@ -19,16 +19,10 @@ def send(controller: int, value: int) -> bool:
     return midi.send_event(0x0B, 0xB0, controller, value)  # control_change() hides a full queue
 
 
-for fader in faders:
-    fader.start()
-try:
-    while True:
-        for number, fader in enumerate(faders):
-            value = fader.value
-            # A message that finds the queue full is tried again, so the last value always arrives.
-            if value != sent[number] and midi.is_open() and send(20 + number, value):
-                sent[number] = value
-        time.sleep_ms(2)
-finally:
-    for fader in faders:
-        fader.stop()
+while True:
+    for number, fader in enumerate(faders):
+        value = fader.value
+        # A message that finds the queue full is tried again, so the last value always arrives.
+        if value != sent[number] and midi.is_open() and send(20 + number, value):
+            sent[number] = value
+    time.sleep_ms(2)

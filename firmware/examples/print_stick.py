@@ -6,11 +6,6 @@ import time
 from steadystick import Stick
 
 stick = Stick(26, 27, button=22)
-stick.start()
-try:
-    while True:
-        x, y = stick.position
-        print("x:", x, "y:", y, "pressed" if stick.pressed else "")
-        time.sleep_ms(100)
-finally:
-    stick.stop()
+while True:
+    print("x:", stick.x, "y:", stick.y, "pressed" if stick.pressed else "")
+    time.sleep(0.1)

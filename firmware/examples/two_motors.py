@@ -27,7 +27,6 @@ class Motor:
 left, right = Motor(2, 3), Motor(4, 5)
 stick = Stick(26, 27, deadzone=8, curve=40, failsafe=True)
 reported = None
-stick.start()
 try:
     while True:
         steering, throttle = stick.position

@@ -24,14 +24,10 @@ async def wait_for_click(stick: Stick) -> None:
 
 async def main() -> None:
     stick = Stick(26, 27, button=22)
-    stick.start()
     reporter = asyncio.create_task(report_moves(stick))
-    try:
-        await wait_for_click(stick)
-        print("clicked at", stick.position)
-    finally:
-        reporter.cancel()
-        stick.stop()
+    await wait_for_click(stick)
+    print("clicked at", stick.position)
+    reporter.cancel()
 
 
 asyncio.run(main())

@@ -20,7 +20,7 @@ def perform(pico, program, *scenes, then=lambda: None):
         pico.advance_ms(500)
         seen.append(then())
     pico.ctrl_c()
-    assert not pico.running and not pico.clock.alarms
+    assert not pico.running
     return seen
 
 

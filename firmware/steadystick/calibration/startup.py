@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from ..inputs.channel import Channel
 
 _MIDPOINT = const(32768)
-FARTHEST_REST = const(12000)  # further out, a thumb or a 5 V supply is the likelier cause
+_FAR = const(12000)  # further out, a thumb or a 5 V supply is the likelier cause
+FARTHEST_REST = const(13107)  # a fifth of the range
 _FARTHEST_ON_5_V = const(21000)
 _TYPICAL_NOISE = const(80)  # for a control that starts on the move, or at a rail
 
@@ -36,7 +37,7 @@ def _center(name: str, found: rest.Rest, can_be_mended: bool, warn: "Callable[[s
     if not found.nearly_still:
         warn(f"{name} was moving at start, or its pin is floating, so its centre is a guess")
         return _MIDPOINT
-    if off > FARTHEST_REST:
+    if off > _FAR:
         warn(
             f"{name} read {found.center} at start, far from the middle: if it was not held there, "
             "check that it runs on 3V3, or calibrate (a knob needs centered=False)"

@@ -48,7 +48,7 @@ def clock() -> "Callable[[], Any]":
 
 
 def tidy_heap() -> None:
-    """Collect garbage, or else what is loaded next lands among it, and leaves the heap in scraps."""
+    """Collect garbage, or else what is loaded next lands among it, and fragments the heap."""
     if chip():
         gc.collect()
 

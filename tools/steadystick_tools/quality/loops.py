@@ -44,7 +44,7 @@ def in_a_loop(levels: Floats, times_ms: Ints, noise: float, **options: Any) -> F
     sources = [_Source(noise, seed) for seed in (1, 2)]
     now_us = 0
     sources[0].level, sources[1].level = levels[0].tolist()
-    options = {"deadzone": 0, "margin": 0, "shape": "square"} | options
+    options.update(deadzone=0, margin=0, shape="square")
     with mock.patch.object(time, "ticks_us", lambda: now_us % 2**30, create=True):
         stick = Stick(*sources, calibration=Calibration(_TRAVEL, _TRAVEL, noise / 2), **options)
     outputs = []
@@ -53,7 +53,7 @@ def in_a_loop(levels: Floats, times_ms: Ints, noise: float, **options: Any) -> F
         sources[0].level, sources[1].level = row
         stick.update()
         outputs.append(stick.position)
-    return np.array(outputs, dtype=float) + 32768
+    return np.asarray(np.array(outputs, dtype=float) + 32768)
 
 
 def _rms(errors: Floats) -> float:
@@ -117,7 +117,7 @@ def dropouts(levels: Floats) -> Floats:
     """A worn track reads 0 for 2 to 8 ms, four times a second."""
     random, spoiled = np.random.default_rng(4), levels.copy()
     for start in range(100, len(levels), 250):
-        start += random.integers(200)
+        start += int(random.integers(200))
         spoiled[start : start + random.integers(2, 9)] = 0
     return spoiled
 
