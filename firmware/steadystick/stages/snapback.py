@@ -5,7 +5,8 @@ A filter would hide that only by delaying every move. Instead, once the position
 it reads 0 for as long as a free stick could explain it. Take u for the distance past centre along
 the swing, and v for its rate. A free stick does all of these:
 
-    it comes in suddenly          its mean speed on the way in is under half of its entry speed
+    it comes in suddenly          its mean speed on the way in is under half of its entry speed,
+                                  which would cover its amplitude in the time of a swing
     it stays short of its start   u <= bounce × the amplitude that it came from
     it slows as it climbs         v² <= entry speed² × (1 - u / height)
     it is back within its swing   u <= peak × 4p(1 - p), once p = time / swing is past 1/2
@@ -14,7 +15,7 @@ the swing, and v for its rate. A free stick does all of these:
 The first sample that breaks any of them is a hand's, and gets through.
 """
 
-from .._viper import const, micropython, object, ptr32
+from .._viper import const, micropython, object, ptr32, uint
 from .core import Stage
 
 # The frame's words, as core.py has them.
@@ -62,21 +63,70 @@ _USUAL_BOUNCE = const(90)
 _FINE_HZ = const(400)
 _LONGEST_GAP_US = const(35_000)  # past this, hiding one sample would cost more than a swing does
 _LEAST_SWING = const(1375)  # an entry speed that covers this in a swing peaks at 4% of travel
-_FASTEST_SLOW = const(1024)
-_LARGE = const(2048)  # a quarter of the travel
+_MOST_FADE = const(1024)
+_QUARTER = const(2048)  # of the travel
+_HALF_A_PERIOD = const(8)
 
 
 @micropython.viper
-def _hide_swing(frame: ptr32, state: ptr32) -> object:
-    periods = frame[_PERIODS]
-    weight = state[_AVERAGE_WEIGHT]
-    slow_speed = state[_SLOW_SPEED]
-    if periods > 1:
-        weight = _ONE - state[_AVERAGE_TIME] * _ONE // (state[_AVERAGE_TIME] + (periods << 8))
-        slow_speed = slow_speed * periods if slow_speed * periods < _FASTEST_SLOW else _FASTEST_SLOW
-    is_coarse = periods > state[_FINE_GAP]
-    swing = state[_COARSE_SWING] + (periods << 4) if is_coarse else state[_SWING]
+def _swing_time(frame: ptr32, state: ptr32) -> int:
+    if frame[_PERIODS] > state[_FINE_GAP]:
+        return state[_COARSE_SWING] + (frame[_PERIODS] << 4)
+    return state[_SWING]
 
+
+@micropython.viper
+def _came_in_suddenly(frame: ptr32, state: ptr32, speed: int, mean_speed: int) -> bool:
+    """Tell whether a stick that has just crossed the centre can have been let go."""
+    periods = frame[_PERIODS]
+    entry_speed = state[_ENTRY_SPEED]
+    if periods * frame[_PERIOD_US] > _LONGEST_GAP_US:
+        return False
+    # Where samples are far apart, a release is one that takes it from a hold to the far side.
+    if periods > frame[_LONGEST_BURST] and speed < 3 * state[_LAST_SPEED] + _QUARTER:
+        return False
+    if mean_speed * 2 > entry_speed and entry_speed < _HAND_SPEEDS * state[_SLOW_SPEED] * periods:
+        return False
+    if entry_speed * (state[_COARSE_SWING] // periods) >> 4 < _LEAST_SWING:
+        return False
+    return entry_speed * (int(_swing_time(frame, state)) // periods) >> 4 >= state[_AMPLITUDE]
+
+
+@micropython.viper
+def _could_be_free(frame: ptr32, state: ptr32, along: int, rise: int) -> bool:
+    # The height is 11/8 of the bound, as tracks are rough. Real sticks can be too fast once.
+    excess = rise - 2 * _SPEED_TOLERANCE
+    share = _ONE - ((along - (rise >> 1)) << 12) // ((state[_BOUND] * 11 >> 3) + 1)
+    allowed = 0
+    if 0 < share < 2 * _ONE:
+        allowed = (state[_ENTRY_SPEED] * share >> 12) * state[_ENTRY_SPEED]
+    state[_TOO_FAST] = state[_TOO_FAST] + 1 if excess > 0 and excess * excess > allowed else 0
+    if state[_TOO_FAST] > 1 or along > state[_REACH] + _TOLERANCE:
+        return False
+
+    swing = int(_swing_time(frame, state))
+    phase = ((state[_AGE] - 1) << 16) // swing
+    if phase > _ONE or (phase and frame[_PERIODS] > frame[_LONGEST_BURST]):
+        return False
+    parabola = state[_AMPLITUDE] * (phase * (_ONE - phase) >> 10) >> 12
+    if phase > _HALF and along > parabola + _TOLERANCE:
+        return False
+
+    if frame[_PERIODS] <= state[_FINE_GAP]:
+        speed = rise if rise > 0 else 0 - rise
+        pace = (speed + state[_LAST_SPEED]) >> 1 if speed < state[_LAST_SPEED] else speed
+        time_left = ((_HALF - phase) * swing >> 12 if phase < _HALF else 0) + _HALF_A_PERIOD
+        # It slows as it climbs, so on average it keeps at most 5/8 of this pace.
+        reach = state[_AMPLITUDE] + ((pace + _SPEED_TOLERANCE) * time_left * 5 >> 7)
+        if reach < state[_REACH]:
+            state[_REACH] = reach
+    return True
+
+
+@micropython.viper
+def _hide_swing(frame: ptr32, parts: object) -> object:
+    state_at, came_in_suddenly, could_be_free = parts  # any global would cost 2 µs in every sample
+    state = ptr32(uint(state_at))
     x = (frame[_POSITION] - _ZERO) >> 2
     y = (frame[_Y + _POSITION] - _ZERO) >> 2
     side_x = state[_SIDE_X] - _BIAS
@@ -91,6 +141,11 @@ def _hide_swing(frame: ptr32, state: ptr32) -> object:
     if minor > major:
         major, minor = minor, major
     radius = major if minor << 2 < major else major - (major >> 3) + (minor >> 1)  # within 3%
+
+    periods = frame[_PERIODS]
+    weight = state[_AVERAGE_WEIGHT]
+    if periods > 1:
+        weight = _ONE - state[_AVERAGE_TIME] * _ONE // (state[_AVERAGE_TIME] + (periods << 8))
     average = state[_AVERAGE] - _BIAS
     average += (along - (average >> 4)) * weight >> 8
     amplitude = state[_AMPLITUDE]
@@ -104,21 +159,12 @@ def _hide_swing(frame: ptr32, state: ptr32) -> object:
         is_large = amplitude > (_TOLERANCE if age else 2 * _TOLERANCE)
         has_crossed = is_large and 0 - widest < aside < widest
     if has_crossed:
-        entry_speed = state[_TOP_SPEED] if state[_TOP_SPEED] > speed else speed
+        state[_ENTRY_SPEED] = state[_TOP_SPEED] if state[_TOP_SPEED] > speed else speed
+        may_miss_peaks = state[_FINE_GAP] < periods <= frame[_LONGEST_BURST]
+        bounce = _ONE if may_miss_peaks else state[_BOUNCE]
+        state[_REACH] = state[_BOUND] = (state[_BOUND] if age else amplitude) * bounce >> 12
         mean_speed = ((average >> 4) - along) * weight >> 12
-        is_steady = mean_speed * 2 > entry_speed and entry_speed < _HAND_SPEEDS * slow_speed
-        state[_ENTRY_SPEED] = entry_speed
-        is_sudden = entry_speed * (swing // periods) >> 4 >= amplitude
-        is_too_slow_to_show = entry_speed * (state[_COARSE_SWING] // periods) >> 4 < _LEAST_SWING
-        if is_steady or is_too_slow_to_show or periods * frame[_PERIOD_US] > _LONGEST_GAP_US:
-            is_sudden = False
-        # Where samples are far apart, a release is one that takes it from a hold to the far side.
-        if periods > frame[_LONGEST_BURST] and speed < 3 * state[_LAST_SPEED] + _LARGE:
-            is_sudden = False
-        bounce = _ONE if is_coarse and periods <= frame[_LONGEST_BURST] else state[_BOUNCE]
-        state[_BOUND] = (state[_BOUND] if age else amplitude) * bounce >> 12
-        state[_REACH] = state[_BOUND]
-        age = 1 if age or is_sudden else 0
+        age = 1 if age or came_in_suddenly(frame, state, speed, mean_speed) else 0
         state[_TOO_FAST] = state[_TOP_SPEED] = 0
         state[_SIDE_X] = _BIAS - side_x
         state[_SIDE_Y] = _BIAS - side_y
@@ -129,42 +175,18 @@ def _hide_swing(frame: ptr32, state: ptr32) -> object:
         amplitude = along if age else radius
         state[_TOP_SPEED] = 0
     else:  # coming in: both fade, so that a slow return is forgotten
-        amplitude -= slow_speed if amplitude > slow_speed else amplitude
-        top_speed = state[_TOP_SPEED] - (state[_TOP_SPEED] * slow_speed >> 11)
+        fade = state[_SLOW_SPEED] * periods
+        if fade > _MOST_FADE:
+            fade = _MOST_FADE
+        amplitude -= fade if amplitude > fade else amplitude
+        top_speed = state[_TOP_SPEED] - (state[_TOP_SPEED] * fade >> 11)
         state[_TOP_SPEED] = top_speed if top_speed > speed else speed
         frame[_UNSETTLED] = 1
     state[_AMPLITUDE] = amplitude
     state[_AVERAGE] = average + _BIAS
+    state[_AGE] = age
 
-    is_free = age > 0
-    if is_free:
-        # The height is 11/8 of the bound, as tracks are rough. Real sticks can be too fast once.
-        excess = rise - 2 * _SPEED_TOLERANCE
-        share = _ONE - ((along - (rise >> 1)) << 12) // ((state[_BOUND] * 11 >> 3) + 1)
-        allowed = 0
-        if 0 < share < 2 * _ONE:
-            allowed = (state[_ENTRY_SPEED] * share >> 12) * state[_ENTRY_SPEED]
-        state[_TOO_FAST] = state[_TOO_FAST] + 1 if excess > 0 and excess * excess > allowed else 0
-        is_too_far = along > state[_REACH] + _TOLERANCE or radius > state[_BOUND] + _TOLERANCE
-
-        phase = ((age - 1) << 16) // swing
-        is_late = phase > _ONE or (age > 1 and periods > frame[_LONGEST_BURST])
-        if _HALF < phase <= _ONE:
-            is_late = along > (amplitude * (phase * (_ONE - phase) >> 10) >> 12) + _TOLERANCE
-        if state[_TOO_FAST] > 1 or is_too_far or is_late:
-            is_free = False
-
-        if not is_coarse:
-            # It slows as it climbs, so on average it keeps at most 5/8 of this speed.
-            pace = (speed + state[_LAST_SPEED]) >> 1 if speed < state[_LAST_SPEED] else speed
-            time_left = ((_HALF - phase) * swing >> 12 if phase < _HALF else 0) + 8
-            reach = amplitude + ((pace + _SPEED_TOLERANCE) * time_left * 5 >> 7)
-            if reach < state[_REACH]:
-                state[_REACH] = reach
-    state[_LAST_SPEED] = speed
-
-    if is_free:
-        state[_AGE] = age
+    if age and radius <= state[_BOUND] + _TOLERANCE and could_be_free(frame, state, along, rise):
         frame[_POSITION] = frame[_Y + _POSITION] = _ZERO
         frame[_UNSETTLED] = 1
     else:
@@ -172,6 +194,7 @@ def _hide_swing(frame: ptr32, state: ptr32) -> object:
         if radius * 10 > amplitude * 7:  # on the way in, keep the side that it came from
             state[_SIDE_X] = (x << 12) // radius + _BIAS
             state[_SIDE_Y] = (y << 12) // radius + _BIAS
+    state[_LAST_SPEED] = speed
 
 
 class Snapback(Stage):
@@ -179,6 +202,7 @@ class Snapback(Stage):
 
     def __init__(self, release: "tuple[int, int] | None", rate_hz: int) -> None:
         super().__init__(_hide_swing, 1, _WORDS)
+        self.state = (self.state, _came_in_suddenly, _could_be_free)
         state = self.records[0]
         swing_ms, bounce = release or (_USUAL_SWING_MS, _USUAL_BOUNCE)
         long_swing_ms = max(swing_ms, _USUAL_SWING_MS)
@@ -187,7 +211,7 @@ class Snapback(Stage):
         state[_COARSE_SWING] = (16 * long_swing_ms - 8) * rate_hz // 1000
         state[_FINE_GAP] = rate_hz // _FINE_HZ
         state[_BOUNCE] = _ONE * bounce // 100
-        state[_SLOW_SPEED] = min(_SLOW_TRAVEL_A_SECOND // rate_hz, _FASTEST_SLOW)
+        state[_SLOW_SPEED] = min(_SLOW_TRAVEL_A_SECOND // rate_hz, _MOST_FADE)
         average_time = state[_AVERAGE_TIME] = 256 * long_swing_ms * rate_hz * 7 // 10_000
         state[_AVERAGE_WEIGHT] = 256 * _ONE // (256 + average_time)
 
