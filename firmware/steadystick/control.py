@@ -3,7 +3,7 @@
 import sys
 
 from ._viper import const, micropython, object, ptr32, shortcut, uint
-from .inputs.hardware import tidy_heap
+from .inputs.hardware import clock, tidy_heap
 from .options import TABLE, Option, checked
 from .stages.pipeline import Pipeline
 from .timer import Job, start_job, stop_job
@@ -29,10 +29,10 @@ _START_UP_MODULES = const(
 # Who samples.
 _NOBODY_YET = const(0)
 _EACH_READ = const(1)  # since no timer could be started
-_A_READS_TIMER = const(2)
+_AUTO_TIMER = const(2)  # which a read started
 _THE_PROGRAM = const(3)  # by start(), update() and stop()
 
-_FRESH_MS = const(20)  # a read's own sample covers at least this, so that even a debounce is done
+_FRESH_MS = const(20)  # the first read covers at least this, so that even a debounce is done
 
 
 class Control:
@@ -46,13 +46,13 @@ class Control:
     def _sample_with(self, sample: "Sample", rate_hz: "int | None", is_on_pins: bool) -> None:
         self._job = Job(rate_hz, sample, self._take_over, self._rest, self._fail, self._warn)
         # Any other source may be on a bus, which a hard timer could take in the middle of its use.
-        self._job.hard = is_on_pins
+        self._job.hard = is_on_pins  # until it starts, whether it may be
         shortcut(self, Control, self._job.update)
 
     def update(self) -> None:
-        """Take a sample, and catch up with the time since the last. No timer runs from then on.
+        """Take a sample, and catch up with the time since the last.
 
-        It allocates nothing, so an interrupt may call it.
+        It ends the sampling that a read began. It allocates nothing, so an interrupt may call it.
         """
         self._job.update()
 
@@ -107,14 +107,14 @@ class Control:
         """Raise the error that ended background sampling, once."""
         error = self._error
         if error:
-            self._error = None
+            self._error, self._sampler = None, _THE_PROGRAM
             stop_job(self._job)
             raise error
 
     def _take_over(self) -> None:
         """Let the program's own calls of `update()` sample it, unless it has called `start()`."""
         self._raise_error()
-        if self._sampler == _A_READS_TIMER:
+        if self._sampler == _AUTO_TIMER:
             try:
                 stop_job(self._job)
             except MemoryError:  # in an interrupt, the timer cannot be replanned, but passes it by
@@ -129,14 +129,14 @@ class Control:
             self._sample_for_a_read()
 
     def _sample_for_a_read(self) -> None:
-        self._job.catch_up(_FRESH_MS)
+        has_a_clock = clock() is not int
+        self._job.sample_now(0 if self._sampler == _EACH_READ and has_a_clock else _FRESH_MS)
         if self._sampler == _NOBODY_YET:
-            self._sampler = _EACH_READ
             try:
                 start_job(self._job, self._job.hard, None)
-                self._sampler = _A_READS_TIMER
+                self._sampler = _AUTO_TIMER
             except (RuntimeError, ValueError, MemoryError):  # no timer, or too slow a source
-                pass
+                self._sampler = _EACH_READ
 
     def _warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -242,9 +242,11 @@ class AnalogControl(Control):
 
     def _before_output(self) -> None:
         self._pipeline.ask_control(False)
-        self._before_read()
-        if self._sampler == _EACH_READ:
-            self._pipeline.ask_control(True)
+        try:
+            self._before_read()
+        finally:
+            if self._sampler <= _EACH_READ:
+                self._pipeline.ask_control(True)
 
     def changed(self) -> bool:
         """Whether the output differs from what it was at the last call."""

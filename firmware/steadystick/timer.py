@@ -52,7 +52,7 @@ _WARNING_SCORE = const(1024)  # one long sample does not reach this, but sheddin
 _BUDGET_US = const(750_000)  # in each second
 _OWN_WORK_US = const(20)  # of a sample's cost, this much is never held against it
 _MOST_PASSES = const(4096)  # of a filter, to catch up with a program: the longest average
-_MOST_PASSES_IN_A_TICK = const(9)
+_MOST_PASSES_IN_A_TICK = const(9)  # by which stages/catch_up.py knows a tick
 _FINEST_HZ = const(2000)
 _RESTART_HZ = const(10)
 
@@ -67,7 +67,7 @@ def _new_update(parts: "tuple[Any, ...]") -> "Callable[[], None]":
     def update() -> object:
         counts_at, sample, ticks_us, take_over, rest = parts
         counts = ptr32(uint(counts_at))
-        may_skip = counts[_MAY_SKIP] & counts[_IS_PACED]
+        may_skip = counts[_MAY_SKIP] & counts[_IS_PACED]  # the first call is never early
         if not counts[_IS_PACED]:
             take_over()
         periods = 1
@@ -132,14 +132,16 @@ class Job:
     def pace(self, is_paced: bool) -> None:
         self.counts[_IS_PACED] = is_paced
 
-    def catch_up(self, more_ms: int) -> None:
+    def sample_now(self, more_ms: int = 0) -> None:
         """Take a sample that covers the time since the last, and `more_ms` too."""
-        self.counts[_CALLS_OWED] += 1000 * more_ms
-        self.pace(True)
+        counts = self.counts
+        counts[_CALLS_OWED] += 1000 * more_ms
+        may_skip = counts[_MAY_SKIP]
+        counts[_IS_PACED], counts[_MAY_SKIP] = True, False
         try:
             self.update()
         finally:
-            self.pace(False)
+            counts[_IS_PACED], counts[_MAY_SKIP] = False, may_skip
 
     def is_running(self) -> bool:
         return self.counts[_IS_RUNNING] != 0
@@ -352,7 +354,7 @@ def _allocates(job: Job) -> bool:
     Job.heap_is_locked = True
     micropython.heap_lock()
     try:
-        job.catch_up(0)
+        job.sample_now()
     except MemoryError:
         return True
     finally:
@@ -370,7 +372,7 @@ def start_job(job: Job, hard: bool, instead: "Sample | None") -> None:
         micropython.alloc_emergency_exception_buf(128)  # so that an error keeps its message
     job.hard = bool(hard) and not _allocates(job)
     if not job.hard:
-        job.catch_up(0)
+        job.sample_now()
     _check_cost(job)
     if hard and not job.hard:
         job.warn(_ALLOCATES)

@@ -251,3 +251,34 @@ def test_no_gap_overflows_anything(pico):
         pico.stall_ms(gap_ms)
         stick.update()
     assert stick.position == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "wild", [[0], [1], [3, 4, 5, 6, 7, 8]], ids=["first", "second", "the rest"]
+)
+def test_wild_readings_within_one_late_call_do_not_show(pico, wild):
+    source = Source(noise=20)
+    axis = lib.Axis(source, oversample=1)
+    loop(pico, axis, 100, 300, lambda _: None)
+    source.play([65535 if place in wild else 32768 for place in range(9)])
+    assert loop(pico, axis, 100, 100, lambda axis: axis.value) == [0]
+
+
+def test_a_first_read_that_fails_is_tried_again(pico):
+    class Flaky(Source):
+        fails_at = -1
+
+        def read_u16(self):
+            if self.reads == self.fails_at:
+                self.fails_at = -1
+                raise OSError(5)
+            return super().read_u16()
+
+    for reads_later in range(3):
+        source = Flaky(65535)
+        axis = Axis(source, oversample=1, **KNOWN)
+        source.fails_at = source.reads + 1 + reads_later
+        with pytest.raises(OSError):
+            _ = axis.value
+        source.level = 32768
+        assert (axis.value, axis.running) == (0, True)

@@ -48,7 +48,7 @@ def _check_against_saved(key: str, names: "list[str]", calibration: "Calibration
         if 3 * (new[2] - new[0]) < old[2] - old[0]:
             raise ValueError(
                 f"{name} moved only {new[0]}..{new[2]}, and {old[0]}..{old[2]} is saved: move it "
-                f"to both ends, or if it is a new part, delete the entry in {storage.PATH} first"
+                f"to both ends, or if it is a new part, delete its entry from {storage.PATH} first"
             )
 
 

@@ -32,7 +32,7 @@ def _saved(
     return None
 
 
-def _center(name: str, found: rest.Rest, can_be_mended: bool, warn: "Callable[[str], None]") -> int:
+def _center(name: str, found: rest.Rest, tracks_center: bool, warn: "Callable[[str], None]") -> int:
     off = abs(found.center - _MIDPOINT)
     if not found.nearly_still:
         warn(f"{name} was moving at start, or its pin is floating, so its centre is a guess")
@@ -42,7 +42,7 @@ def _center(name: str, found: rest.Rest, can_be_mended: bool, warn: "Callable[[s
             f"{name} read {found.center} at start, far from the middle: if it was not held there, "
             "check that it runs on 3V3, or calibrate (a knob needs centered=False)"
         )
-    farthest = _FARTHEST_ON_5_V if can_be_mended else FARTHEST_REST
+    farthest = _FARTHEST_ON_5_V if tracks_center else FARTHEST_REST
     return found.center if off <= farthest else _MIDPOINT
 
 
@@ -53,11 +53,11 @@ def settle(
     warn: "Callable[[str], None]",
     name: "str | None" = None,
     unmeasured_noise: "int | None" = None,
-    can_be_mended: bool = False,
+    tracks_center: bool = False,
 ) -> "tuple[Calibration, list[int]]":
     """Return a calibration complete with its noise, and what each channel reads now.
 
-    If a wrong centre `can_be_mended` later, even an unlikely one is believed.
+    A control that `tracks_center` can put a wrong one right, so even an unlikely one is believed.
     """
     key = storage.key_for(channels, name)
     known = given or _saved(channels, key, warn)
@@ -68,7 +68,7 @@ def settle(
     is_guess = centered and not known
     if not known:
         centers = [
-            _center(axis, found, can_be_mended, warn) if centered else _MIDPOINT
+            _center(axis, found, tracks_center, warn) if centered else _MIDPOINT
             for axis, found in zip("xy", rests)
         ]
         travels = [(0, center, 65535) for center in centers]
@@ -78,5 +78,10 @@ def settle(
     now = [found.center if found.still else each.read() for found, each in zip(rests, channels)]
     known = known.but(noise=max(noises) if noises else unmeasured_noise or _TYPICAL_NOISE)
     if is_guess:
-        known.power_on = [found.center if found.nearly_still else 65535 for found in rests]
+        known.power_on = [
+            found.center
+            if found.nearly_still and abs(found.center - _MIDPOINT) <= _FARTHEST_ON_5_V
+            else 0
+            for found in rests
+        ]
     return known, now

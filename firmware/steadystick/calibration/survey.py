@@ -12,6 +12,11 @@ _LEAST_SIDE = const(1200)
 _MOVE = const(300)  # and three times the noise
 
 
+def _least_side(found: rest.Rest) -> int:
+    """A side with less travel than this would turn a touch, or noise, into a full push."""
+    return max(_LEAST_SIDE, 6 * found.noise)
+
+
 def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
     if not found.nearly_still:
         raise ValueError(
@@ -26,8 +31,7 @@ def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
 def _travel(
     name: str, found: rest.Rest, low: int, high: int, centered: bool
 ) -> "tuple[int, int, int]":
-    # A smaller side than this would turn a touch into a full push.
-    least = max(_LEAST_SIDE, 6 * found.noise)
+    least = _least_side(found)
     center = found.center if centered else (low + high) // 2
     if max(center - low, high - center) < least:
         raise ValueError(
@@ -81,7 +85,7 @@ class Survey:
         """Tell whether it has been to both sides on each axis, and in every direction."""
         for found, (low, high) in zip(self._rests, self._ends):
             center = found.center if self._centered else (low + high) // 2
-            if min(center - low, high - center) < _LEAST_SIDE:
+            if min(center - low, high - center) < _least_side(found):
                 return False
         return not self.unseen()
 

@@ -56,7 +56,7 @@ class Calibration:
     control `rests_high`: docs/files.md has them.
     """
 
-    # If the centres are only start-up's guess, each axis's reading then.
+    # If the centres are only start-up's guess, where each axis was then, or 0 if that is no rest.
     power_on: "list[int] | None" = None
 
     def __init__(

@@ -4,13 +4,17 @@ A radio or a servo pulls the reading down for a few ms, and a worn track drops o
 is a step. But a hand never steps: once it moves, it keeps moving. With e for a reading's offset
 from what the filter expected:
 
-    a run begins    when the reading jumps, and |e| > calm + 3 × the recent |e|
+    a run begins    when the reading jumps, and |e| > the noise limit + 3 × the recent |e|
     it is a hand    if the next step goes on by half of that jump, or the third by 3/4 of the second
     it was a burst  if |e| falls to half of its greatest within 12 ms
 
 Until an axis has shown a burst, nothing is held back, so a clean rig pays nothing. From then on
 the filter is given what it expected for as long as a run could be a burst. With `failsafe`, the
 first reading of a run is always held back.
+
+A capacitor rounds a burst's edges. Where that is likely, only the third step can show a hand, and a
+run is held for as long as it fades. Runs that fill over half of the time are noise that has grown,
+and are let through for the noise stage to measure.
 """
 
 from .._viper import const, micropython, object, ptr32, uint
@@ -20,7 +24,7 @@ from .core import Stage
 _NEXT = const(0)
 _READING = const(1)
 _EXPECTED = const(4)
-_CALM = const(6)
+_NOISE_LIMIT = const(6)
 _LAST = const(5)
 _HELD_BACK = const(14)
 _PERIODS = const(40)
@@ -30,7 +34,7 @@ _ALERT = const(44)
 _OWES_A_PASS = const(45)
 _TURN = const(47)
 
-# Whole counts, and times in periods. Nothing passes 2^24 but the times of day, which wrap.
+# Whole counts, and times in periods. Nothing passes 2^24 but the timestamps, which wrap.
 # The present run:
 _AGE = const(1)  # or 0 if there is none
 _SAMPLES = const(2)
@@ -47,12 +51,13 @@ _ACTIVITY = const(11)  # the recent offset, outside runs
 _ACTIVE_AT = const(12)
 _BUSY = const(13)  # how far the time in runs has been ahead of the time outside them
 _RUN_ENDED_AT = const(14)
-_MOMENT = const(15)  # 2 ms: the activity's half-life, and the shortest run that counts as a burst
+_MOMENT = const(15)  # 2 ms, in periods: less than any burst, and the activity's half-life
 _ALWAYS_HOLDS_FIRST = const(16)
 _WORDS = const(17)
 
 _WRAP = const(0x3FFFFFFF)
 _LEAST_DEPTH = const(400)  # a quiet rig has no need to slow its steps for less
+_RECENT_READINGS = const(4)
 _BUSY_RUNS = const(3)  # past this many longest runs, it is noise that has grown, and not bursts
 
 
@@ -68,8 +73,8 @@ def _follow_run(axis: ptr32, state: ptr32, frame: ptr32) -> object:
     if state[_IS_DOWN]:
         step = 0 - step
     depth = state[_DEPTH]
-    length = state[_AGE]
-    age = length + frame[_PERIODS]
+    age_before = state[_AGE]
+    age = age_before + frame[_PERIODS]
     longest = frame[_LONGEST_BURST]
     state[_SAMPLES] += 1
 
@@ -77,8 +82,8 @@ def _follow_run(axis: ptr32, state: ptr32, frame: ptr32) -> object:
     if state[_SAMPLES] == 2 and step * 2 > state[_LAST_STEP]:
         # A rounded edge starts this way too, so where that is likely, the third reading decides.
         beyond = size - state[_KNOWN_DEPTH]
-        is_like_known = beyond < axis[_CALM] and (
-            state[_KNOWN_ROUNDED] > 0 or 0 - beyond < axis[_CALM]
+        is_like_known = beyond < axis[_NOISE_LIMIT] and (
+            state[_KNOWN_ROUNDED] > 0 or 0 - beyond < axis[_NOISE_LIMIT]
         )
         is_hand = was_held
         if is_like_known and age <= state[_MOMENT]:
@@ -86,17 +91,19 @@ def _follow_run(axis: ptr32, state: ptr32, frame: ptr32) -> object:
     elif state[_SAMPLES] == 3 and state[_LAST_STEP] * 3 > state[_FIRST_SIZE]:
         is_hand = step * 4 > state[_LAST_STEP] * 3
 
-    is_rounded = (depth - state[_FIRST_SIZE]) * 2 > axis[_CALM]
+    is_rounded = (depth - state[_FIRST_SIZE]) * 2 > axis[_NOISE_LIMIT]
     is_back = size * 2 < depth
-    if not was_held and depth < -2 * step < 3 * depth:  # back to where a hand has since gone
+    if not was_held and depth < -2 * step < 3 * depth:  # a step back as large as the jump
         is_back = True
     was_burst = is_back and -8 * step > depth and depth > _LEAST_DEPTH  # it did not just drift back
-    if was_burst and length >= state[_MOMENT] and length > 1:
+    if was_burst and age_before >= state[_MOMENT] and age_before > 1:
         known = state[_KNOWN_DEPTH] - (state[_KNOWN_DEPTH] >> 2)
         state[_KNOWN_DEPTH] = depth if depth > known else known
         if is_rounded:
             state[_KNOWN_ROUNDED] = 1
-    is_fading = axis[_CALM] < size * 4 and size * 8 < state[_LAST_SIZE] * 7 and age <= 2 * longest
+    is_fading = (
+        axis[_NOISE_LIMIT] < size * 4 and size * 8 < state[_LAST_SIZE] * 7 and age <= 2 * longest
+    )
     is_too_long = age > (longest + state[_MOMENT] if is_rounded else longest)
 
     if is_hand or ((is_back or is_too_long) and not is_fading):
@@ -104,7 +111,7 @@ def _follow_run(axis: ptr32, state: ptr32, frame: ptr32) -> object:
         state[_ACTIVITY] = size if was_held or size > depth else depth
         state[_ACTIVE_AT] = state[_RUN_ENDED_AT] = frame[_NOW]
         if state[_BUSY] < 2 * _BUSY_RUNS * longest:
-            state[_BUSY] += length
+            state[_BUSY] += age_before
     else:
         state[_AGE] = age
         state[_DEPTH] = size if size > depth else depth
@@ -118,10 +125,10 @@ def _hold_back_bursts(axis: ptr32, state: ptr32) -> object:
     now = frame[_NOW]
     while True:
         reading = axis[_READING]
-        calm = axis[_CALM]
+        noise_limit = axis[_NOISE_LIMIT]
         offset = reading - axis[_EXPECTED]
         size = offset if offset > 0 else 0 - offset
-        if state[_KNOWN_DEPTH] * 2 < calm * 3:  # noise can do as much
+        if state[_KNOWN_DEPTH] * 2 < noise_limit * 3:  # noise can do as much
             state[_KNOWN_DEPTH] = 0
         is_new = False
         if state[_AGE]:
@@ -130,7 +137,7 @@ def _hold_back_bursts(axis: ptr32, state: ptr32) -> object:
             half_lives = ((now - state[_ACTIVE_AT]) & _WRAP) // state[_MOMENT]
             activity = state[_ACTIVITY] >> half_lives if half_lives < 16 else 0
             jump = reading - axis[_LAST] if offset > 0 else axis[_LAST] - reading
-            is_new = size > calm + 3 * activity and jump > calm
+            is_new = size > noise_limit + 3 * activity and jump > noise_limit
             if is_new and frame[_PERIODS] <= frame[_LONGEST_BURST]:
                 state[_AGE] = frame[_PERIODS]
                 state[_SAMPLES] = 1
@@ -151,10 +158,10 @@ def _hold_back_bursts(axis: ptr32, state: ptr32) -> object:
         if state[_AGE] and holds:
             axis[_HELD_BACK] = reading + 1
             axis[_READING] = axis[_EXPECTED]
-            frame[_TURN] = 5  # so that the noise stage sees none of these
+            frame[_TURN] = _RECENT_READINGS + 1  # so that the noise stage sees none of these
         elif axis[_HELD_BACK]:
             axis[_HELD_BACK] = 0
-            if size > calm:  # it was real, and the filter is a reading behind
+            if size > noise_limit:  # it was real, and the filter is a reading behind
                 frame[_OWES_A_PASS] = 1
         if state[_AGE]:
             frame[_ALERT] = 1

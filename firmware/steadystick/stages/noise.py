@@ -33,7 +33,7 @@ _NOISE = const(3)
 _RECENT = const(15)
 _BAND = const(8)
 _MEAN = const(11)
-_CALM = const(6)
+_NOISE_LIMIT = const(6)
 _PERIODS = const(40)
 _LONGEST_BURST = const(53)
 _ALERT = const(44)
@@ -98,8 +98,8 @@ _HUM_BLOCKS_NEEDED = const(3)
 _WINDOWS_NEEDED = const(5)
 _HAND = const(400)  # counts: no slow noise moves a block's mean this far
 _TREMOR = const(250 << 4)  # a slow wobble of more than this RMS is a hand's
-_CALM_OF_NOISE_X32 = const(9)  # 4.5, from sixteenths to counts
-_LEAST_CALM = const(64)
+_LIMIT_OF_NOISE_X32 = const(9)  # 4.5, from sixteenths to counts
+_LEAST_LIMIT = const(64)
 _WIDEST_BAND = const(1000)
 # From a mean size in counts to an RMS in sixteenths.
 _PAIR_TO_RMS_X8 = const(33)  # as for white noise
@@ -233,7 +233,7 @@ def _estimate_slow(axis: ptr32, state: ptr32) -> object:
     quantum = state[_SMALLEST_STEP] << 4 if state[_FLICKERS] == _FLICKERS_NEEDED else 0
     band = (noise if noise > quantum else quantum) * _BAND_OF_NOISE_X64 >> 6
     axis[_NOISE] = noise if noise > quantum >> 1 else quantum >> 1
-    axis[_CALM] = (axis[_NOISE] * _CALM_OF_NOISE_X32 >> 5) + _LEAST_CALM
+    axis[_NOISE_LIMIT] = (axis[_NOISE] * _LIMIT_OF_NOISE_X32 >> 5) + _LEAST_LIMIT
     axis[_BAND] = band if band > state[_SLOW_BAND] else state[_SLOW_BAND]
     axis[_MEAN] = mean if state[_SLOW_BAND] > band and mean > 0 else 0
 
@@ -337,5 +337,5 @@ class Noise(Stage):
             axis[word] = axis[_READING]
         axis[_NOISE] = state[_LARGER]
         axis[_BAND] = axis[_NOISE] * _BAND_OF_NOISE_X64 >> 6
-        axis[_CALM] = (axis[_NOISE] * _CALM_OF_NOISE_X32 >> 5) + _LEAST_CALM
+        axis[_NOISE_LIMIT] = (axis[_NOISE] * _LIMIT_OF_NOISE_X32 >> 5) + _LEAST_LIMIT
         frame[_TURN] = 1

@@ -44,7 +44,7 @@ _STAGES = (
 _READING = const(1)
 _LEVEL = const(2)
 _NOISE = const(3)
-_CALM = const(6)
+_NOISE_LIMIT = const(6)
 _LAST = const(5)
 _ANCHOR = const(7)
 _BAND = const(8)
@@ -67,7 +67,7 @@ _SEEN = const(39)
 _MUTE = const(2)
 _ZERO = const(32768)
 
-_MOST_PERIODS = const(30000)
+_MOST_PERIODS = const(30000)  # so that a stage may shift a time by 16 bits
 _WRAP = const(0x3FFFFFFF)
 
 
@@ -96,8 +96,8 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
         # Some stages have work only after a jump or a gap, or when they have asked for a call.
         x = frame[_READING] - frame[_LAST]
         y = frame[_Y + _READING] - frame[_Y + _LAST]
-        x_room = (frame[_CALM] - x) | (frame[_CALM] + x)
-        y_room = (frame[_Y + _CALM] - y) | (frame[_Y + _CALM] + y)
+        x_room = (frame[_NOISE_LIMIT] - x) | (frame[_NOISE_LIMIT] + x)
+        y_room = (frame[_Y + _NOISE_LIMIT] - y) | (frame[_Y + _NOISE_LIMIT] + y)
         if frame[_ALERT] | (periods - 1) or (x_room | y_room) < 0:
             frame[_ALERT] = frame[_IS_SLOW]
             link, catch_up, parts, _stages = rarely

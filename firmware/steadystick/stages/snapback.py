@@ -12,7 +12,8 @@ the swing, and v for its rate. A free stick does all of these:
     it is back within its swing   u <= peak × 4p(1 - p), once p = time / swing is past 1/2
     it gains no new speed         u <= its peak so far + what its speed could add by p = 1/2
 
-The first sample that breaks any of them is a hand's, and gets through.
+The first sample that breaks any of them is a hand's, and gets through. Samples that are over 2.5 ms
+apart cannot show the last of them, and those over 35 ms apart show no release at all.
 """
 
 from .._viper import const, micropython, object, ptr32, uint
@@ -28,7 +29,7 @@ _UNSETTLED = const(46)
 _ZERO = const(32768)
 
 # Distances are quarters of a position, so below 2^14, and fractions are Q12. Speeds are distances
-# in a sample. Products stay below 2^30.
+# in a sample. Products stay below 2^31.
 _SIDE_X = const(1)  # the side of centre that it was last on, as a unit vector; biased
 _SIDE_Y = const(2)
 _LAST_X = const(3)  # biased

@@ -72,7 +72,7 @@ _HIGH = const(8)
 _OF_Y = const(16)
 
 _SWING = const(4200)  # counts: noise seldom swings this far, and a released stick not for long
-_CALM = const(6)
+_NEAR = const(1024)
 _MOST_SWINGS = const(11)
 _SWING_MS = const(14)
 _MOST_SKIPPED = const(12)  # by when it could be anywhere
@@ -137,7 +137,7 @@ def _watch(axis: ptr32, state: ptr32) -> object:
     while has_readings:
         reading = axis[_READING]
         jump = reading - state[_SOUND]
-        if not (state[_IS_CALM] and -_CALM < jump < _CALM):
+        if not (state[_IS_CALM] and -_NEAR < jump < _NEAR):
             suspicion = int(_suspicion(axis, state, periods - 1))
             if suspicion:
                 if state[_SUSPICION] and state[_SUSPICION] != _TOO_FAST:
@@ -150,8 +150,8 @@ def _watch(axis: ptr32, state: ptr32) -> object:
             if _is_floating(state, reading, periods):
                 fault = _FLOATING + state[_AXIS_CODE]
             state[_IS_CALM] = 0
-            is_inside = state[_LOWEST] + _CALM <= reading <= state[_HIGHEST] - _CALM
-            if is_inside and -_CALM < jump < _CALM and not suspicion | state[_SWING_TIME_LEFT]:
+            is_inside = state[_LOWEST] + _NEAR <= reading <= state[_HIGHEST] - _NEAR
+            if is_inside and -_NEAR < jump < _NEAR and not suspicion | state[_SWING_TIME_LEFT]:
                 state[_IS_CALM] = 1
         if not axis[_NEXT]:
             break

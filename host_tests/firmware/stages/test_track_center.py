@@ -197,3 +197,13 @@ def test_a_creep_is_followed(counts_a_second):
 def test_drift_is_followed_no_further_than_15_percent():
     found = outputs(line(33000, 33000 + 277 * 25, 170))
     assert np.flatnonzero(found)[0] / len(found) * 25 == pytest.approx(15 + 0.85 * 5, abs=0.8)
+
+
+@pytest.mark.parametrize("start", [[65535], [56000], range(20000, 50000, 9)])
+@pytest.mark.parametrize("end", [65535, 56000])
+def test_a_push_is_not_the_rest_though_it_started_there(start, end):
+    sources = Source().play(start), Source()
+    stick = steadystick.Stick(*sources)
+    sources[0].hold(32768)
+    found = move_x(stick, sources, np.r_[[32768] * 50, glide(32768, end, 15), [end] * 1500])
+    assert found[70:].min() > 20000
