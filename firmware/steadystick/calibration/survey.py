@@ -9,6 +9,9 @@ from .rim import Rim
 from .values import Calibration
 
 _LEAST_SIDE = const(1200)
+_BURST_MS = const(14)
+_JUMP = const(400)  # in a ms, and six times the noise
+_STILL_MS = const(500)
 _MOVE = const(300)  # and three times the noise
 
 
@@ -56,16 +59,25 @@ class Survey:
         self._center = (rests[0].center, rests[1].center if len(rests) > 1 else 0)
         # The median keeps a spike from being taken for an end.
         self._calm_x, self._calm_y = (Median(5, center).update for center in self._center)
+        self._last, self._jumped_ms = self._center, -_BURST_MS
         self._ends = [[center, center] for center in self._center]
         self._noise = max(found.noise for found in rests)
         self._rim = Rim(self._center) if centered and len(rests) == 2 else None
         self._releases = Releases(self._noise)
         self._place, self._span = self._center, 0
+        self._now_ms = 0
         self.moved_ms = self.grew_ms = 0  # when it last moved, and last went further than before
 
     def add(self, now_ms: int, x: int, y: int) -> None:
         if self._centered:
             self._releases.add(now_ms, x - self._center[0], y - self._center[1])
+        # What follows a jump may be a burst, which would pass the median.
+        jump = _JUMP * max(now_ms - self._now_ms, 1) + 6 * self._noise
+        if abs(x - self._last[0]) > jump or abs(y - self._last[1]) > jump:
+            self._jumped_ms = now_ms
+        self._last, self._now_ms = (x, y), now_ms
+        if now_ms - self._jumped_ms < _BURST_MS:
+            return
         x, y = self._calm_x(x), self._calm_y(y)
         x_ends, y_ends = self._ends
         if not x_ends[0] <= x <= x_ends[1]:
@@ -98,6 +110,14 @@ class Survey:
             _travel(name, found, low, high, self._centered)
             for name, found, (low, high) in zip(self._names, self._rests, self._ends)
         ]
+        if self._centered and self._now_ms - self.moved_ms >= _STILL_MS:
+            for name, (low, center, high), last in zip(self._names, travels, self._place):
+                middle = (low + high) // 2
+                if abs(center - middle) - abs(last - middle) > (high - low) // 25:
+                    raise ValueError(
+                        f"{name} was at {center} at first, but came to rest at {last}: "
+                        "keep your hand off it until it asks you to move it"
+                    )
         noises = [found.noise for found in self._rests if not found.at_rail]
         has_gate = self._rim and not self.unseen()
         return Calibration(

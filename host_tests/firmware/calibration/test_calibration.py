@@ -363,3 +363,18 @@ def test_it_says_so_when_it_cannot_save(pico):
     said, follow = [], follow_the_prompts(pico, {26: OLD.x})
     calibrate(Own(), say=lambda text: follow(text) or said.append(text))
     assert "Not saved" in said[-1] and "name=" in said[-1]
+
+
+def test_a_dropout_is_not_taken_for_an_end(pico):
+    say = follow_the_prompts(pico, {28: (12000, 12000, 55000)})
+    sound = pico.adc[28]
+    pico.adc[28] = lambda seconds: 0 if 1000 * seconds % 450 < 10 else sound(seconds)
+    assert calibrate(28, centered=False, say=say).x[::2] == (12000, 55000)
+
+
+def test_a_thumb_on_it_at_first_is_not_saved_as_its_centre(pico):
+    say = follow_the_prompts(pico, {26: (4000, 42000, 61000)})
+    rolling = pico.adc[26]
+    pico.adc[26] = lambda seconds: rolling(seconds) if seconds < 6 else 32768
+    with pytest.raises(ValueError, match="at 42000 at first, but came to rest at 32768"):
+        calibrate(26, say=say)
