@@ -148,8 +148,10 @@ def test_emulate_plays_a_trace_into_main(command, image, monkeypatch):
     assert (printed[0], printed[-1]) == (("0", "0"), (str(FULL), "0"))
 
 
-def test_bench_reports_every_row_and_that_nothing_allocates(command, emulated):
-    output = command("bench", "--port", emulated.port, "--seconds", 0)
+def test_bench_reports_every_row_and_that_nothing_allocates(command, image, monkeypatch):
+    monkeypatch.setenv("STEADYSTICK_UF2", str(image))
+    output = command("bench", "--seconds", 1)
+    print(output)
     rows = [line.split("|")[1:-1] for line in output.splitlines() if line.startswith("|")][2:]
     ours = {name.strip(): figures for name, *figures in rows if "float" not in name}
     assert {"Stick.update", "Stick.update, at rest", "stick.x", "Spring(20).step"} < set(ours)

@@ -60,7 +60,7 @@ def _show_memory(board: Board) -> None:
     for name, program in _PROGRAMS.items():
         spent_ms, size = footprint(board, program)
         print(f"{name}: {spent_ms} ms to load and start, and {size / 1000:.1f} kB of RAM")
-    sizes = range(50, 112, 2)
+    sizes = range(60, 122, 2)
     least = bisect.bisect(sizes, False, key=lambda kb: len(footprint(board, _STICK, kb)) == 2)
     print(f"a stick starts with {sizes.start + sizes.step * least} kB free")
 

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 EVEN = ss.Calibration((0, 32768, 65535), (0, 32768, 65535), noise=40)
 CALLS = 100  # few enough that no collection falls among the float versions' calls
-ROUNDS = 7  # for code that does not allocate: enough to take in the slow work's turns
+ROUNDS = 4  # for code that does not allocate: enough to take in the slow work's turns
+JOBS: "list[Any]" = []
 NO_ARGUMENT, SAMPLE, STEP, X, POSITION = range(5)
 # A noisy sweep with a jump in it, so that every branch has its turn.
 SAMPLES = [20000 + 150 * n + n * 7919 % 160 + (9000 if n > 90 else 0) for n in range(CALLS)]
@@ -30,6 +31,8 @@ def report(*fields: object) -> None:
 
 def batch_us(subject: "Any", way: "int | None", samples: "list[int]") -> int:
     """Time a use of `subject` for each sample, with interrupts off. With no way, the loop alone."""
+    for job in JOBS:  # so that a pause of ours does not make the first call a late one
+        job.restart_clock()
     state = machine.disable_irq()
     if way is None:
         began = time.ticks_us()
@@ -73,7 +76,7 @@ def measure(name: str, subject: "Any", way: int = SAMPLE, samples: "list[int]" =
     allocated, spent = allocated_by(subject, way, samples)
     allocated -= loop_bytes
     batches = [spent] + [batch_us(subject, way, samples) for _ in range(0 if allocated else ROUNDS)]
-    mean_us = (sum(batches) / len(batches) - loop_us) / CALLS
+    mean_us = (sum(batches) / len(batches) - loop_us) / len(samples)
 
     # Floats are run until the heap has filled once, to take in a collection.
     rounds = gc.mem_free() // allocated + 2 if name.startswith("float") else ROUNDS
@@ -84,12 +87,13 @@ def measure(name: str, subject: "Any", way: int = SAMPLE, samples: "list[int]" =
             worst_us = max(worst_us, batch_us(subject, way, one))
     # The clock counts whole µs. Taking off the least that a loop can seem to cost rounds up.
     worst_us -= min(batch_us(None, None, one) for _ in range(30))
-    report("call", name, mean_us, worst_us, allocated / CALLS)
+    report("call", name, mean_us, worst_us, allocated / len(samples))
 
 
 def measure_stick(name: str, sources: "Any" = (26, 27), **options: "Any") -> ss.Stick:
     options["calibration"] = options.get("calibration", EVEN)
     stick = ss.Stick(*sources, rate_hz=1000, **options)
+    JOBS[:] = [stick._job]
     stick.deadzone, stick.margin = 99, 0  # so that a failsafe arms, wherever the stick is
     for _ in range(300):
         stick.update()
@@ -111,8 +115,11 @@ if MOVING:
     measure("WeightedAverage([4, 3, 2, 1]).update", ss.WeightedAverage([4, 3, 2, 1]).update)
     measure("float stick", FloatStick(32768, 32768).update, NO_ARGUMENT)
 stick = measure_stick("")
-measure_stick(", failsafe, snapback, track_center", failsafe=True, snapback=True, track_center=True)
+measure_stick(", no snapback or track_center", snapback=False, track_center=False)
+measure_stick(", failsafe", failsafe=True)
 if MOVING:
+    JOBS[:] = [stick._job]
+    measure("Stick.update, 100 ms late", lambda _: stick._job.sample_now(100), SAMPLE, SAMPLES[:5])
     measure_stick(", oversample=1", oversample=1)
     gated = EVEN.but(gate=(1000,) * 32)
     measure_stick(
@@ -121,5 +128,6 @@ if MOVING:
     if WITH_MUX:
         mux = ss.Mux(26, select=(2, 3, 4))
         measure_stick(", on a Mux", (mux[0], mux[1]))
+    JOBS.clear()
     measure("stick.x", stick, X)
     measure("stick.position", stick, POSITION)
