@@ -3,7 +3,7 @@
 import sys
 
 from ._viper import const, micropython, object, ptr32, shortcut, uint
-from .inputs.hardware import clock, tidy_heap
+from .inputs import hardware
 from .options import TABLE, Option, checked
 from .stages.pipeline import Pipeline
 from .timer import Job, start_job, stop_job
@@ -129,7 +129,7 @@ class Control:
             self._sample_for_a_read()
 
     def _sample_for_a_read(self) -> None:
-        has_a_clock = clock() is not int
+        has_a_clock = hardware.clock() is not int
         self._job.sample_now(0 if self._sampler == _EACH_READ and has_a_clock else _FRESH_MS)
         if self._sampler == _NOBODY_YET:
             try:
@@ -211,9 +211,9 @@ class AnalogControl(Control):
 
     def _start_up(self, settings: "dict[str, Any]") -> Pipeline:
         """Open the sources, and find a calibration."""
-        tidy_heap()
+        hardware.tidy_heap()
         channels = self._open_channels()
-        tidy_heap()
+        hardware.tidy_heap()
         from .calibration import startup
 
         self._given["calibration"], readings = startup.settle(

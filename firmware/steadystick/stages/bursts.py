@@ -28,6 +28,7 @@ _NOISE_LIMIT = const(6)
 _LAST = const(5)
 _HELD_BACK = const(14)
 _PERIODS = const(40)
+_PERIOD_US = const(52)
 _LONGEST_BURST = const(53)
 _NOW = const(41)
 _ALERT = const(44)
@@ -46,18 +47,24 @@ _DEPTH = const(7)  # and the greatest
 _LAST_STEP = const(8)  # in its own direction, or 0
 # What has been seen before it:
 _KNOWN_DEPTH = const(9)  # of bursts, or 0
-_KNOWN_ROUNDED = const(10)  # a capacitor rounds their edges
-_ACTIVITY = const(11)  # the recent offset, outside runs
-_ACTIVE_AT = const(12)
-_BUSY = const(13)  # how far the time in runs has been ahead of the time outside them
-_RUN_ENDED_AT = const(14)
-_MOMENT = const(15)  # 2 ms, in periods: less than any burst, and the activity's half-life
-_ALWAYS_HOLDS_FIRST = const(16)
-_WORDS = const(17)
+_KNOWN_READING = const(10)  # the first of the last one
+_KNOWN_ROUNDED = const(11)  # a capacitor rounds their edges
+_ACTIVITY = const(12)  # the recent offset, outside runs
+_ACTIVE_AT = const(13)
+_BUSY = const(14)  # how far the time in runs has been ahead of the time outside them
+_RUN_ENDED_AT = const(15)
+_MOMENT = const(16)  # 2 ms, in periods: less than any burst, and the activity's half-life
+_ALWAYS_HOLDS_FIRST = const(17)
+_HAND_SPEED = const(18)  # no spring sets off faster than this
+_WORDS = const(19)
 
 _WRAP = const(0x3FFFFFFF)
+_FINE_GAP_US = const(2500)
+_SMALL_DEPTH = const(8000)
 _LEAST_DEPTH = const(400)  # a quiet rig has no need to slow its steps for less
 _RECENT_READINGS = const(4)
+_FASTEST_START_A_MS = const(11000)
+_COASTING_ERROR = const(2000)  # the most, in a run
 _BUSY_RUNS = const(3)  # past this many longest runs, it is noise that has grown, and not bursts
 
 
@@ -91,22 +98,31 @@ def _follow_run(axis: ptr32, state: ptr32, frame: ptr32) -> object:
     elif state[_SAMPLES] == 3 and state[_LAST_STEP] * 3 > state[_FIRST_SIZE]:
         is_hand = step * 4 > state[_LAST_STEP] * 3
 
+    if state[_FIRST_SIZE] // frame[_PERIODS] > state[_HAND_SPEED]:
+        is_hand = False
+
     is_rounded = (depth - state[_FIRST_SIZE]) * 2 > axis[_NOISE_LIMIT]
     is_back = size * 2 < depth
+    is_over = is_back and size < axis[_NOISE_LIMIT] + _COASTING_ERROR
     if not was_held and depth < -2 * step < 3 * depth:  # a step back as large as the jump
-        is_back = True
+        is_back = is_over = True
     was_burst = is_back and -8 * step > depth and depth > _LEAST_DEPTH  # it did not just drift back
     if was_burst and age_before >= state[_MOMENT] and age_before > 1:
-        known = state[_KNOWN_DEPTH] - (state[_KNOWN_DEPTH] >> 2)
+        known = state[_KNOWN_DEPTH] - (state[_KNOWN_DEPTH] >> 6)
         state[_KNOWN_DEPTH] = depth if depth > known else known
+        first = 0 - state[_FIRST_SIZE] if state[_IS_DOWN] else state[_FIRST_SIZE]
+        state[_KNOWN_READING] = state[_BEFORE] + first
         if is_rounded:
             state[_KNOWN_ROUNDED] = 1
     is_fading = (
         axis[_NOISE_LIMIT] < size * 4 and size * 8 < state[_LAST_SIZE] * 7 and age <= 2 * longest
     )
     is_too_long = age > (longest + state[_MOMENT] if is_rounded else longest)
+    coasted = axis[_EXPECTED] - state[_BEFORE]
+    if was_held and (coasted if coasted > 0 else 0 - coasted) > 2 * state[_FIRST_SIZE]:
+        is_too_long = True  # coasting could do more harm than the run
 
-    if is_hand or ((is_back or is_too_long) and not is_fading):
+    if is_hand or ((is_over or is_too_long) and not is_fading):
         state[_AGE] = 0
         state[_ACTIVITY] = size if was_held or size > depth else depth
         state[_ACTIVE_AT] = state[_RUN_ENDED_AT] = frame[_NOW]
@@ -154,6 +170,13 @@ def _hold_back_bursts(axis: ptr32, state: ptr32) -> object:
         is_armed = state[_KNOWN_DEPTH] > 0 and state[_BUSY] < _BUSY_RUNS * frame[_LONGEST_BURST]
         holds = is_armed and axis[_HELD_BACK] > 0
         if is_new:
+            # Where samples are far apart any flick is a jump, so it must be like a burst too.
+            is_as_small = size < state[_KNOWN_DEPTH] + noise_limit and size < _SMALL_DEPTH
+            is_as_far = 0 - noise_limit < reading - state[_KNOWN_READING] < noise_limit
+            if frame[_PERIODS] * frame[_PERIOD_US] > _FINE_GAP_US and not (
+                is_as_small or is_as_far
+            ):
+                is_armed = False
             holds = is_armed or state[_ALWAYS_HOLDS_FIRST] > 0
         if state[_AGE] and holds:
             axis[_HELD_BACK] = reading + 1
@@ -179,6 +202,7 @@ class Bursts(Stage):
         for state in self.records:
             state[_MOMENT] = max(2 * rate_hz // 1000, 1)
             state[_ALWAYS_HOLDS_FIRST] = failsafe
+            state[_HAND_SPEED] = min(_FASTEST_START_A_MS * 1000 // rate_hz, 65535)
 
     def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
         state[_AGE] = state[_ACTIVITY] = axis[_HELD_BACK] = 0

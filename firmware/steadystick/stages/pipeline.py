@@ -1,7 +1,7 @@
 """One sample, from end to end: which stages there are, in what order, and running them."""
 
 from .._viper import address, const, micropython, object, ptr32, uint
-from ..inputs.hardware import clock, tidy_heap
+from ..inputs import hardware
 from .catch_up import catch_up
 from .core import new_frame
 
@@ -203,14 +203,14 @@ class Pipeline:
         for place, needs, module, name in _STAGES:
             if not needs or settings[needs]:
                 if not self._stages:
-                    tidy_heap()
+                    hardware.tidy_heap()
                 kind = getattr(__import__(module, globals(), None, (name,), 1), name)
                 stages.append(self._stage(kind, settings))
                 steps[place].append((stages[-1].step, stages[-1].state, None))
         if self._switch:
             steps["always"].append((_poll, self._switch.sample, None))
         read, smooth = self._reader[:2], steps["smooth"][0][:2]
-        rarely = (_linked(steps["alert"]), catch_up, read + smooth + (clock(),), stages)
+        rarely = (_linked(steps["alert"]), catch_up, read + smooth + (hardware.clock(),), stages)
         hold, second = steps["shape"][:2]
         shaping = hold[:2] + second[:2] + (_linked(steps["shape"][2:]),)
         first = (self.frame_at,) + read + (_linked(steps["always"]),) + smooth

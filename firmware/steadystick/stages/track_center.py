@@ -7,8 +7,10 @@ where the stick keeps still is taken for its rest on any of three kinds of evide
                 that in 18 ms, and stayed where it landed. One step is not a spring, so two in a
                 row must be that fast. The place must be likely: within 15% of the nominal centre,
                 or where it was at power-on. If it rang, any place clear of the ends will do.
-    a guess     Until the centre is known, a place that is less than half as far from the middle
-                of the range is a better guess. So is the place at power-on, if it goes back there.
+                Samples that are far apart cannot show that, so there it must come back from two
+                pushes in a row to the same likely place.
+    a guess     Until the centre is known, a place that is under 3/4 as far from the middle of the
+                range is a better guess. So is the place at power-on, if it goes back there.
     drift       It has been within 1% of the rest for a second. The rest follows at up to 0.25% a
                 second, and by 15% at most.
 
@@ -33,6 +35,7 @@ _HELD = const(9)
 _DRIFT_LOW = const(12)
 _DRIFT_HIGH = const(13)
 _PERIODS = const(40)
+_PERIOD_US = const(52)
 _LONGEST_BURST = const(53)
 _NOW = const(41)
 _ALERT = const(44)
@@ -57,27 +60,29 @@ _REST = const(12)
 _CENTER = const(13)  # as calibrated, or as guessed at start
 _NOMINAL = const(14)  # about which a rest is likely
 _POWER_ON = const(15)  # or _NOWHERE
-_GUESS_OFFSET = const(16)  # how far the best guess so far is from the middle
-_DRIFT_START = const(17)
-_LOWEST_REST = const(18)
-_HIGHEST_REST = const(19)
-_PERCENT = const(20)  # of the travel
+_CAME_BACK_TO = const(16)  # after the last push, if that was not its rest; or _NOWHERE
+_GUESS_OFFSET = const(17)  # how far the best guess so far is from the middle
+_DRIFT_START = const(18)
+_LOWEST_REST = const(19)
+_HIGHEST_REST = const(20)
+_PERCENT = const(21)  # of the travel
 # In x's record alone:
-_STILL_SINCE = const(21)
-_QUARTERS_STILL = const(22)  # of a second
-_DRIFT_TIME = const(23)  # when the rest last followed
-_WAS_PUSHED = const(24)
-_IS_KNOWN = const(25)
-_QUARTER_SECOND = const(26)
-_LANDING_TIME = const(27)
-_RETURN_TIME = const(28)  # Q4
-_WORDS = const(29)
+_STILL_SINCE = const(22)
+_QUARTERS_STILL = const(23)  # of a second
+_DRIFT_TIME = const(24)  # when the rest last followed
+_WAS_PUSHED = const(25)
+_IS_KNOWN = const(26)
+_QUARTER_SECOND = const(27)
+_LANDING_TIME = const(28)
+_RETURN_TIME = const(29)  # Q4
+_WORDS = const(30)
 
 _BIAS = const(1 << 17)
 _NOWHERE = const(1 << 18)
 _WRAP = const(0x3FFFFFFF)
 _MIDDLE = const(32768)
 _RETURN_MS = const(18)
+_BLIND_GAP_US = const(2500)  # samples that are further apart may miss a release
 _LANDING_MS = const(50)
 _QUARTERS_TO_GUESS = const(2)
 _QUARTERS_TO_DRIFT = const(4)
@@ -88,20 +93,24 @@ _LIKELY = const(15)
 _SAME_PLACE = const(3)
 _SLIP = const(2)  # from where it landed,
 _RINGING_SLIP = const(8)  # or if it was still ringing then
-_LEAST_GUESS_OFFSET = const(6)
+_LEAST_GUESS_OFFSET = const(4)
 
 # What the stillness shows, from the weakest to the strongest.
 _NOTHING = const(0)
 _MAY_BE_A_GUESS = const(1)
 _AT_REST = const(2)
-_BACK_AT_REST = const(3)
-_RELEASED = const(4)
-_RANG = const(5)
+_BACK_ELSEWHERE = const(3)
+_BACK_AT_REST = const(4)
+_RELEASED = const(5)
+_RANG = const(6)
 
 
 @micropython.viper
 def _weigh_evidence(axis: ptr32, state: ptr32) -> int:
     shared = state
+    is_a_return = shared[_WAS_PUSHED] > 0 and shared[_QUARTERS_STILL] >= _QUARTERS_TO_GUESS
+    is_a_blind_return = is_a_return and axis[_PERIODS] * axis[_PERIOD_US] > _BLIND_GAP_US
+    is_repeated = is_a_blind_return
     was_released = has_rung = came_by_step = False
     is_at_rest = is_likely = is_near_likely = is_possible = True
     while True:
@@ -123,6 +132,9 @@ def _weigh_evidence(axis: ptr32, state: ptr32) -> int:
             came_by_step = True
         else:
             state[_STEP_END] = _NOWHERE
+        if is_a_blind_return:
+            from_last = spot - state[_CAME_BACK_TO]
+            is_repeated = is_repeated and (from_last if from_last > 0 else 0 - from_last) < percent
         if state[_TOP_SPEED]:
             rang = state[_REVERSALS] > 1
             way = spot - state[_ORIGIN] if spot > state[_ORIGIN] else state[_ORIGIN] - spot
@@ -142,10 +154,12 @@ def _weigh_evidence(axis: ptr32, state: ptr32) -> int:
 
     if is_possible and has_rung:
         return _RANG
-    if is_possible and was_released and is_likely:
+    if is_possible and is_likely and (was_released or is_repeated):
         return _RELEASED
     if is_at_rest:
         return _BACK_AT_REST if shared[_WAS_PUSHED] else _AT_REST
+    if is_a_blind_return and is_likely and shared[_IS_KNOWN]:
+        return _BACK_ELSEWHERE
     if shared[_IS_KNOWN] or came_by_step or shared[_QUARTERS_STILL] < _QUARTERS_TO_GUESS:
         return _NOTHING
     return _MAY_BE_A_GUESS if is_near_likely else _NOTHING
@@ -154,7 +168,8 @@ def _weigh_evidence(axis: ptr32, state: ptr32) -> int:
 @micropython.viper
 def _move_rest(axis: ptr32, state: ptr32, evidence: int) -> object:
     frame = axis
-    if evidence >= _BACK_AT_REST:
+    shared = state
+    if evidence >= _BACK_ELSEWHERE:
         state[_IS_KNOWN] = 1
         state[_WAS_PUSHED] = 0
     quarters = 0  # of drift to make up
@@ -169,16 +184,20 @@ def _move_rest(axis: ptr32, state: ptr32, evidence: int) -> object:
         percent = state[_PERCENT]
         rest = state[_REST]
         is_new = evidence >= _RELEASED
+        if evidence >= _AT_REST:
+            state[_CAME_BACK_TO] = spot if evidence == _BACK_ELSEWHERE else _NOWHERE
         if evidence == _RANG:
             state[_NOMINAL] = state[_POWER_ON] = spot
         elif evidence == _MAY_BE_A_GUESS:
             offset = spot - _MIDDLE if spot > _MIDDLE else _MIDDLE - spot
-            is_better = 2 * offset < state[_GUESS_OFFSET] > _LEAST_GUESS_OFFSET * percent
+            is_better = 4 * offset < 3 * state[_GUESS_OFFSET]
+            is_better = is_better and state[_GUESS_OFFSET] > _LEAST_GUESS_OFFSET * percent
             is_home = (
                 state[_POWER_ON] == state[_CENTER] and 0 - percent < spot - state[_CENTER] < percent
             )
             if is_better or is_home:
                 state[_GUESS_OFFSET] = offset
+                shared[_WAS_PUSHED] = 0  # so that keeping still here does not confirm it
                 is_new = True
         if is_new:
             rest = state[_DRIFT_START] = spot
@@ -283,6 +302,7 @@ class TrackCenter(Stage):
             else:
                 state[_LOWEST_REST] = max(center - _LIKELY * percent, 0)
                 state[_HIGHEST_REST] = center + _LIKELY * percent
+            state[_CAME_BACK_TO] = _NOWHERE
             state[_IS_KNOWN] = not power_on
             state[_QUARTER_SECOND] = max(rate_hz // 4, 1)
             state[_LANDING_TIME] = _LANDING_MS * rate_hz // 1000

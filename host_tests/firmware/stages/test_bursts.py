@@ -117,3 +117,27 @@ def test_with_failsafe_a_lone_spike_never_reaches_the_filter(spike):
     axis, source = plain(lib, "Axis", noise=40, **options)
     assert not drive(axis, [source], [32768] * 200 + [spike] + [32768] * 20).any()
     assert drive(axis, [source], [42768] * 5)[-1] > 9500
+
+
+def test_ragged_dropouts_are_held_back():
+    source, random = Source(39000, 80), np.random.default_rng(0)
+    pedal = steadystick.Axis(source, centered=False)
+    shares = np.where(np.arange(4000) % 253 > 247, random.uniform(0, 0.6, 4000), 1)
+    assert np.ptp(drive(pedal, [source], 39000 * shares)[300:]) < 100
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounded_sags_never_take_a_knob_beyond_them(seed):
+    source = Source(30000, 80, seed)
+    knob = steadystick.Knob(source)
+    values = drive(knob, [source], sags(770, 4, 20.3, 0.5)(one_axis([30000] * 5000)))
+    assert set(values) <= {56, 57, 58}
+    assert changes(values[1000:]) <= 4
+
+
+def test_in_a_slow_loop_bursts_do_not_delay_a_flick():
+    levels = np.r_[
+        sags(2500, 3, 102)(np.full((2000, 2), 32768)), glide((32768,) * 2, (60000,) * 2, 40)
+    ]
+    times = np.arange(0, len(levels), 10)
+    assert in_a_loop(levels, times, 80)[-4:] == pytest.approx(levels[times][-4:], abs=400)

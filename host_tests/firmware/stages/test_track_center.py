@@ -38,7 +38,7 @@ def calibrated(travel=EVEN, **options):
     return stick, sources
 
 
-@pytest.mark.parametrize("held", [45000, 22000, 38000, 52000, 62000])
+@pytest.mark.parametrize("held", [45000, 22000, 34600, 38000, 52000, 62000])
 @pytest.mark.parametrize("way", [*RELEASES, "eased"])
 def test_held_at_power_on_it_reads_zero_within_a_second_and_then_has_its_range(held, way):
     stick, sources = uncalibrated(held)
@@ -72,10 +72,11 @@ def test_on_5_volts_it_warns_and_reads_zero_at_rest_and_after_each_release(rest,
         assert move_x(stick, sources, released(push, rest, RELEASES[way]))[-1] == 0
 
 
-def test_a_guess_that_was_right_after_all_is_taken_back():
-    stick, sources = uncalibrated(37000, library=lib)
-    move_x(stick, sources, np.r_[glide(37000, 32800, 300), [32800] * 1000])
-    assert move_x(stick, sources, np.r_[glide(32800, 37000, 300), [37000] * 1000])[-1] == 0
+@pytest.mark.parametrize("rest", [37000, 49600])
+def test_a_guess_that_was_right_after_all_is_taken_back(rest):
+    stick, sources = uncalibrated(rest, library=lib)
+    move_x(stick, sources, np.r_[glide(rest, 31000, 300), [31000] * 1500])
+    assert move_x(stick, sources, np.r_[glide(31000, rest, 300), [rest] * 1000])[-1] == 0
 
 
 def test_a_level_that_is_set_in_one_step_is_a_push():
@@ -207,3 +208,15 @@ def test_a_push_is_not_the_rest_though_it_started_there(start, end):
     sources[0].hold(32768)
     found = move_x(stick, sources, np.r_[[32768] * 50, glide(32768, end, 15), [end] * 1500])
     assert found[70:].min() > 20000
+
+
+@pytest.mark.parametrize("gap_ms", [5, 20, 100])
+def test_in_a_slow_loop_two_returns_to_one_place_put_a_cold_centre_right(pico, gap_ms):
+    stick = lib.Stick(26, 27, calibration=lib.Calibration(EVEN, EVEN, 40))
+    found = []
+    for pico.adc[26] in (60000, 37000, 60000, 35500, 5000, 35500):
+        for _ in range(900 // gap_ms):
+            pico.advance_ms(gap_ms)
+            stick.update()
+        found.append(stick.x)
+    assert found[1] > found[3] > found[5] == 0
