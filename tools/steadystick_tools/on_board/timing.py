@@ -94,7 +94,7 @@ def measure_stick(name: str, sources: "Any" = (26, 27), **options: "Any") -> ss.
     options["calibration"] = options.get("calibration", EVEN)
     stick = ss.Stick(*sources, rate_hz=1000, **options)
     JOBS[:] = [stick._job]
-    stick.deadzone, stick.margin = 99, 0  # so that a failsafe arms, wherever the stick is
+    stick.margin, stick.deadzone = 0, 99  # so that a failsafe arms, wherever the stick is
     for _ in range(300):
         stick.update()
     stick.deadzone, stick.margin = 5, 3
