@@ -378,3 +378,10 @@ def test_a_thumb_on_it_at_first_is_not_saved_as_its_centre(pico):
     pico.adc[26] = lambda seconds: rolling(seconds) if seconds < 6 else 32768
     with pytest.raises(ValueError, match="at 42000 at first, but came to rest at 32768"):
         calibrate(26, say=say)
+
+
+def test_a_stick_that_was_hardly_moved_is_refused_with_none_saved_too(pico):
+    say = follow_the_prompts(pico, {26: OLD.x, 27: (30100, 31000, 31900)}, stop_s=3)
+    with pytest.raises(ValueError, match=r"^y \(GP27\) stayed near"):
+        calibrate(26, 27, seconds=2, say=say)
+    assert not FILE.exists()
