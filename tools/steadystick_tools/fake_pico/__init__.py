@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from .circuit import Circuit, Wiring
 from .clock import Clock, time_functions
 from .machine import Pin, new_machine
 from .program import PowerOff, Program
@@ -53,6 +54,7 @@ class Pico:
         self.adc: dict[int, Level] = {26: 32768, 27: 32768, 28: 32768, 29: 32768, 30: 14021}
         self.pulls: dict[int, int | None] = {}
         self.pins = Pins(self.pulls)
+        self.circuit = Circuit(lambda: self.seconds, lambda pin: bool(self.level(self.pins[pin])))
         self.pwm: dict[int, int] = {}
         self.usb = Usb()
         self.i2c: Any = None
@@ -126,6 +128,10 @@ class Pico:
         for pin, axis in zip(pins, found.axes, strict=False):
             self.adc[pin] = lambda now, axis=axis: found.at(axis, now - began)  # type: ignore[misc]
         return 1000 * float(found.seconds[-1])
+
+    def stick(self, *pins: int | str, select: Sequence[int] = (), **parts: Any) -> Wiring:
+        """Join real potentiometers to one pin or two, in place of `adc`, and return their wires."""
+        return self.circuit.add(pins, select, **parts)
 
     def save(self, calibration: "Calibration", name: str = "26,27") -> None:
         """Save a calibration on the board, for some pins or for a control's `name`."""

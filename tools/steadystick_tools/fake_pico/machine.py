@@ -14,6 +14,10 @@ _LED = 25
 _TEMPERATURE = 30  # where `Pico.adc` keeps channel 4
 
 
+_CONVERSION_US = 4  # with its call
+_FIRST_PAD = 0x4001C004
+
+
 class _Part:
     pico: ClassVar["Pico"]
 
@@ -47,6 +51,7 @@ class Pin(_Part):
         if level is None:
             return int(bool(self.pico.level(self.pico.pins[self.number])))
         self.pico.pins[self.number] = int(bool(level))
+        self.pico.circuit.rejoin()
         return None
 
     __call__ = value
@@ -83,7 +88,26 @@ class ADC(_Part):
         return f"<ADC channel={self._pin - 26}>"
 
     def read_u16(self) -> int:
+        if self.pico.circuit.is_wired(self._pin):
+            self.pico.clock.now_us += _CONVERSION_US  # or else no pull could move it
+            return self.pico.circuit.counts(self._pin)
         return min(max(round(self.pico.level(self.pico.adc[self._pin])), 0), 65535)
+
+
+class _Pads(_Part):
+    """`mem32`, for the registers that have each pin's pulls."""
+
+    def _pin(self, address: int) -> int:
+        if address - _FIRST_PAD not in range(0, 30 * 4, 4):
+            raise NotImplementedError(f"mem32 has only the pads' registers here, got {address:#x}")
+        return (address - _FIRST_PAD) // 4
+
+    def __getitem__(self, address: int) -> int:
+        return self.pico.circuit.pads.get(self._pin(address), 0)
+
+    def __setitem__(self, address: int, word: int) -> None:
+        self.pico.circuit.pads[self._pin(address)] = int(word)
+        self.pico.circuit.rejoin()
 
 
 class PWM(_Part):
@@ -177,6 +201,7 @@ def new_machine(pico: "Pico", wait_us: Callable[[float], None]) -> ModuleType:
     parts.update(dict.fromkeys(("I2C", "SoftI2C", "SPI", "SoftSPI"), _Bus))
     vars(module).update(
         {name: type(name, (part,), {"pico": pico}) for name, part in parts.items()},
+        mem32=type("mem32", (_Pads,), {"pico": pico})(),
         disable_irq=disable_irq,
         enable_irq=partial(setattr, pico.clock, "held"),
         idle=partial(wait_us, 100),
