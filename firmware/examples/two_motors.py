@@ -26,16 +26,11 @@ class Motor:
 
 left, right = Motor(2, 3), Motor(4, 5)
 stick = Stick(26, 27, deadzone=8, curve=40, failsafe=True)
-reported = None
 try:
     while True:
         steering, throttle = stick.position
         left.drive(throttle + steering)
         right.drive(throttle - steering)
-        fault = stick.fault
-        if fault != reported:
-            print(fault or "sound again")
-            reported = fault
         time.sleep_ms(10)
 finally:
     left.drive(0)

@@ -22,7 +22,8 @@ _OUTPUT = const(38)
 _NEEDS_CONTROL = const(43)
 
 _START_UP_MODULES = const(
-    "calibration.startup calibration.storage calibration.rest inputs.channel inputs.pins"
+    "calibration.startup calibration.storage calibration.rest calibration.wiring faults "
+    "inputs.channel inputs.pins"
 )
 
 
@@ -194,6 +195,7 @@ class AnalogControl(Control):
     def __init__(self, sources: "tuple[Any, ...]", **given: "Any") -> None:
         super().__init__()
         self._sources, self._given = sources, given
+        self._wiring: dict[str, Any] = {"wires": None, "wire_fault": 0}
         settings = checked(given, len(sources))  # a mistake is refused at once
         self._switch = None
         if settings["button"] is not None:
@@ -202,10 +204,11 @@ class AnalogControl(Control):
             self._switch = Switch(settings["button"], settings["rate_hz"])
         self._pipeline = pipeline = self._start_up(settings)
         _forget_start_up()  # before the stages are loaded, so that both never need room at once
-        pipeline.begin(checked(given, len(sources)))
+        pipeline.begin(self._settings(given))
         self._frame_at = pipeline.frame_at
         self._sample_with(pipeline.sample, given["rate_hz"], pipeline.is_on_pins)
         given["rate_hz"] = settings["rate_hz"]
+        self._tell_of_fault()
         for warning in pipeline.warnings():
             self._warn(warning)
 
@@ -213,6 +216,7 @@ class AnalogControl(Control):
         """Open the sources, and find a calibration."""
         hardware.tidy_heap()
         channels = self._open_channels()
+        faults = self._survey_wires(channels, settings) if settings["check_wires"] else []
         hardware.tidy_heap()
         from .calibration import startup
 
@@ -224,8 +228,22 @@ class AnalogControl(Control):
             settings["name"],
             self._unmeasured_noise,
             settings["track_center"] and not settings["failsafe"],
+            bool(faults),
         )
         return Pipeline(settings, channels, readings, self._switch)
+
+    def _survey_wires(self, channels: "list[Channel]", settings: "dict[str, Any]") -> "list[int]":
+        hardware.tidy_heap()
+        from .calibration import wiring
+
+        wires, faults = wiring.survey(channels, settings["centered"])
+        for message in wiring.messages(channels, faults):
+            self._warn(message)
+        self._wiring = {"wires": wires, "wire_fault": faults[0] if faults else 0}
+        return faults
+
+    def _settings(self, given: "dict[str, Any]") -> "dict[str, Any]":
+        return dict(checked(given, len(self._sources)), **self._wiring)
 
     def _open_channels(self) -> "list[Channel]":
         from .inputs.channel import open_channels
@@ -233,12 +251,33 @@ class AnalogControl(Control):
         return open_channels(self._sources, self._given["oversample"], self._given["settle_reads"])
 
     def _use(self, given: "dict[str, Any]") -> None:
-        self._pipeline.use(checked(given, len(self._sources)))
+        self._pipeline.use(self._settings(given))
         self._given = given
 
     @micropython.native
     def _rest(self) -> None:
         self._pipeline.stop()
+
+    @micropython.native
+    def _before_read(self) -> None:
+        Control._before_read(self)
+        if self._pipeline.untold_fault():
+            self._tell_of_fault()
+
+    def _describe(self, fault: int) -> str:
+        from .faults import describe
+
+        return describe(fault, self._pipeline.labels)
+
+    def _tell_of_fault(self) -> None:
+        """Print a new fault. A read does this, since printing could block a sample."""
+        fault = self._pipeline.untold_fault()
+        try:
+            if fault:
+                self._warn(self._describe(fault))
+                self._pipeline.told()
+        except MemoryError:  # this read is in an interrupt, so a later one will do it
+            self._pipeline.ask_control(True)
 
     def _before_output(self) -> None:
         self._pipeline.ask_control(False)
@@ -261,9 +300,16 @@ class AnalogControl(Control):
 
     @property
     def fault(self) -> "str | None":
-        """With `failsafe=True`, why it reads 0. Otherwise None."""
+        """What is wrong with its wires or its source, or None."""
         self._before_read()
-        return self._pipeline.fault()
+        fault = self._pipeline.fault()
+        return self._describe(fault) if fault else None
+
+    @property
+    def armed(self) -> bool:
+        """False while a fault, or the wait for rest, holds the output at rest."""
+        self._before_read()
+        return self._pipeline.is_armed()
 
     @property
     def pressed(self) -> bool:
@@ -298,7 +344,8 @@ class AnalogControl(Control):
         was_running, sampler = self.running, self._sampler
         self.stop()
         try:
-            self.calibration = guide(self._open_channels(), name, seconds, centered, say)
+            channels, asks = self._open_channels(), self._given["check_wires"]
+            self.calibration = guide(channels, name, seconds, centered, say, asks)
         finally:
             if sampler != _THE_PROGRAM:  # the next read starts it again
                 self._sampler = _NOBODY_YET

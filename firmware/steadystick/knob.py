@@ -30,6 +30,7 @@ class Knob(AnalogControl):
         margin: float = 2,
         invert: bool = False,
         name: "str | None" = None,
+        check_wires: bool = True,
     ) -> None:
         super().__init__(
             (source,),
@@ -45,6 +46,7 @@ class Knob(AnalogControl):
             margin=margin,
             invert=invert,
             name=name,
+            check_wires=check_wires,
         )
 
     @property

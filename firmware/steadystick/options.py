@@ -45,6 +45,7 @@ TABLE: "dict[str, tuple[Any, ...]]" = {
     "button": (None, _FIXED, _checked_in_use),
     "calibration": (None, _LIVE, _checked_in_use),
     "centered": (True, _FIXED, _flag),
+    "check_wires": (True, _FIXED, _flag),
     "curve": (0, _LIVE, integer, 0, 100),
     "deadzone": (5, _LIVE, _hundredths, 0, 99),
     "failsafe": (False, _FIXED, _flag),

@@ -1,10 +1,13 @@
 """Layer 3: the library on an emulated Pico."""
 
+from functools import partial
+
 import steadystick
 from rig import ROOT, cpython_output
 from steadystick_tools.commands.bench import footprint
 from steadystick_tools.device.board import Board, lines_from
 from steadystick_tools.device.emulator import EmulatedPico
+from steadystick_tools.fake_pico.circuit import Circuit
 
 SCRIPTS = ROOT / "host_tests" / "boards" / "on_board"
 CODES = {26: 1000, 27: 3000, 28: 4095}
@@ -36,6 +39,49 @@ def test_pins_timers_and_files(emulated):
         *["raised", "then 0 False"] * 2,
         "saved Calibration(x=(1, 2, 3), y=(1, 32768, 65535), noise=6)",
     ]
+
+
+def with_a_circuit(board):
+    """Put the fixture's model behind the emulated pins and pads."""
+    gpio, pads = board.mcu.gpio, board.mcu.pads_bank0
+    circuit = Circuit(lambda: board.seconds, lambda pin: board.mcu.sio.gpio_value >> pin & 1)
+    write = pads.write_uint32
+
+    def write_and_follow(offset, value):
+        write(offset, value)
+        circuit.pads.update({pin: gpio[pin].pad_value for pin in (26, 27, 28)})
+        circuit.rejoin()
+
+    pads.write_uint32 = write_and_follow
+    for pin in (2, 3, 4):
+        gpio[pin].add_listener(lambda *_: circuit.rejoin())
+    board.pins = lambda pin, _: circuit.counts(pin) if circuit.is_wired(pin) else 0
+    return circuit
+
+
+def test_broken_wires_are_noticed_in_time_and_nothing_allocates(emulated):
+    circuit = with_a_circuit(emulated)
+    plain = circuit.add((26, 27), (), farads=100e-9, noise=160)
+    muxed = circuit.add(("28:1", "28:6"), (2, 3, 4), noise=160, hum=9000)
+    cuts = [(plain, "ground", 10), (plain, "supply", 10), (plain, "y", 1000)]
+    cuts += [(muxed, "ground", 10), (muxed, "x", 50)]
+    steps = [step for rig, wire, _ in cuts for step in (partial(rig.cut, wire), rig.mend)]
+    is_high = [False]
+
+    def next_step(*_):
+        if is_high[0] != bool(emulated.mcu.sio.gpio_value >> 15 & 1):
+            is_high[0] = not is_high[0]
+            steps.pop(0)()
+
+    emulated.mcu.gpio[15].add_listener(next_step)
+    lines = Board(emulated.port).mpremote("run", str(SCRIPTS / "wires.py")).splitlines()
+    print(*lines, sep="\n")
+    assert lines.count("sound 0 (0, 0) None") == 2 and lines[-1] == "pads 0 0 0"
+    results = [line.split(maxsplit=3)[1:] for line in lines if line.startswith("step")]
+    for (_, wire, within_ms), cut, mended in zip(cuts, results[::2], results[1::2], strict=True):
+        assert int(cut[0]) <= within_ms and cut[1] == "0" and cut[2].startswith("(0, 0)")
+        assert (wire if len(wire) > 1 else f"{wire} (GP") in cut[2]
+        assert int(mended[0]) <= 200 and mended[1:] == ["0", "(0, 0) None"]
 
 
 def test_nothing_locks_the_board_or_ends_sampling(emulated):

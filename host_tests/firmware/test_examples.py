@@ -157,6 +157,7 @@ def test_ads1115(pico, capsys):
         ((3.3, 1.65), True),
     ):
         pico.advance_ms(520)
-    *moves, fault = changes(capsys)
+    printed = capsys.readouterr().out.splitlines()
+    *moves, fault = dict.fromkeys(printed)
     assert moves == ["x: 0 y: 0", "x: -32767 y: 0", "x: 32767 y: 0"]
-    assert fault.startswith("x: 0 y: 0 a source raised")
+    assert fault.startswith("steadystick: a source raised") and printed[-1] == "x: 0 y: 0"

@@ -46,7 +46,7 @@ def test_the_code_runs_without_a_warning(code, pico, capsys):
         Path("main.py").write_text(code)
         pico.run("main.py")
         pico.advance_ms(1500)
-    assert "steadystick:" not in capsys.readouterr().out
+    assert capsys.readouterr().out.count("steadystick:") == code.count(".cut(")
 
 
 @pytest.mark.parametrize("script", blocks("sh"))

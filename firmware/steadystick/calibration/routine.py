@@ -2,7 +2,7 @@
 
 from .._numbers import integer
 from .._viper import const
-from . import rest, storage
+from . import rest, storage, wiring
 from .survey import Survey
 
 TYPE_CHECKING = const(False)
@@ -58,6 +58,7 @@ def guide(
     seconds: int,
     centered: bool,
     say: "Callable[[str], None]",
+    check_wires: bool = True,
 ) -> "Calibration":
     seconds = integer("seconds", seconds, 1, 60)
     key = storage.key_for(channels, name)
@@ -66,6 +67,9 @@ def guide(
         + ("" if centered else " If it has no spring, leave it half way.")
     )
     rest.pause_ms(_LET_GO_MS)
+    faults = wiring.survey(channels, centered)[1] if check_wires else []
+    if faults:
+        raise ValueError("; ".join(wiring.messages(channels, faults)))
     names = [channel.label(axis) for axis, channel in enumerate(channels)]
     survey = Survey(names, rest.measure(channels, attempts=5), centered)
 

@@ -54,15 +54,25 @@ def settle(
     name: "str | None" = None,
     unmeasured_noise: "int | None" = None,
     tracks_center: bool = False,
+    is_broken: bool = False,
 ) -> "tuple[Calibration, list[int]]":
     """Return a calibration complete with its noise, and what each channel reads now.
 
     A control that `tracks_center` can put a wrong one right, so even an unlikely one is believed.
+    If a wire `is_broken`, nothing that it reads is.
     """
     key = storage.key_for(channels, name)
     known = given or _saved(channels, key, warn)
     if known and known.noise is not None:
         return known, [channel.read() for channel in channels]
+
+    if is_broken:
+        travel = (0, _MIDPOINT, 65535)
+        guess = known or Calibration(travel, travel if len(channels) > 1 else None)
+        guess = guess.but(noise=_TYPICAL_NOISE)
+        if centered and not known:
+            guess.power_on = [0] * len(channels)
+        return guess, [channel.read() for channel in channels]
 
     rests = rest.measure(channels, attempts=5 if centered and not known else 1)
     is_guess = centered and not known

@@ -28,10 +28,10 @@ class Channel:
             source = source if has_reader else adc
         self.source = source
         self._frame = records(1, _READING + 1)[0]
-        self._reader = reader([self])
+        self.reader = reader([self])
 
     def read(self) -> int:
-        step, state, _kept = self._reader
+        step, state, _kept = self.reader
         step(address(self._frame), state)
         return self._frame[_READING]
 

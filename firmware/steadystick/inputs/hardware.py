@@ -15,8 +15,11 @@ if TYPE_CHECKING:
 
     from machine import Timer
 
-# Each chip's ADC, the offset of GPIO_OUT_XOR in its SIO block, and its TIMERAWL.
-_CHIPS = {"RP2040": (0x4004C000, 0x1C, 0x40054028), "RP2350": (0x400A0000, 0x28, 0x400B0028)}
+# Each chip's ADC, the offset of GPIO_OUT_XOR in its SIO block, its TIMERAWL, and GP0's pad.
+_CHIPS = {
+    "RP2040": (0x4004C000, 0x1C, 0x40054028, 0x4001C004),
+    "RP2350": (0x400A0000, 0x28, 0x400B0028, 0x40038004),
+}
 _CTRL_C = io.BytesIO(b"\x03")
 _os: "Any" = os
 
@@ -34,12 +37,20 @@ def machine() -> "Any":
     return module
 
 
-def chip() -> "tuple[int, int, int] | None":
+def chip() -> "tuple[int, int, int, int] | None":
     """Return this chip's row of _CHIPS, if its registers are ones that we know."""
     for name, row in _CHIPS.items():
         if sys.platform == "rp2" and name in getattr(sys.implementation, "_machine", ""):
             return row
     return None
+
+
+def pad(pin: int) -> int:
+    """Return the address of the register that has a pin's pulls, or 0 if it is not known."""
+    row = chip()
+    if sys.implementation.name != "micropython" and hasattr(machine(), "mem32"):
+        row = row or _CHIPS["RP2040"]  # the pico fixture
+    return row[3] + 4 * pin if row else 0
 
 
 def clock() -> "Callable[[], Any]":

@@ -48,16 +48,24 @@ _UNSETTLED = const(46)  # the next sample must be shaped, even if the level stay
 _TURN = const(47)  # samples until the noise stage's turn
 _VETO = const(48)  # _FREEZE or _MUTE
 _RESTING = const(49)  # the position is near enough to rest for a failsafe to arm
-_FAULT = const(50)  # watch.py has the codes
+_FAULT = const(50)  # faults.py has the codes
 _RAISED = const(51)  # a source raised an error in this sample
 _PERIOD_US = const(52)  # these four never change
 _LONGEST_BURST = const(53)  # in periods; samples that are further apart show nothing that quick
 _IS_SLOW = const(54)  # a period is too long to wait for a second reading
 _IS_ADAPTIVE = const(55)  # the filter is the default one
-_FRAME_WORDS = const(56)
+_UNTOLD_FAULT = const(56)  # one that the next read is to print
+_WIRES = const(57)  # _HIDING or _BROKEN, which need the wires stage in every sample; or 0
+_WIRES_TURN = const(58)  # periods until its next turn
+_LEAST_READING = const(59)  # these three are x's, and then y's. A reading outside these two
+_MOST_READING = const(61)  # has come to a rail, or left one.
+_WIRE_ANSWERS = const(63)  # the pulls tell all that watch.py's guesses would
+_FRAME_WORDS = const(65)
 
 _FREEZE = const(1)  # keep the last output
 _MUTE = const(2)  # put out rest
+_HIDING = const(1)  # a pull has left some charge behind
+_BROKEN = const(2)
 _FULL = const(32767)
 _ZERO = const(32768)  # the bias of a position
 _NO_DRIFT = const(65536)  # and of a drift
@@ -71,6 +79,7 @@ def new_frame(axes: int, rate_hz: int, is_adaptive: bool) -> "list[ptr32]":
         axis[_DRIFT_LOW] = axis[_DRIFT_HIGH] = _NO_DRIFT
     frame = each_axis[0]
     frame[_Y + _POSITION] = _ZERO
+    frame[_MOST_READING] = frame[_MOST_READING + 1] = 65535
     frame[_PERIOD_US] = 1_000_000 // rate_hz
     frame[_LONGEST_BURST] = _LONGEST_BURST_MS * rate_hz // 1000
     frame[_IS_SLOW] = frame[_ALERT] = rate_hz <= tracker.SLOW_HZ
@@ -89,7 +98,7 @@ class Stage:
     made_from: "tuple[str, ...]" = ()
     warnings: "Sequence[str]" = ()
 
-    def __init__(self, step: "Callable[..., None]", axes: int, size: int) -> None:
+    def __init__(self, step: "Callable[..., object]", axes: int, size: int) -> None:
         self.records = records(axes, size)
         self.step = step
         self.state: object = address(self.records[0])  # viper takes this sooner than an array

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     # one. The last of `Rarely` is there only to keep the stages' arrays alive.
     Shaping = tuple[Call, object, Call, object, Link | None]
     Rarely = tuple[Link | None, Any, Any, list[Stage]]
-    Plan = tuple[uint, Call, object, Link | None, Call, object, Rarely, Shaping, Step]
+    Wiring = Any  # the wires stage's (follow, step, state), or None
+    Plan = tuple[uint, Call, object, Link | None, Call, object, Rarely, Wiring, Shaping, Step]
 
 # Each stage's place in a sample, the setting that turns it on, and its module and class.
 _STAGES = (
@@ -31,6 +32,7 @@ _STAGES = (
     ("alert", "track_center", "track_center", "TrackCenter"),
     ("smooth", "adaptive", "core", "Smooth"),
     ("smooth", "smoothing", "own_filters", "OwnFilters"),
+    ("wires", "wires", "wires", "Wires"),
     ("shape", None, "core", "HoldAndScale"),
     ("shape", "gate", "gate", "Gate"),
     ("shape", "snapback", "snapback", "Snapback"),
@@ -64,6 +66,13 @@ _TURN = const(47)
 _VETO = const(48)
 _RESTING = const(49)
 _SEEN = const(39)
+_FAULT = const(50)
+_UNTOLD_FAULT = const(56)
+_WIRES = const(57)
+_WIRES_TURN = const(58)
+_LEAST_READING = const(59)
+_MOST_READING = const(61)
+_BROKEN = const(2)
 _MUTE = const(2)
 _ZERO = const(32768)
 
@@ -81,7 +90,7 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
 
     @micropython.viper
     def sample(periods: int, most_passes: object) -> object:
-        frame_at, read, reader, link, smooth, smoother, rarely, shaping, noise = plan
+        frame_at, read, reader, link, smooth, smoother, rarely, wiring, shaping, noise = plan
         frame = ptr32(uint(frame_at))
         if frame[_STOPPED]:
             restart()
@@ -92,10 +101,21 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
         while link:
             step, state, link = link
             step(frame_at, state)
+        if frame[_WIRES]:
+            follow, step, state = wiring
+            if follow():  # a wire is broken, so its readings mean nothing
+                return None
+            if frame[_STOPPED]:
+                restart()
+        x = frame[_READING]
+        y = frame[_Y + _READING]
+        x_room = (x - frame[_LEAST_READING]) | (frame[_MOST_READING] - x)
+        y_room = (y - frame[_LEAST_READING + 1]) | (frame[_MOST_READING + 1] - y)
+        wires_room = x_room | y_room
 
         # Some stages have work only after a jump or a gap, or when they have asked for a call.
-        x = frame[_READING] - frame[_LAST]
-        y = frame[_Y + _READING] - frame[_Y + _LAST]
+        x -= frame[_LAST]
+        y -= frame[_Y + _LAST]
         x_room = (frame[_NOISE_LIMIT] - x) | (frame[_NOISE_LIMIT] + x)
         y_room = (frame[_Y + _NOISE_LIMIT] - y) | (frame[_Y + _NOISE_LIMIT] + y)
         if frame[_ALERT] | (periods - 1) or (x_room | y_room) < 0:
@@ -108,6 +128,14 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
         smooth(frame_at, smoother)
         frame[_LAST] = frame[_READING]
         frame[_Y + _LAST] = frame[_Y + _READING]
+
+        # The wires are asked now and then, and at a rail. Nothing is read after that.
+        turn = frame[_WIRES_TURN] - periods
+        frame[_WIRES_TURN] = turn if turn > 0 else 0
+        if (wires_room | (turn - 1)) < 0 and wiring:
+            follow, step, state = wiring
+            if step(frame_at, state):
+                return None
 
         # While the hold has both levels within their bands, the output cannot change.
         x = frame[_LEVEL] - frame[_ANCHOR]
@@ -173,7 +201,7 @@ class Pipeline:
         self._axes = new_frame(len(channels), settings["rate_hz"], settings["adaptive"])
         self._frame = self._axes[0]
         self.frame_at = address(self._frame)
-        self._labels = [channel.label(axis) for axis, channel in enumerate(channels)]
+        self.labels = [channel.label(axis) for axis, channel in enumerate(channels)]
         self._switch = switch
         self._reader = reader(channels)
         if settings["failsafe"] and not uses_registers(channels):
@@ -199,14 +227,14 @@ class Pipeline:
         if settings["noise"] is None:  # the estimate goes on
             settings["noise"] = self._settings["noise"]
         stages = []
-        steps: dict[str, list[Step]] = {row[0]: [] for row in _STAGES}
+        steps: dict[str, list[Any]] = {row[0]: [] for row in _STAGES}
         for place, needs, module, name in _STAGES:
             if not needs or settings[needs]:
                 if not self._stages:
                     hardware.tidy_heap()
                 kind = getattr(__import__(module, globals(), None, (name,), 1), name)
                 stages.append(self._stage(kind, settings))
-                steps[place].append((stages[-1].step, stages[-1].state, None))
+                steps[place].append((stages[-1].step, stages[-1].state, stages[-1]))
         if self._switch:
             steps["always"].append((_poll, self._switch.sample, None))
         read, smooth = self._reader[:2], steps["smooth"][0][:2]
@@ -214,7 +242,10 @@ class Pipeline:
         hold, second = steps["shape"][:2]
         shaping = hold[:2] + second[:2] + (_linked(steps["shape"][2:]),)
         first = (self.frame_at,) + read + (_linked(steps["always"]),) + smooth
-        self._use_plan(first + (rarely, shaping, steps["noise"][0]))
+        wiring = None
+        for step, state, stage in steps["wires"]:
+            wiring = (stage.follow, step, state)
+        self._use_plan(first + (rarely, wiring, shaping, steps["noise"][0]))
         self._settings, self._stages = settings, stages
         self._frame[_UNSETTLED] = 1
 
@@ -267,16 +298,22 @@ class Pipeline:
     def noise(self) -> int:
         return (max(self._frame[_NOISE], self._frame[_Y + _NOISE]) + 8) >> 4
 
-    def fault(self) -> "str | None":
-        if not self._settings["failsafe"]:
-            return None
-        from .watch import describe
+    def fault(self) -> int:
+        return self._frame[_FAULT]
 
-        return describe(self._frame, self._labels)
+    def is_armed(self) -> bool:
+        return self._frame[_VETO] != _MUTE and self._frame[_WIRES] != _BROKEN
+
+    @micropython.native
+    def untold_fault(self) -> int:
+        return self._frame[_UNTOLD_FAULT]
+
+    def told(self) -> None:
+        self._frame[_UNTOLD_FAULT] = 0
 
     def warnings(self) -> "list[str]":
-        """Return what is amiss as it starts."""
+        """Return what is amiss as it starts, faults aside."""
         found = [each for stage in self._stages for each in stage.warnings]
-        if self._frame[_VETO] and not self._frame[_RESTING]:
-            found.append(self.fault() or "it is not at rest, so it reads 0 until it has been")
+        if self._frame[_VETO] and not self._frame[_RESTING] and not self.fault():
+            found.append("it is not at rest, so it reads 0 until it has been")
         return found

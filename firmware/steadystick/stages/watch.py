@@ -8,13 +8,15 @@ A broken wire reads as a push. These readings are more likely a fault than a han
                in that time: 11% of the travel, plus 8.5% for each ms
     floating   twelve swings in a row of over 4200 counts, each within 14 ms, that do not die away
 
+Where wires.py has an answer, it knows better than the last two guesses, and they are not made.
+
 A reading that looks wrong freezes the output for that one sample. If the next looks wrong too,
 it is a fault. So a lone spike is no alarm, and a clean break never reaches the output.
 """
 
 from .._viper import const, micropython, object, ptr32, uint
 from ..inputs.hardware import is_stack_full
-from ..rules import RAIL, at_rail, rail_fault
+from ..rules import RAIL, at_rail
 from .core import Stage
 
 TYPE_CHECKING = const(False)
@@ -31,6 +33,11 @@ _RESTING = const(49)
 _PERIODS = const(40)
 _FAULT = const(50)
 _RAISED = const(51)
+_NEEDS_CONTROL = const(43)
+_UNTOLD_FAULT = const(56)
+_WIRES = const(57)
+_WIRE_ANSWERS = const(63)
+_BROKEN = const(2)
 _FREEZE = const(1)
 _MUTE = const(2)
 
@@ -60,16 +67,16 @@ _DISARMED = const(21)  # periods at rest that are then still needed
 _WAIT = const(22)  # what both of those start from
 _WORDS = const(23)
 
-# A fault is one of these, plus _HIGH if the reading was, plus _OF_Y.
+# A fault's code, as faults.py has it.
 _OUTSIDE = const(1)
 _JUMPED = const(2)
 _FLOATING = const(3)
 _STARTED_AT_RAIL = const(4)
 _SOURCE_RAISED = const(5)
-_TOO_FAST = const(6)  # a suspicion, and never a fault
 _KIND = const(7)
 _HIGH = const(8)
 _OF_Y = const(16)
+_TOO_FAST = const(32)  # a suspicion, and never a fault
 
 _SWING = const(4200)  # counts: noise seldom swings this far, and a released stick not for long
 _NEAR = const(1024)
@@ -80,7 +87,7 @@ _WAIT_MS = const(50)
 
 
 @micropython.viper
-def _suspicion(axis: ptr32, state: ptr32, skipped: int) -> int:
+def _suspicion(axis: ptr32, state: ptr32, skipped: int, wire_answers: int) -> int:
     """Return what is wrong with the reading, or 0."""
     reading = axis[_READING]
     if reading < state[_LOWEST] or reading > state[_HIGHEST]:
@@ -93,7 +100,8 @@ def _suspicion(axis: ptr32, state: ptr32, skipped: int) -> int:
     if (reading - state[_SOUND_BEFORE]) * direction <= longest:  # the last one was a spike
         return 0
     margin = state[_RAIL] + (axis[_NOISE] >> 3)  # twice the noise
-    if reading < margin or reading > 65535 - margin:
+    is_at_rest = 0 - margin < reading - state[_CENTER] < margin  # as a throttle's zero end is
+    if (reading < margin or reading > 65535 - margin) and not (wire_answers > 0 or is_at_rest):
         return _JUMPED
     return 0 if state[_SUSPICION] else _TOO_FAST  # perhaps a break in mid-sample
 
@@ -129,6 +137,8 @@ def _is_floating(state: ptr32, reading: int, periods: int) -> bool:
 @micropython.viper
 def _watch(axis: ptr32, state: ptr32) -> object:
     frame = axis
+    if frame[_WIRES] == _BROKEN:  # which is certain, and needs no guess
+        return None
     shared = state
     periods = frame[_PERIODS]
     veto = 0
@@ -138,7 +148,8 @@ def _watch(axis: ptr32, state: ptr32) -> object:
         reading = axis[_READING]
         jump = reading - state[_SOUND]
         if not (state[_IS_CALM] and -_NEAR < jump < _NEAR):
-            suspicion = int(_suspicion(axis, state, periods - 1))
+            wire_answers = frame[_WIRE_ANSWERS + (1 if state[_AXIS_CODE] else 0)]
+            suspicion = int(_suspicion(axis, state, periods - 1, wire_answers))
             if suspicion:
                 if state[_SUSPICION] and state[_SUSPICION] != _TOO_FAST:
                     fault = suspicion + state[_AXIS_CODE] + (_HIGH if jump > 0 else 0)
@@ -147,7 +158,7 @@ def _watch(axis: ptr32, state: ptr32) -> object:
                 state[_SOUND_BEFORE] = state[_SOUND]
                 state[_SOUND] = reading
             state[_SUSPICION] = suspicion
-            if _is_floating(state, reading, periods):
+            if not wire_answers and _is_floating(state, reading, periods):
                 fault = _FLOATING + state[_AXIS_CODE]
             state[_IS_CALM] = 0
             is_inside = state[_LOWEST] + _NEAR <= reading <= state[_HIGHEST] - _NEAR
@@ -161,6 +172,8 @@ def _watch(axis: ptr32, state: ptr32) -> object:
     if fault:
         # The first reason is the best, except that a floating pin can look like anything at first.
         if not shared[_UNSOUND] or not frame[_FAULT] or fault & _KIND == _FLOATING:
+            if fault != frame[_FAULT]:
+                frame[_UNTOLD_FAULT] = frame[_NEEDS_CONTROL] = fault
             frame[_FAULT] = fault
         shared[_UNSOUND] = shared[_DISARMED] = shared[_WAIT]
     elif shared[_DISARMED]:
@@ -199,10 +212,12 @@ class Watch(Stage):
         state[_SUSPICION] = state[_MIRROR] = state[_IS_CALM] = 0
         side = state[_AXIS_CODE] + (_HIGH if reading > state[_CENTER] else 0)
         if not state[_LOWEST] <= reading <= state[_HIGHEST]:
-            frame[_FAULT] = _OUTSIDE + side
+            frame[_FAULT] = frame[_FAULT] or _OUTSIDE + side
             state[_SOUND] = state[_CENTER]
         elif at_rail(reading) and abs(reading - state[_CENTER]) > state[_SPAN] // 4:
             frame[_FAULT] = frame[_FAULT] or _STARTED_AT_RAIL + side
+        frame[_UNTOLD_FAULT] = frame[_FAULT]
+        frame[_NEEDS_CONTROL] |= frame[_FAULT]
         state[_SOUND_BEFORE] = state[_SOUND]
         state[_DISARMED] = state[_WAIT]
         frame[_VETO] = _MUTE
@@ -223,20 +238,3 @@ def _read_or_note(frame_at: uint, parts: "tuple[Step, ptr32]") -> None:
 def guarded(reader: "Step", frame: ptr32) -> "Step":
     """Return a reader that notes an error in the frame, instead of raising it."""
     return _read_or_note, (reader, frame), None
-
-
-def describe(frame: ptr32, labels: "list[str]") -> "str | None":
-    fault = frame[_FAULT]
-    kind = fault & _KIND
-    if not fault:
-        return None
-    if kind == _SOURCE_RAISED:
-        return "a source raised an error: check its power, and the wires of its bus"
-    name = labels[fault // _OF_Y]
-    wire = rail_fault(65535 if fault & _HIGH else 0)
-    if kind == _FLOATING:
-        return f"{name} is floating: its wiper's wire is loose, or on another pin"
-    if kind == _STARTED_AT_RAIL:
-        return f"{name} started at a rail: either it is held there, or {wire}"
-    what = "is well outside its travel" if kind == _OUTSIDE else "jumped to a rail"
-    return f"{name} {what}: likely {wire}"

@@ -136,6 +136,7 @@ def show_a_life(name, rate_hz, noise, hum, gaps_us=(0,) * 7):
     x.level = y.level = 33000
     options = {"failsafe": True, "track_center": True, "snapback": True, "oversample": 1}
     stick = Stick(x, y, calibration=everything, rate_hz=rate_hz, deadzone=1, **options)
+    stick._warn = len  # with the heap locked, a fault would be printed later than on CPython
     knob = Knob(x, 1000, calibration=everything, rate_hz=rate_hz, oversample=1)
     swings = (20000, 20000, 9000, -8000, -12000, -5000, 4000, 6000, 1000, -2000, 0, 0)
     parts = (x, y, stick, knob, swings, [0], [1], rate_hz, noise, hum, gaps_us)

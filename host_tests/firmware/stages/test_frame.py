@@ -52,7 +52,7 @@ def test_a_filter_loads_nothing_of_sticks():
 
 
 # From the top down. A module may import only from its own folder, and from those below it.
-LAYERS = "gamepad stick knob button control options timer stages calibration filters inputs rules"
+LAYERS = "gamepad stick knob button control options timer stages calibration filters inputs"
 
 
 def imports(path):
@@ -64,7 +64,7 @@ def imports(path):
 
 
 def test_imports_go_one_way():
-    layers = ["__init__", *LAYERS.split(), "_numbers", "_viper", "_cpython"]
+    layers = ["__init__", *LAYERS.split(), "faults", "rules", "_numbers", "_viper", "_cpython"]
     for path in LIBRARY.rglob("*.py"):
         own = layers.index(path.relative_to(LIBRARY).parts[0].removesuffix(".py"))
         assert all(layers.index(each) >= own for each in imports(path)), path

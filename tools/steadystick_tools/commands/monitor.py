@@ -37,6 +37,10 @@ def saved_calibration(board: Board, key: str, axes: int) -> Calibration | None:
     return saved
 
 
+def wiring_faults(board: Board, pins: tuple[options.Source, ...], centered: bool) -> list[str]:
+    return board.run("wires.py", {"PINS": pins, "CENTERED": centered}).splitlines()
+
+
 def start_live(samples: Iterator[Sample], axes: int, spec: str, **settings: Any) -> Live:
     """Start the control on the first fifth of a second, as it would start on the board."""
     _, *opening = zip(*islice(samples, RATE_HZ * WATCH_MS // 1000), strict=True)
@@ -95,6 +99,8 @@ def monitor(
         )
     board.check_micropython()
     settings["calibration"] = saved_calibration(board, name or options.key_of(pins), len(pins))
+    for fault in wiring_faults(board, pins, settings.get("centered", True)):
+        print(fault)
     with capture(board, pins) as samples:
         print("Leave the stick alone for a moment. Close the window to stop.", flush=True)
         watch(figure, start_live(samples, len(pins), spec, **settings), samples)

@@ -116,6 +116,7 @@ if MOVING:
     measure("float stick", FloatStick(32768, 32768).update, NO_ARGUMENT)
 stick = measure_stick("")
 measure_stick(", no snapback or track_center", snapback=False, track_center=False)
+measure_stick(", check_wires=False", check_wires=False)
 measure_stick(", failsafe", failsafe=True)
 if MOVING:
     JOBS[:] = [stick._job]
