@@ -185,6 +185,7 @@ class AnalogControl(Control):
     """What a `Stick`, an `Axis` and a `Knob` share. Each option in `options.TABLE` is a member."""
 
     _unmeasured_noise: "int | None" = None  # what to assume, if not the typical noise
+    _fault_read_at = -1  # when a read first found the fault that is yet to be printed
 
     if TYPE_CHECKING:
         calibration: Calibration
@@ -195,7 +196,7 @@ class AnalogControl(Control):
     def __init__(self, sources: "tuple[Any, ...]", **given: "Any") -> None:
         super().__init__()
         self._sources, self._given = sources, given
-        self._wiring: dict[str, Any] = {"wires": None, "wire_fault": 0}
+        self._wire_settings: dict[str, Any] = {"wires": None, "wire_fault": 0}
         settings = checked(given, len(sources))  # a mistake is refused at once
         self._switch = None
         if settings["button"] is not None:
@@ -239,11 +240,11 @@ class AnalogControl(Control):
         wires, faults = wiring.survey(channels, settings["centered"])
         for message in wiring.messages(channels, faults):
             self._warn(message)
-        self._wiring = {"wires": wires, "wire_fault": faults[0] if faults else 0}
+        self._wire_settings = {"wires": wires, "wire_fault": faults[0] if faults else 0}
         return faults
 
     def _settings(self, given: "dict[str, Any]") -> "dict[str, Any]":
-        return dict(checked(given, len(self._sources)), **self._wiring)
+        return dict(checked(given, len(self._sources)), **self._wire_settings)
 
     def _open_channels(self) -> "list[Channel]":
         from .inputs.channel import open_channels
@@ -262,7 +263,12 @@ class AnalogControl(Control):
     def _before_read(self) -> None:
         Control._before_read(self)
         if self._pipeline.untold_fault():
-            self._tell_of_fault()
+            # A print can block, so the program first gets a sample in which to stop its motors.
+            if self._fault_read_at < 0:
+                self._fault_read_at = self._pipeline.now()
+            if self._fault_read_at != self._pipeline.now():
+                self._tell_of_fault()
+            self._pipeline.ask_control(True)
 
     def _describe(self, fault: int) -> str:
         from .faults import describe
@@ -275,9 +281,10 @@ class AnalogControl(Control):
         try:
             if fault:
                 self._warn(self._describe(fault))
-                self._pipeline.told()
+                self._pipeline.told(fault)
+                self._fault_read_at = -1
         except MemoryError:  # this read is in an interrupt, so a later one will do it
-            self._pipeline.ask_control(True)
+            pass
 
     def _before_output(self) -> None:
         self._pipeline.ask_control(False)
@@ -302,6 +309,7 @@ class AnalogControl(Control):
     def fault(self) -> "str | None":
         """What is wrong with its wires or its source, or None."""
         self._before_read()
+        self._tell_of_fault()
         fault = self._pipeline.fault()
         return self._describe(fault) if fault else None
 

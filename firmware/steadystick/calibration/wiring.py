@@ -1,20 +1,26 @@
 """Getting to know each wire at start: whether it is sound, and how it sags when it is."""
 
 from .._viper import const
-from ..faults import CUT, HIGH, LOOSE, OF_Y, describe
+from ..faults import HIGH, OF_Y, OPEN_SUPPLY, OPEN_WIPER, describe
 from ..inputs import hardware
 from ..inputs.channel import Channel
-from ..inputs.wire import Wire
-from ..rules import RAIL, at_rail
+from ..inputs.wire import LEAST_SAG, Wire
+from ..rules import at_rail
 from .rest import pause_ms
 
 _TOP = const(65535)
-_MIDDLE = const(32768)
 _STIFF_PULL_US = const(1024)  # even 1 µF has moved by then
 _LONG_PULL_US = const(4096)
 _LONGEST_PULL_US = const(8192)
 _NEAR_END = const(4096)  # here a wiper's resistance says nothing of its track's
-_SOFT = const(1000)  # the least sag that is evidence
+_CHARGING_MS = const(30)
+_STEADY = const(100)  # in a ms
+_HAND = const(250)  # the least move that spoils a measurement
+
+# What a pull does in time.
+_NOTHING = const(0)
+_SETTLES = const(1)
+_TOO_SLOW = const(2)
 
 
 def _open(channel: Channel) -> "Wire | None":
@@ -24,95 +30,99 @@ def _open(channel: Channel) -> "Wire | None":
     careful_reads = min(max(4 * channel.oversample, 16), 64)
     quick, careful = (Channel(channel.source, reads, 0).reader for reads in (1, careful_reads))
     wire = Wire(pad, quick, careful)
-    # A careful reading has half of a sample's noise.
-    steps = sorted(abs(wire.look() - wire.look()) for _ in range(9))
+    for _ in range(_CHARGING_MS):  # a capacitor may not have reached its level yet
+        wire.aim()
+        pause_ms(1)
+        if abs(wire.moved(wire.read())) < _STEADY:
+            break
+    steps = sorted(abs(wire.read() - wire.read()) for _ in range(9))
     wire.noise = 3 * steps[5] // 2
     return wire
 
 
-def _pull_and_undo(wire: Wire, is_up: bool, pull_us: int) -> int:
+def _pull_and_undo(wire: Wire, pull_us: int) -> int:
     """Return how far it moves. A capacitor could take long to recover, so it is pulled back."""
-    level, wire.is_up = wire.look(), is_up
+    level = wire.level = wire.read()
     moved = wire.pull(_TOP, pull_us, _TOP)
-    left = (wire.look() - level) * (1 if is_up else -1)
-    if left > 2 * wire.noise + 16:
-        wire.is_up = not is_up
-        wire.pull(left, pull_us, _TOP)
+    if wire.moved(wire.read()) > wire.blur():
+        wire.level, wire.is_up = wire.read(), not wire.is_up
+        wire.pull(abs(wire.level - level), pull_us, _TOP)
+        wire.level, wire.is_up = level, not wire.is_up
         pause_ms(pull_us // 1000 + 1)
-    wire.level, wire.is_up = level, is_up
     return moved
 
 
-def _median_move(wire: Wire, is_up: bool, pull_us: int) -> int:
-    count = 15 if not wire.has_capacitor else 3
-    return sorted(_pull_and_undo(wire, is_up, pull_us) for _ in range(count))[count // 2]
+def _median_move(wire: Wire) -> int:
+    count = 3 if wire.has_capacitor else 15
+    return sorted(_pull_and_undo(wire, wire.pull_us) for _ in range(count))[count // 2]
 
 
-def _settling_us(wire: Wire, is_up: bool) -> "int | None":
-    """Return how long a pull takes to settle: 0 if it does nothing, or None if it is too slow."""
+def _time_the_pull(wire: Wire) -> int:
+    """Double a pull's time until it settles, and give the wire that time. Return what it did."""
     wire.comes_back(0, 1)  # one reading with no pull, to time it
     pull_us = look_us = wire.spent_us()
-    before, clear = 0, 4 * wire.noise + 64
-    while pull_us < _LONGEST_PULL_US:
-        moved = _pull_and_undo(wire, is_up, pull_us - look_us // 2)
-        wire.has_capacitor = pull_us > 2 * look_us
-        if moved > 3 * clear // 2 and 7 * (moved - before) < moved:
-            return pull_us
-        if pull_us >= _STIFF_PULL_US and moved < clear // 2:
-            wire.has_capacitor = False
-            return 0
-        if pull_us >= _LONG_PULL_US and 10 * moved > 17 * before:
-            return None
-        pull_us, before = 2 * pull_us, moved
-    return _LONGEST_PULL_US
+    before = 0
+    while True:
+        moved = _pull_and_undo(wire, pull_us - look_us // 2)
+        if pull_us >= _STIFF_PULL_US and moved < wire.blur() + 16:
+            return _NOTHING
+        wire.has_capacitor = pull_us > 2 * look_us and moved > wire.blur() + 16
+        # The second half of a pull adds under a seventh after 3.6 time constants.
+        has_settled = moved > 3 * wire.blur() + 48 and 7 * (moved - before) < moved
+        is_ramp = 10 * (moved - wire.blur()) > 17 * before  # and 70% after 0.7 of one
+        if pull_us >= _LONG_PULL_US and is_ramp:
+            return _TOO_SLOW
+        if has_settled or pull_us >= _LONGEST_PULL_US:
+            wire.pull_us = pull_us
+            return _SETTLES
+        pull_us, before = min(2 * pull_us, _LONGEST_PULL_US), moved
 
 
-def _learn(wire: Wire) -> int:
-    """Teach it what a sound source does. Return its sag, if it is too near an end for that."""
-    level = wire.look()
-    is_up = level < _MIDDLE
-    pull_us = _settling_us(wire, is_up)
-    if pull_us is None:  # nothing that is quick enough would tell
-        wire.learned_at = [_MIDDLE, _MIDDLE]
-        return 0
-    if not _NEAR_END < level < _TOP - _NEAR_END:
-        sag = wire.share(_median_move(wire, is_up, wire.pull_us[is_up])) if pull_us else 0
-        wire.most_sag = [min(2 * sag + 2 * _SOFT, _TOP)] * 2  # one pull may be the stronger
-        return sag
-    if pull_us:
-        wire.pull_us = [pull_us, pull_us]
-    for is_up in (False, True):
-        wire.is_up = is_up
-        moved = _median_move(wire, is_up, pull_us) if pull_us else 0
-        if abs(wire.level - level) < 4 * wire.noise + RAIL // 4:  # or else a hand is moving it
-            wire.learn(moved + wire.noise * (2 if wire.has_capacitor else 1) // 2)
-    return 0
+def _learn(wire: Wire) -> None:
+    """Teach it how far a sound source sags. At an end, `first_move` has all that can be told."""
+    level = wire.aim()
+    response = _time_the_pull(wire)
+    if response != _TOO_SLOW and not _NEAR_END < level < _TOP - _NEAR_END:
+        wire.first_move = wire.share(_median_move(wire)) if response == _SETTLES else 0
+        wire.most_sag = [min(2 * (wire.first_move + LEAST_SAG), _TOP)] * 2  # one pull is stronger
+        return
+    for wire.is_up in (False, True):
+        if response == _TOO_SLOW:
+            wire.give_up()
+            continue
+        moved = _median_move(wire) if response == _SETTLES else 0
+        if abs(wire.level - level) < 2 * wire.blur() + _HAND:
+            wire.learn(moved + (wire.noise if wire.has_capacitor else wire.noise // 2))
 
 
-def _is_loose(wire: Wire) -> bool:
+def _is_open(wire: Wire) -> bool:
     wire.nudge(False)
-    while wire.offset:
-        level = wire.level
+    while wire.residue:
         pause_ms(1)
-        reading, wire.level = wire.look(), level
-        wire.follow(reading, 1000)
-    return wire.is_loose
+        wire.track_residue(wire.read(), 1000)
+    return wire.is_open
 
 
 def survey(channels: "list[Channel]", centered: bool) -> "tuple[list[Wire], list[int]]":
     """Return each channel's wire, or none if any cannot be asked, and the faults that they have.
 
-    There is no rest to compare with yet. So it is cut if it has a centre, and yet every axis is
-    soft at the same rail.
+    There is no rest to compare with yet. So a supply is open if the control has a centre, and yet
+    every axis is soft at the same rail.
     """
     wires = [wire for wire in map(_open, channels) if wire]
     if len(wires) < len(channels):
         return [], []
-    faults = [LOOSE + OF_Y * axis for axis, wire in enumerate(wires) if _is_loose(wire)]
-    sags = [0 if wire.is_loose else _learn(wire) for wire in wires]
-    rails = {at_rail(wire.level) and (1 if wire.level > _MIDDLE else -1) for wire in wires}
-    if centered and rails in ({1}, {-1}) and min(sags) > _SOFT + 2 * wires[0].noise:
-        faults.append(CUT + HIGH * (rails == {1}))
+    faults = []
+    for axis, wire in enumerate(wires):
+        if _is_open(wire):
+            faults.append(OPEN_WIPER + OF_Y * axis)
+        else:
+            _learn(wire)
+    is_soft = all(
+        at_rail(each.level) and each.first_move > LEAST_SAG + each.blur() for each in wires
+    )
+    if centered and is_soft and wires[0].is_up == wires[-1].is_up:
+        faults.append(OPEN_SUPPLY + (0 if wires[0].is_up else HIGH))
     return wires, faults
 
 

@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     # one. The last of `Rarely` is there only to keep the stages' arrays alive.
     Shaping = tuple[Call, object, Call, object, Link | None]
     Rarely = tuple[Link | None, Any, Any, list[Stage]]
-    Wiring = Any  # the wires stage's (follow, step, state), or None
-    Plan = tuple[uint, Call, object, Link | None, Call, object, Rarely, Wiring, Shaping, Step]
+    Plan = tuple[uint, Call, object, Link | None, Call, object, Rarely, Any, Shaping, Step]
 
 # Each stage's place in a sample, the setting that turns it on, and its module and class.
 _STAGES = (
@@ -90,7 +89,7 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
 
     @micropython.viper
     def sample(periods: int, most_passes: object) -> object:
-        frame_at, read, reader, link, smooth, smoother, rarely, wiring, shaping, noise = plan
+        frame_at, read, reader, link, smooth, smoother, rarely, wires, shaping, noise = plan
         frame = ptr32(uint(frame_at))
         if frame[_STOPPED]:
             restart()
@@ -102,8 +101,8 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
             step, state, link = link
             step(frame_at, state)
         if frame[_WIRES]:
-            follow, step, state = wiring
-            if follow():  # a wire is broken, so its readings mean nothing
+            hide_or_retry, step, state = wires
+            if hide_or_retry():  # a wire is broken, so its readings mean nothing
                 return None
             if frame[_STOPPED]:
                 restart()
@@ -132,8 +131,8 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
         # The wires are asked now and then, and at a rail. Nothing is read after that.
         turn = frame[_WIRES_TURN] - periods
         frame[_WIRES_TURN] = turn if turn > 0 else 0
-        if (wires_room | (turn - 1)) < 0 and wiring:
-            follow, step, state = wiring
+        if (wires_room | (turn - 1)) < 0 and wires:
+            _hide_or_retry, step, state = wires
             if step(frame_at, state):
                 return None
 
@@ -242,10 +241,11 @@ class Pipeline:
         hold, second = steps["shape"][:2]
         shaping = hold[:2] + second[:2] + (_linked(steps["shape"][2:]),)
         first = (self.frame_at,) + read + (_linked(steps["always"]),) + smooth
-        wiring = None
-        for step, state, stage in steps["wires"]:
-            wiring = (stage.follow, step, state)
-        self._use_plan(first + (rarely, wiring, shaping, steps["noise"][0]))
+        wires = None
+        if steps["wires"]:
+            step, state, stage = steps["wires"][0]
+            wires = (stage.hide_or_retry, step, state)
+        self._use_plan(first + (rarely, wires, shaping, steps["noise"][0]))
         self._settings, self._stages = settings, stages
         self._frame[_UNSETTLED] = 1
 
@@ -308,8 +308,12 @@ class Pipeline:
     def untold_fault(self) -> int:
         return self._frame[_UNTOLD_FAULT]
 
-    def told(self) -> None:
-        self._frame[_UNTOLD_FAULT] = 0
+    def told(self, fault: int) -> None:
+        if self._frame[_UNTOLD_FAULT] == fault:  # or else a newer one has come meanwhile
+            self._frame[_UNTOLD_FAULT] = 0
+
+    def now(self) -> int:
+        return self._frame[_NOW]
 
     def warnings(self) -> "list[str]":
         """Return what is amiss as it starts, faults aside."""

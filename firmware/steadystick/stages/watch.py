@@ -73,7 +73,7 @@ _JUMPED = const(2)
 _FLOATING = const(3)
 _STARTED_AT_RAIL = const(4)
 _SOURCE_RAISED = const(5)
-_KIND = const(7)
+_KIND_MASK = const(7)
 _HIGH = const(8)
 _OF_Y = const(16)
 _TOO_FAST = const(32)  # a suspicion, and never a fault
@@ -171,7 +171,7 @@ def _watch(axis: ptr32, state: ptr32) -> object:
 
     if fault:
         # The first reason is the best, except that a floating pin can look like anything at first.
-        if not shared[_UNSOUND] or not frame[_FAULT] or fault & _KIND == _FLOATING:
+        if not shared[_UNSOUND] or not frame[_FAULT] or fault & _KIND_MASK == _FLOATING:
             if fault != frame[_FAULT]:
                 frame[_UNTOLD_FAULT] = frame[_NEEDS_CONTROL] = fault
             frame[_FAULT] = fault

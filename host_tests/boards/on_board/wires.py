@@ -16,7 +16,11 @@ step = Pin(15, Pin.OUT, value=0)
 def sample_for(stick, duration_ms, until_armed=None):
     """Return the ms that it took, and the bytes that were allocated."""
     update, is_armed = stick.update, stick._pipeline.is_armed
-    before, began = gc.mem_alloc(), time.ticks_ms()
+    before = gc.mem_alloc()  # which is slow, so the step comes after it
+    update()
+    if until_armed is not None:
+        step.toggle()
+    began = time.ticks_ms()
     while time.ticks_diff(time.ticks_ms(), began) < duration_ms and is_armed() is not until_armed:
         update()
         time.sleep_us(200)
@@ -27,7 +31,6 @@ def try_out(stick, steps):
     stick.update()
     print("sound", sample_for(stick, 100)[1], stick.position, stick.fault)
     for number in range(steps):
-        step.toggle()
         print("step", *sample_for(stick, 1000, bool(number % 2)), stick.position, stick.fault)
 
 

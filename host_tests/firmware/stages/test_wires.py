@@ -112,6 +112,51 @@ def test_a_wire_that_chatters_is_one_fault(pico, capsys, farads):
     assert capsys.readouterr().out == f"steadystick: {stick.fault}\n"
 
 
+def test_a_read_gives_rest_before_it_risks_a_print(pico, capsys):
+    stick, wires = started(pico)
+    wires.cut("ground")
+    pico.advance_ms(100)
+    assert (stick.x, stick.y, capsys.readouterr().out) == (0, 0, "")
+    pico.advance_ms(1)
+    assert stick.x == 0 and "ground wire" in capsys.readouterr().out
+
+
+def test_with_both_wipers_off_each_is_named_and_both_must_be_mended(pico):
+    wires = pico.stick(26, 27, noise=NOISE)
+    wires.cut("x")
+    wires.cut("y")
+    stick = lib.Stick(26, 27)
+    assert [each[:8] for each in stick.warnings] == ["x (GP26)", "y (GP27)"]
+    wires.mend("x")
+    assert set(outputs(pico, stick, 400)) == {(0, 0)} and "GP27" in stick.fault
+    wires.mend()
+    pico.advance_ms(200)
+    assert stick.armed
+
+
+@pytest.mark.parametrize("farads", [0, 100 * NF])
+@pytest.mark.parametrize("kind", ["Stick", "Axis"])
+def test_a_cut_during_a_push_is_noticed_once_it_has_been_further_out(pico, kind, farads):
+    control, wires = started(pico, kind, {"farads": farads})
+    for push in (0.9, 0.6):
+        wires.move(*[push] * len(output(control)), ms=100)
+        pico.advance_ms(300)
+    wires.cut("ground")
+    assert ms_until(pico, lambda: control.fault) <= 10
+
+
+@pytest.mark.parametrize("push", [0.5, 0.8])
+def test_a_throttle_that_is_cut_near_full_is_a_fault_as_it_is_closed(pico, push):
+    throttle, wires = started(pico, "Axis", centered=False)
+    wires.move(push, ms=100)
+    pico.advance_ms(200)
+    wires.cut("ground")
+    pico.advance_ms(200)
+    wires.move(-1, ms=300)
+    pico.advance_ms(200)
+    assert throttle.value == 0 and "ground" in throttle.fault
+
+
 @pytest.mark.parametrize("push", [(1, 0), (0.8, 0.1), (-1, -1)])
 def test_either_axis_can_tell(pico, push):
     stick, wires = started(pico)
@@ -187,7 +232,6 @@ def test_a_loose_wiper_with_a_capacitor_never_creeps(pico, rig, push):
 def test_a_wire_that_is_off_at_power_on_is_named_and_is_noticed_again_later(pico, wire, farads):
     wires = pico.stick(26, 27, farads=farads, noise=NOISE)
     wires.cut(wire)
-    pico.advance_ms(10)
     stick = lib.Stick(26, 27)
     assert set(outputs(pico, stick, 300)) == {(0, 0)}
     assert stick.warnings == [stick.fault] and wire in stick.fault

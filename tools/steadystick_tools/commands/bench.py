@@ -19,6 +19,7 @@ _BASELINES = {
     "Spring(20).update": "float spring",
     "Stick.update": "float stick",
 }
+_SAG = 2.5 / (2.5 + 60)  # its kΩ at the centre, against a pull's
 _STICK = "from steadystick import Stick; stick = Stick(26, 27); stick.start(); stick.stop()"
 _PROGRAMS = {
     "a running stick": _STICK,
@@ -40,6 +41,13 @@ def _circling(pin: int, seconds: float) -> float:
 
 def _resting(_pin: int, _seconds: float) -> float:
     return random.gauss(32768, 80)
+
+
+def _pulled(level: float, pad: Any) -> float:
+    """Return what a 10 kΩ stick reads under its pad's pulls."""
+    if pad.pullup_enabled == pad.pulldown_enabled:
+        return level
+    return level + _SAG * (65535 * bool(pad.pullup_enabled) - level)
 
 
 def measure(board: Board, scripts: list[str], **settings: object) -> list[list[Any]]:
@@ -107,7 +115,8 @@ def bench(port: str | None, churn_seconds: int) -> None:
     with EmulatedPico(choose_image()) as pico:
 
         def move(is_moving: bool) -> None:
-            pico.pins = _circling if is_moving else _resting
+            level = _circling if is_moving else _resting
+            pico.pins = lambda pin, seconds: _pulled(level(pin, seconds), pico.mcu.gpio[pin])
 
         _bench_on(Board(pico.port), "emulated", churn_seconds, move)
 

@@ -169,14 +169,14 @@ class Circuit:
         """Follow a change of a pad, or of a multiplexer's select pins."""
         for pin, select in self._select.items():
             channel = sum(self._is_high(each) << bit for bit, each in enumerate(select))
-            before, now = self._joined.get(pin), self._inputs.get((pin, channel))
-            if before and before != now:
+            before, after = self._joined.get(pin), self._inputs.get((pin, channel))
+            if before and before != after:
                 before[0].set_pad(before[1], 0)
-                if now and select:
-                    now[0].share_charge(now[1], before[0].counts(before[1]))
-            if now:
-                now[0].set_pad(now[1], self.pads.get(pin, 0))
-            self._joined[pin] = now
+                if after and select:
+                    after[0].share_charge(after[1], before[0].counts(before[1]))
+            if after:
+                after[0].set_pad(after[1], self.pads.get(pin, 0))
+            self._joined[pin] = after
 
     def is_wired(self, pin: int) -> bool:
         return self._joined.get(pin) is not None
