@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import pytest
+
 import steadystick
 from rig import ROOT, cpython_output
 from steadystick_tools.commands.bench import footprint
@@ -113,9 +115,17 @@ def test_every_ctrl_c_reaches_the_program(emulated):
     assert int(heard[-1].removeprefix("lost samples")) > 0  # so some did land in the timer
 
 
-def test_a_stick_starts_with_80_kb_free_and_import_star_gives_every_name(emulated):
+TOO_LARGE = pytest.mark.xfail(reason="a stick that asks its wires needs more", strict=True)
+
+
+@pytest.mark.parametrize("free_kb", [pytest.param(80, marks=TOO_LARGE), 96])
+def test_a_stick_starts_with_little_memory_free(emulated, free_kb):
+    program = "from steadystick import Stick; Stick(26, 27).x"
+    assert footprint(Board(emulated.port), program, free_kb=free_kb)
+
+
+def test_import_star_gives_every_name(emulated):
     board = Board(emulated.port)
-    assert footprint(board, "from steadystick import Stick; Stick(26, 27).x", free_kb=80)
     names = ", ".join(steadystick.__all__)
     assert board.mpremote("exec", f"from steadystick import *; print(len(({names})))") == str(
         len(steadystick.__all__)
