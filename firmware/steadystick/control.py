@@ -185,7 +185,6 @@ class AnalogControl(Control):
     """What a `Stick`, an `Axis` and a `Knob` share. Each option in `options.TABLE` is a member."""
 
     _unmeasured_noise: "int | None" = None  # what to assume, if not the typical noise
-    _fault_read_at = -1  # when a read first found the fault that is yet to be printed
 
     if TYPE_CHECKING:
         calibration: Calibration
@@ -196,6 +195,7 @@ class AnalogControl(Control):
     def __init__(self, sources: "tuple[Any, ...]", **given: "Any") -> None:
         super().__init__()
         self._sources, self._given = sources, given
+        self._fault_read_at = -1  # when a read first found the fault that is yet to be printed
         self._wire_settings: dict[str, Any] = {"wires": None, "wire_fault": 0}
         settings = checked(given, len(sources))  # a mistake is refused at once
         self._switch = None
@@ -271,9 +271,10 @@ class AnalogControl(Control):
             self._pipeline.ask_control(True)
 
     def _describe(self, fault: int) -> str:
+        labels = self._pipeline.labels[:]  # in an interrupt this fails, before a file is opened
         from .faults import describe
 
-        return describe(fault, self._pipeline.labels)
+        return describe(fault, labels)
 
     def _tell_of_fault(self) -> None:
         """Print a new fault. A read does this, since printing could block a sample."""

@@ -4,14 +4,13 @@ from .._viper import const
 from ..faults import HIGH, OF_Y, OPEN_SUPPLY, OPEN_WIPER, describe
 from ..inputs import hardware
 from ..inputs.channel import Channel
-from ..inputs.wire import LEAST_SAG, Wire
+from ..inputs.wire import LEAST_SAG, LONGEST_PULL_US, Wire
 from ..rules import at_rail
 from .rest import pause_ms
 
 _TOP = const(65535)
 _STIFF_PULL_US = const(1024)  # even 1 µF has moved by then
 _LONG_PULL_US = const(4096)
-_LONGEST_PULL_US = const(8192)
 _NEAR_END = const(4096)  # here a wiper's resistance says nothing of its track's
 _CHARGING_MS = const(30)
 _STEADY = const(100)  # in a ms
@@ -72,10 +71,10 @@ def _time_the_pull(wire: Wire) -> int:
         is_ramp = 10 * (moved - wire.blur()) > 17 * before  # and 70% after 0.7 of one
         if pull_us >= _LONG_PULL_US and is_ramp:
             return _TOO_SLOW
-        if has_settled or pull_us >= _LONGEST_PULL_US:
+        if has_settled or pull_us >= LONGEST_PULL_US:
             wire.pull_us = pull_us
             return _SETTLES
-        pull_us, before = min(2 * pull_us, _LONGEST_PULL_US), moved
+        pull_us, before = min(2 * pull_us, LONGEST_PULL_US), moved
 
 
 def _learn(wire: Wire) -> None:
@@ -90,7 +89,7 @@ def _learn(wire: Wire) -> None:
         if response == _TOO_SLOW:
             wire.give_up()
             continue
-        moved = _median_move(wire) if response == _SETTLES else 0
+        moved = _median_move(wire) if response == _SETTLES else 2 * wire.blur()  # at the most
         if abs(wire.level - level) < 2 * wire.blur() + _HAND:
             wire.learn(moved + (wire.noise if wire.has_capacitor else wire.noise // 2))
 

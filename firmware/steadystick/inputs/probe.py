@@ -106,8 +106,8 @@ class Probe:
             return drive(self._careful, _PULL_UP, 1)
         return drive(self._careful, _PULL_DOWN, -1)
 
-    def comes_back(self, distance: int, most_us: int) -> bool:
+    def comes_back(self, distance: int, most_us: int, slack: int = _TOP) -> bool:
         probe = self._words
         probe[_START], probe[_GOAL] = probe[_READING], distance
-        probe[_MOST_US], probe[_SLACK] = most_us, _TOP
+        probe[_MOST_US], probe[_SLACK] = most_us, slack
         return drive(self._careful, 0, -1 if self.is_up else 1) >= distance

@@ -29,6 +29,7 @@ LEAST_SAG = const(1000)  # under this, it could be a worn contact or an amplifie
 _USUAL_PULL_US = const(600)  # enough for 10 kΩ and 100 nF
 _LONGEST_QUICK_PULL_US = const(2048)
 _SAG_OF_1_MEGOHM = const(33)  # for each count from its end, under the strongest pull
+LONGEST_PULL_US = const(8192)
 _OUTS_NEEDED = const(4)  # off a rail, or two where each takes long
 
 _LEAST_NUDGE = const(384)
@@ -88,7 +89,7 @@ class Wire(Probe):
             sag = (sag << 11) // ((level * (6144 - level) >> 12) + 1)
         if self.room() > _TOP - _NEAR_RAIL:  # where R changes fast
             sag *= 2
-        self.has_sagged |= sag > LEAST_SAG
+        self.has_sagged |= moved > 3 * self.blur() and sag > LEAST_SAG
         self.may_be_on_5_v |= abs(self.level - _MIDDLE) > _TOP // 10 and not self.is_known[rail]
         most = self.most_sag[rail] if self.is_known[rail] else _TOP
         self.most_sag[rail] = min(max(sag + (sag >> 5), LEAST_SAG), most)
@@ -101,7 +102,7 @@ class Wire(Probe):
         if abs(moved) < 2 * self.blur() or (
             moved > 0 and self.comes_back(moved >> 1, self.pull_us)
         ):
-            self.learn(moved + self.blur())
+            self.learn(moved + self.blur() + self.noise)
         self._let_go(moved, 0)
 
     def learn_stiff_end(self, is_centered: bool) -> None:
@@ -113,7 +114,7 @@ class Wire(Probe):
 
     def limit(self) -> int:
         """Return the most that a sound source could move from the rail that it is at."""
-        limit = self.most_sag[self.is_up] + 2 * self.noise
+        limit = self.most_sag[self.is_up] + (2 if self.is_slow() else 3) * self.noise
         if not self.is_known[self.is_up]:  # it may be a 1 MΩ track, a little short of its end
             limit += _SAG_OF_1_MEGOHM * max(_TOP - self.room() - self.noise, 0)
         return min(limit, _TOP)
@@ -125,7 +126,8 @@ class Wire(Probe):
     def is_soft(self, goal: int) -> bool:
         """Tell whether it moves off its rail by `goal`, again and again, and comes back between.
 
-        Neither a hand nor a burst keeps time with the pulls.
+        No burst keeps time with the pulls. A hand that is leaving adds to each move, but then it
+        does not come all the way back.
         """
         moved = self.first_move = self.pull(goal, self.pull_us, self.blur() + 3 * _CODE)
         for _ in range(1 if self.is_slow() else _OUTS_NEEDED - 1):
@@ -133,8 +135,15 @@ class Wire(Probe):
                 self._let_go(moved, 0)
                 return False
             moved = self.pull(goal, self.pull_us, _TOP)
+        is_soft = moved >= goal and self._returns_to_rail(moved)
         self._let_go(moved, 0)
-        return moved >= goal
+        return is_soft
+
+    def _returns_to_rail(self, moved: int) -> bool:
+        # With 1 µF that would take too long. But half of so small a sag is more than a hand adds.
+        is_hurried = self.pull_us >= LONGEST_PULL_US and moved < 2 * _NEAR_RAIL
+        distance = moved >> 1 if is_hurried else moved - (moved >> 6) - self.noise - _CODE
+        return self.comes_back(distance, min(8 * self.pull_us, LONGEST_PULL_US), self.blur())
 
     def nudge(self, is_sparse: bool) -> None:
         """Begin to ask whether the wiper is open. `is_open` has the answer once `residue` is 0."""

@@ -383,6 +383,22 @@ def test_hard_use_of_a_sound_rig_is_no_fault(pico, rig):
     assert stick.armed and all("far from the middle" in each for each in stick.warnings)
 
 
+@each("rig", SOUND_RIGS, ["10k+100nF", "Hall+1k", "1k track+10k", "1M,100nF"])
+@pytest.mark.parametrize("leave_ms", [15, 80])
+def test_a_hand_that_leaves_a_soft_end_during_a_question_is_no_fault(pico, rig, leave_ms):
+    axis, wires = started(pico, "Axis", {**rig, "pull_ohms": 30e3}, steadystick)
+    wires.move(1)
+    pico.advance_ms(300)
+    stage = next(each for each in axis._pipeline._stages if hasattr(each, "ask"))
+    for wait_us in range(0, 300 * leave_ms, 10 * leave_ms):
+        wires.move(0, ms=leave_ms)
+        pico.advance_us(wait_us)
+        pico.clock.call(lambda: stage.ask(0, True))
+        wires.move(1)
+        pico.advance_ms(200)
+    assert axis.fault is None and not axis.warnings
+
+
 @pytest.mark.parametrize("noise", [0, NOISE])
 @each("rig", SOUND_RIGS, ["10k", "1M", "100nF", "1uF", "10k+10nF", "100k,100nF"])
 def test_asking_shows_in_neither_the_output_nor_the_noise(pico, rig, noise):
