@@ -63,11 +63,15 @@ def _time_the_pull(wire: Wire) -> int:
     before = 0
     while True:
         moved = _pull_and_undo(wire, pull_us - look_us // 2)
-        if pull_us >= _STIFF_PULL_US and moved < wire.blur() + 16:
+        is_seen, is_clear = moved > wire.blur() + 16, moved > 3 * (wire.blur() + 16)
+        wire.has_capacitor = pull_us > 2 * look_us
+        if (pull_us >= _STIFF_PULL_US and not is_seen) or (
+            pull_us >= LONGEST_PULL_US and not is_clear
+        ):
+            wire.has_capacitor = False
             return _NOTHING
-        wire.has_capacitor = pull_us > 2 * look_us and moved > wire.blur() + 16
         # The second half of a pull adds under a seventh after 3.6 time constants.
-        has_settled = moved > 3 * wire.blur() + 48 and 7 * (moved - before) < moved
+        has_settled = is_clear and 7 * (moved - before) < moved
         is_ramp = 10 * (moved - wire.blur()) > 17 * before  # and 70% after 0.7 of one
         if pull_us >= _LONG_PULL_US and is_ramp:
             return _TOO_SLOW
@@ -89,9 +93,10 @@ def _learn(wire: Wire) -> None:
         if response == _TOO_SLOW:
             wire.give_up()
             continue
-        moved = _median_move(wire) if response == _SETTLES else 2 * wire.blur()  # at the most
+        moved = _median_move(wire) if response == _SETTLES else 3 * wire.blur()  # at the most
         if abs(wire.level - level) < 2 * wire.blur() + _HAND:
             wire.learn(moved + (wire.noise if wire.has_capacitor else wire.noise // 2))
+    wire.has_sagged &= response == _SETTLES
 
 
 def _is_open(wire: Wire) -> bool:

@@ -140,9 +140,10 @@ class Wire(Probe):
         return is_soft
 
     def _returns_to_rail(self, moved: int) -> bool:
-        # With 1 µF that would take too long. But half of so small a sag is more than a hand adds.
-        is_hurried = self.pull_us >= LONGEST_PULL_US and moved < 2 * _NEAR_RAIL
-        distance = moved >> 1 if is_hurried else moved - (moved >> 6) - self.noise - _CODE
+        if self.pull_us >= LONGEST_PULL_US and moved < 2 * _NEAR_RAIL:
+            # With 1 µF that would take too long. But no sound end gives half of this back so soon.
+            return self.comes_back(moved >> 1, LONGEST_PULL_US >> 1)
+        distance = moved - (moved >> 6) - self.noise - _CODE
         return self.comes_back(distance, min(8 * self.pull_us, LONGEST_PULL_US), self.blur())
 
     def nudge(self, is_sparse: bool) -> None:
