@@ -72,8 +72,10 @@ def _time_the_pull(wire: Wire) -> int:
             return _NOTHING
         # The second half of a pull adds under a seventh after 3.6 time constants.
         has_settled = is_clear and 7 * (moved - before) < moved
-        is_ramp = 10 * (moved - wire.blur()) > 17 * before  # and 70% after 0.7 of one
-        if pull_us >= _LONG_PULL_US and is_ramp:
+        # It adds 70% after 0.7 of one, and 40% after 1.8.
+        if pull_us >= _LONG_PULL_US and 10 * (moved - wire.blur()) > 17 * before:
+            return _TOO_SLOW
+        if pull_us >= LONGEST_PULL_US and 10 * (moved - wire.noise) > 14 * before:
             return _TOO_SLOW
         if has_settled or pull_us >= LONGEST_PULL_US:
             wire.pull_us = pull_us
