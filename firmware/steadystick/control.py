@@ -4,9 +4,6 @@ import sys
 
 from ._viper import const, micropython, object, ptr32, shortcut, uint
 from .inputs import hardware
-from .options import TABLE, Option, checked
-from .stages.pipeline import Pipeline
-from .timer import Job, start_job, stop_job
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -15,16 +12,19 @@ if TYPE_CHECKING:
 
     from .calibration.values import Calibration
     from .inputs.channel import Channel
+    from .stages.pipeline import Pipeline
     from .timer import Sample
 
 # The frame's words, as stages/core.py has them.
 _OUTPUT = const(38)
 _NEEDS_CONTROL = const(43)
 
-_START_UP_MODULES = const(
-    "calibration.startup calibration.storage calibration.rest calibration.wiring faults "
+# The modules that only making a control needs: first for its sources, and then for its stages.
+_SOURCE_MODULES = const(
+    "calibration.startup calibration.storage calibration.rest calibration.wiring "
     "inputs.channel inputs.pins"
 )
+_STAGE_MODULES = const("assembly options stages.plan faults")
 
 
 # Who samples.
@@ -45,6 +45,8 @@ class Control:
         self._sampler = _NOBODY_YET
 
     def _sample_with(self, sample: "Sample", rate_hz: "int | None", is_on_pins: bool) -> None:
+        from .timer import Job  # last, so that it takes the room that starting has given back
+
         self._job = Job(rate_hz, sample, self._take_over, self._rest, self._fail, self._warn)
         # Any other source may be on a bus, which a hard timer could take in the middle of its use.
         self._job.hard = is_on_pins  # until it starts, whether it may be
@@ -63,9 +65,7 @@ class Control:
         self._sampler = _THE_PROGRAM
         is_own = type(self).update is not Control.update  # a subclass's is to be called too
         try:
-            start_job(
-                self._job, hard, (lambda _periods, _passes: self.update()) if is_own else None
-            )
+            self._job.start(hard, (lambda _periods, _passes: self.update()) if is_own else None)
         except BaseException:
             self.stop()
             raise
@@ -76,7 +76,7 @@ class Control:
         If an error has stopped it already, and has not been raised yet, this raises it.
         """
         self._sampler = _THE_PROGRAM
-        stop_job(self._job)
+        self._job.stop()
         self._rest()
         self._raise_error()
 
@@ -109,7 +109,7 @@ class Control:
         error = self._error
         if error:
             self._error, self._sampler = None, _THE_PROGRAM
-            stop_job(self._job)
+            self._job.stop()
             raise error
 
     def _take_over(self) -> None:
@@ -117,7 +117,7 @@ class Control:
         self._raise_error()
         if self._sampler == _AUTO_TIMER:
             try:
-                stop_job(self._job)
+                self._job.stop()
             except MemoryError:  # in an interrupt, the timer cannot be replanned, but passes it by
                 pass
         self._sampler = _THE_PROGRAM
@@ -134,7 +134,7 @@ class Control:
         self._job.sample_now(0 if self._sampler == _EACH_READ and has_a_clock else _FRESH_MS)
         if self._sampler == _NOBODY_YET:
             try:
-                start_job(self._job, self._job.hard, None)
+                self._job.start(self._job.hard, None)
                 self._sampler = _AUTO_TIMER
             except (RuntimeError, ValueError, MemoryError):  # no timer, or too slow a source
                 self._sampler = _EACH_READ
@@ -171,14 +171,34 @@ def output_pair(control: object) -> object:
     return ((output >> 16 & 0xFFFF) ^ 0x8000) - 0x8000, ((output & 0xFFFF) ^ 0x8000) - 0x8000
 
 
-def _forget_start_up() -> None:
-    """Free the modules that only starting needs. Source stays, as it is slow to compile again."""
-    for path in _START_UP_MODULES.split():
+def _forget(paths: str) -> None:
+    """Free some modules until they are next imported. Source stays, being slow to compile."""
+    for path in paths.split():
         name = "steadystick." + path
         if getattr(sys.modules.get(name), "__file__", "").endswith(".mpy"):
             del sys.modules[name]
             package, module = name.rsplit(".", 1)
             delattr(sys.modules[package], module)
+
+
+class _Option:
+    """The attribute through which a control's option is read and set."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, control: "Any", _kind: "type | None" = None) -> object:
+        if control is None:
+            return self
+        if self._name not in control._given:
+            raise AttributeError(f"{type(control).__name__} has no option {self._name}")
+        return control._given[self._name]
+
+    def __set__(self, control: "Any", value: object) -> None:
+        from .options import changed
+
+        self.__get__(control)
+        control._use(changed(control._given, self._name, value))
 
 
 class AnalogControl(Control):
@@ -196,55 +216,21 @@ class AnalogControl(Control):
         super().__init__()
         self._sources, self._given = sources, given
         self._fault_read_at = -1  # when a read first found the fault that is yet to be printed
-        self._wire_settings: dict[str, Any] = {"wires": None, "wire_fault": 0}
-        settings = checked(given, len(sources))  # a mistake is refused at once
-        self._switch = None
-        if settings["button"] is not None:
-            from .inputs.switch import Switch
-
-            self._switch = Switch(settings["button"], settings["rate_hz"])
-        self._pipeline = pipeline = self._start_up(settings)
-        _forget_start_up()  # before the stages are loaded, so that both never need room at once
-        pipeline.begin(self._settings(given))
-        self._frame_at = pipeline.frame_at
-        self._sample_with(pipeline.sample, given["rate_hz"], pipeline.is_on_pins)
-        given["rate_hz"] = settings["rate_hz"]
+        self._pipeline = pipeline = self._assemble()
+        self._frame_at, self._switch = pipeline.frame_at, pipeline.switch
         self._tell_of_fault()
-        for warning in pipeline.warnings():
-            self._warn(warning)
-
-    def _start_up(self, settings: "dict[str, Any]") -> Pipeline:
-        """Open the sources, and find a calibration."""
+        _forget(_STAGE_MODULES)
         hardware.tidy_heap()
-        channels = self._open_channels()
-        faults = self._survey_wires(channels, settings) if settings["check_wires"] else []
-        hardware.tidy_heap()
-        from .calibration import startup
+        self._sample_with(pipeline.sample, given["rate_hz"], pipeline.is_on_pins)
+        given["rate_hz"] = self._job.rate_hz
 
-        self._given["calibration"], readings = startup.settle(
-            channels,
-            settings["calibration"],
-            settings["centered"],
-            self._warn,
-            settings["name"],
-            self._unmeasured_noise,
-            settings["track_center"] and not settings["failsafe"],
-            bool(faults),
-        )
-        return Pipeline(settings, channels, readings, self._switch)
+    def _assemble(self) -> "Pipeline":
+        from .assembly import begin, open_sources
 
-    def _survey_wires(self, channels: "list[Channel]", settings: "dict[str, Any]") -> "list[int]":
-        hardware.tidy_heap()
-        from .calibration import wiring
-
-        wires, faults = wiring.survey(channels, settings["centered"])
-        for message in wiring.messages(channels, faults):
-            self._warn(message)
-        self._wire_settings = {"wires": wires, "wire_fault": faults[0] if faults else 0}
-        return faults
-
-    def _settings(self, given: "dict[str, Any]") -> "dict[str, Any]":
-        return dict(checked(given, len(self._sources)), **self._wire_settings)
+        pipeline = open_sources(self._sources, self._given, self._warn, self._unmeasured_noise)
+        _forget(_SOURCE_MODULES)  # before the stages are loaded, so that both never need room
+        begin(pipeline, self._given, self._warn)
+        return pipeline
 
     def _open_channels(self) -> "list[Channel]":
         from .inputs.channel import open_channels
@@ -252,7 +238,9 @@ class AnalogControl(Control):
         return open_channels(self._sources, self._given["oversample"], self._given["settle_reads"])
 
     def _use(self, given: "dict[str, Any]") -> None:
-        self._pipeline.use(self._settings(given))
+        from .assembly import use_options
+
+        use_options(self._pipeline, given)
         self._given = given
 
     @micropython.native
@@ -364,5 +352,11 @@ class AnalogControl(Control):
         return self.calibration
 
 
-for _name in TABLE:
-    setattr(AnalogControl, _name, Option(_name))
+def _add_options() -> None:
+    from .options import TABLE  # here, so that nothing keeps it loaded
+
+    for name in TABLE:
+        setattr(AnalogControl, name, _Option(name))
+
+
+_add_options()

@@ -104,24 +104,10 @@ def checked(given: "Options", axes: int) -> "Options":
     return settings
 
 
-class Option:
-    """The attribute through which a control's option is read and set."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def __get__(self, control: "Any", _kind: "type | None" = None) -> object:
-        if control is None:
-            return self
-        if self._name not in control._given:
-            raise AttributeError(f"{type(control).__name__} has no option {self._name}")
-        return control._given[self._name]
-
-    def __set__(self, control: "Any", value: object) -> None:
-        name = self._name
-        self.__get__(control)
-        if not TABLE[name][1]:
-            raise AttributeError(f"{name} is fixed: give it when the control is made")
-        if value is None:
-            raise ValueError(f"{name} cannot be set to None")
-        control._use(dict(control._given, **{name: value}))
+def changed(given: "Options", name: str, value: object) -> "Options":
+    """Return the options with one of them set, if it may be."""
+    if not TABLE[name][1]:
+        raise AttributeError(f"{name} is fixed: give it when the control is made")
+    if value is None:
+        raise ValueError(f"{name} cannot be set to None")
+    return dict(given, **{name: value})

@@ -55,6 +55,8 @@ _MOST_PASSES = const(4096)  # of a filter, to catch up with a program: the longe
 _MOST_PASSES_IN_A_TICK = const(9)  # by which stages/catch_up.py knows a tick
 _FINEST_HZ = const(2000)
 _RESTART_HZ = const(10)
+_SOFT = const(0)  # the scheduler for whatever allocates, or is too slow for a hard timer
+_HARD = const(1)
 
 _OVERLOADED = "the started controls need over 75% of the processor: samples are shed, see `missed`"
 _ALLOCATES = "a source or a filter allocates memory, so it runs from a soft timer"
@@ -142,6 +144,30 @@ class Job:
             self.update()
         finally:
             counts[_IS_PACED], counts[_MAY_SKIP] = False, may_skip
+
+    def start(self, hard: bool, instead: "Sample | None") -> None:
+        """Try a sample or two, and then take one each period, or call `instead` for it."""
+        self.stop()
+        machine = hardware.machine()
+        if not _schedulers or _schedulers[0].machine is not machine:  # each pytest test has its own
+            _schedulers[:] = [_Scheduler(False), _Scheduler(True)]
+            micropython.alloc_emergency_exception_buf(128)  # so that an error keeps its message
+        self.hard = bool(hard) and not _allocates(self)
+        if not self.hard:
+            self.sample_now()
+        _check_cost(self)
+        if hard and not self.hard:
+            self.warn(_ALLOCATES)
+        self.on_tick = instead or self.sample
+        self.counts[_LATE] = self.counts[_MISSED] = 0
+        _schedulers[_HARD if self.hard else _SOFT].add(self)
+
+    def stop(self) -> None:
+        if self.is_running():
+            self.restart_clock()
+        self.pace(False)
+        for scheduler in _schedulers:
+            scheduler.remove(self)
 
     def is_running(self) -> bool:
         return self.counts[_IS_RUNNING] != 0
@@ -314,8 +340,6 @@ class _Scheduler:
             self.clock[_OVERLOAD] = _WARNING_SCORE // 2
 
 
-_SOFT = const(0)  # for whatever allocates, or is too slow for a hard timer
-_HARD = const(1)
 _schedulers: "list[_Scheduler]" = []
 
 
@@ -326,7 +350,7 @@ def _warn_of_overload(scheduler: _Scheduler) -> None:
 
 def _move_to_soft_timer(job: Job) -> None:
     if job.is_running() and job.hard:
-        stop_job(job)
+        job.stop()
         job.hard = False
         _schedulers[_SOFT].add(job)
         job.warn(_ALLOCATES)
@@ -361,29 +385,3 @@ def _allocates(job: Job) -> bool:
         micropython.heap_unlock()
         Job.heap_is_locked = False
     return False
-
-
-def start_job(job: Job, hard: bool, instead: "Sample | None") -> None:
-    """Try a sample or two, and then take one each period, or call `instead` for it."""
-    stop_job(job)
-    machine = hardware.machine()
-    if not _schedulers or _schedulers[0].machine is not machine:  # each pytest test has its own
-        _schedulers[:] = [_Scheduler(False), _Scheduler(True)]
-        micropython.alloc_emergency_exception_buf(128)  # so that an error keeps its message
-    job.hard = bool(hard) and not _allocates(job)
-    if not job.hard:
-        job.sample_now()
-    _check_cost(job)
-    if hard and not job.hard:
-        job.warn(_ALLOCATES)
-    job.on_tick = instead or job.sample
-    job.counts[_LATE] = job.counts[_MISSED] = 0
-    _schedulers[_HARD if job.hard else _SOFT].add(job)
-
-
-def stop_job(job: Job) -> None:
-    if job.is_running():
-        job.restart_clock()
-    job.pace(False)
-    for scheduler in _schedulers:
-        scheduler.remove(job)

@@ -1,9 +1,6 @@
-"""One sample, from end to end: which stages there are, in what order, and running them."""
+"""One sample, from end to end: running the stages that plan.py has built."""
 
 from .._viper import address, const, micropython, object, ptr32, uint
-from ..inputs import hardware
-from .catch_up import catch_up
-from .core import new_frame
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -11,7 +8,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .._viper import Step
-    from ..inputs.channel import Channel
     from ..inputs.switch import Switch
     from .core import Stage
 
@@ -23,23 +19,6 @@ if TYPE_CHECKING:
     Shaping = tuple[Call, object, Call, object, Link | None]
     Rarely = tuple[Link | None, Any, Any, list[Stage]]
     Plan = tuple[uint, Call, object, Link | None, Call, object, Rarely, Any, Shaping, Step]
-
-# Each stage's place in a sample, the setting that turns it on, and its module and class.
-_STAGES = (
-    ("always", "failsafe", "watch", "Watch"),
-    ("alert", None, "bursts", "Bursts"),
-    ("alert", "track_center", "track_center", "TrackCenter"),
-    ("smooth", "adaptive", "core", "Smooth"),
-    ("smooth", "smoothing", "own_filters", "OwnFilters"),
-    ("wires", "wires", "wires", "Wires"),
-    ("shape", None, "core", "HoldAndScale"),
-    ("shape", "gate", "gate", "Gate"),
-    ("shape", "snapback", "snapback", "Snapback"),
-    ("shape", "axis_snap", "axis_snap", "AxisSnap"),
-    ("shape", None, "core", "Outline"),
-    ("shape", "is_knob", "steps", "Steps"),
-    ("noise", None, "noise", "Noise"),
-)
 
 # The frame's words, as core.py has them.
 _READING = const(1)
@@ -169,15 +148,8 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
     return sample, use
 
 
-def _linked(steps: "list[Step]") -> "Link | None":
-    link: Link | None = None
-    for step, state, _ in reversed(steps):
-        link = (step, state, link)
-    return link
-
-
 @micropython.viper
-def _poll(frame_at: uint, sample_switch: object) -> object:
+def poll(frame_at: uint, sample_switch: object) -> object:
     sample_switch(ptr32(frame_at)[_PERIODS], None)
 
 
@@ -190,93 +162,42 @@ class Pipeline:
 
     def __init__(
         self,
-        settings: "dict[str, Any]",
-        channels: "list[Channel]",
-        readings: "list[int]",
+        axes: "list[ptr32]",
+        reader: "Step",
         switch: "Switch | None",
+        labels: "list[str]",
+        is_on_pins: bool,
     ) -> None:
-        from ..inputs.channel import reader, uses_registers
-
-        self._axes = new_frame(len(channels), settings["rate_hz"], settings["adaptive"])
-        self._frame = self._axes[0]
+        self.labels, self.is_on_pins = labels, is_on_pins
+        self._axes, self._frame = axes, axes[0]
         self.frame_at = address(self._frame)
-        self.labels = [channel.label(axis) for axis, channel in enumerate(channels)]
-        self._switch = switch
-        self._reader = reader(channels)
-        if settings["failsafe"] and not uses_registers(channels):
-            from .watch import guarded
-
-            self._reader = guarded(self._reader, self._frame)
-        for axis, reading in zip(self._axes, readings):
-            axis[_READING] = reading
+        self.reader, self.switch = reader, switch
         self.sample, self._use_plan = _new_sampler(self._restart)
-        self._settings = settings
-        self._stages: list[Stage] = []
-        self.is_on_pins = all(each.adc_pin for each in channels) and (not switch or switch.is_pin)
+        self.settings: dict[str, Any] = {}
+        self.stages: list[Stage] = []
 
-    def begin(self, settings: "dict[str, Any]") -> None:
-        """Build the stages, once there is a calibration, and give the output its first value."""
-        self.use(settings)
-        self.sample(1, 1)
-        self.changed()
-        self.ask_control(True)
-
-    def use(self, settings: "dict[str, Any]") -> None:
-        """Build each stage whose settings have changed, and swap them all in at once."""
-        if settings["noise"] is None:  # the estimate goes on
-            settings["noise"] = self._settings["noise"]
-        stages = []
-        steps: dict[str, list[Any]] = {row[0]: [] for row in _STAGES}
-        for place, needs, module, name in _STAGES:
-            if not needs or settings[needs]:
-                if not self._stages:
-                    hardware.tidy_heap()
-                kind = getattr(__import__(module, globals(), None, (name,), 1), name)
-                stages.append(self._stage(kind, settings))
-                steps[place].append((stages[-1].step, stages[-1].state, stages[-1]))
-        if self._switch:
-            steps["always"].append((_poll, self._switch.sample, None))
-        read, smooth = self._reader[:2], steps["smooth"][0][:2]
-        rarely = (_linked(steps["alert"]), catch_up, read + smooth + (hardware.clock(),), stages)
-        hold, second = steps["shape"][:2]
-        shaping = hold[:2] + second[:2] + (_linked(steps["shape"][2:]),)
-        first = (self.frame_at,) + read + (_linked(steps["always"]),) + smooth
-        wires = None
-        if steps["wires"]:
-            step, state, stage = steps["wires"][0]
-            wires = (stage.hide_or_retry, step, state)
-        self._use_plan(first + (rarely, wires, shaping, steps["noise"][0]))
-        self._settings, self._stages = settings, stages
+    def use(self, plan: "Plan", stages: "list[Stage]", settings: "dict[str, Any]") -> None:
+        self._use_plan(plan)
+        self.settings, self.stages = settings, stages
         self._frame[_UNSETTLED] = 1
 
-    def _stage(self, kind: "Any", settings: "dict[str, Any]") -> "Stage":
-        """Return the stage that is in use, if it would be built the same, or else a new one."""
-        for stage in self._stages:
-            if type(stage) is kind and all(
-                settings[name] == self._settings[name] for name in kind.made_from
-            ):
-                return stage
-        stage = kind(*[settings[name] for name in kind.made_from])
-        self._reset(stage)
-        return stage
-
-    def _reset(self, stage: "Stage") -> None:
+    def reset(self, stage: "Stage") -> None:
         for place in range(len(stage.records)):  # zip() would allocate
             stage.reset(stage.records[place], self._axes[place], self._frame)
 
     @micropython.native  # an interrupt calls this, where bytecode would take a pending Ctrl-C
     def stop(self) -> None:
         self._frame[_STOPPED] = self._frame[_NEEDS_CONTROL] = 1
-        if not self._settings["is_knob"]:  # a knob has no rest
+        if not self.settings["is_knob"]:  # a knob has no rest
             self._frame[_OUTPUT] = 0
-        if self._switch:
-            self._switch.stop()
+        if self.switch:
+            self.switch.stop()
 
     def _restart(self) -> None:
         """Start from a fresh reading, since the stick may have moved while it was stopped."""
-        self._reader[0](self.frame_at, self._reader[1])
-        for stage in self._stages:
-            self._reset(stage)
+        self.reader[0](self.frame_at, self.reader[1])
+        for stage in self.stages:
+            self.reset(stage)
         self._frame[_STOPPED] = 0
         self._frame[_UNSETTLED] = 1
 
@@ -315,9 +236,5 @@ class Pipeline:
     def now(self) -> int:
         return self._frame[_NOW]
 
-    def warnings(self) -> "list[str]":
-        """Return what is amiss as it starts, faults aside."""
-        found = [each for stage in self._stages for each in stage.warnings]
-        if self._frame[_VETO] and not self._frame[_RESTING] and not self.fault():
-            found.append("it is not at rest, so it reads 0 until it has been")
-        return found
+    def is_at_rest(self) -> bool:
+        return self._frame[_RESTING] != 0

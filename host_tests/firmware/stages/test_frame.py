@@ -52,7 +52,9 @@ def test_a_filter_loads_nothing_of_sticks():
 
 
 # From the top down. A module may import only from its own folder, and from those below it.
-LAYERS = "gamepad stick knob button control options timer stages calibration filters inputs"
+LAYERS = (
+    "gamepad stick knob button control assembly options timer stages calibration filters inputs"
+)
 
 
 def imports(path):

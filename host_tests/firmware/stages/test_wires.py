@@ -389,7 +389,7 @@ def test_a_hand_that_leaves_a_soft_end_during_a_question_is_no_fault(pico, rig, 
     axis, wires = started(pico, "Axis", {**rig, "pull_ohms": 30e3}, steadystick)
     wires.move(1)
     pico.advance_ms(300)
-    stage = next(each for each in axis._pipeline._stages if hasattr(each, "ask"))
+    stage = next(each for each in axis._pipeline.stages if hasattr(each, "ask"))
     for wait_us in range(0, 300 * leave_ms, 10 * leave_ms):
         wires.move(0, ms=leave_ms)
         pico.advance_us(wait_us)
