@@ -71,9 +71,14 @@ def chip(request, pico, monkeypatch):
             step.__globals__, "ptr32", lambda at: blocks[at % 2**32] if type(at) is int else at
         )
     monkeypatch.setattr(pins, "open_adc", lambda pin: pico.machine.ADC(26))
-    board = type(sys.implementation)(_machine=f"A board with {request.param}")
+    board = type(sys.implementation)(name="micropython", _machine=f"A board with {request.param}")
     monkeypatch.setattr(hardware, "sys", type(board)(platform="rp2", implementation=board))
     return model
+
+
+def test_each_chips_pads_are_where_its_data_sheet_has_them(chip, request):
+    first = {"RP2040": 0x4001C06C, "RP2350": 0x4003806C}[request.node.callspec.params["chip"]]
+    assert [hardware.pad(pin) for pin in (26, 28, 40)] == [first, first + 8, first + 0x38]
 
 
 def sample(*sources, oversample=4, settle_reads=0):

@@ -1,5 +1,6 @@
 """check_wires, on the fixture's potentiometers."""
 
+import builtins
 import math
 import random
 
@@ -8,6 +9,8 @@ import pytest
 import steadystick
 from checked import library as lib
 from rig import FULL
+from steadystick_tools.device.board import ON_BOARD
+from steadystick_tools.device.install import main_program
 
 NF, UF = 1e-9, 1e-6
 NOISE = 160  # in each conversion, so 80 in a sample
@@ -459,3 +462,16 @@ def test_the_guided_calibration_names_the_wire(pico, wire, words):
     pico.stick(26, 27).cut(wire)
     with pytest.raises(ValueError, match=words):
         lib.calibrate(26, 27)
+
+
+@pytest.mark.parametrize(
+    "program", [main_program(), ON_BOARD / "wires.py"], ids=["main", "monitor"]
+)
+def test_what_flash_and_monitor_run_names_the_wire_first(pico, capsys, monkeypatch, program):
+    for name, value in {"PINS": (26, 27), "CENTERED": True}.items():
+        monkeypatch.setattr(builtins, name, value, raising=False)
+    pico.stick(26, 27).cut("x")
+    pico.run(program)
+    pico.advance_ms(300)
+    first, *others = capsys.readouterr().out.splitlines()
+    assert "x (GP26) is floating" in first and set(others) <= {"x: 0 y: 0"}
