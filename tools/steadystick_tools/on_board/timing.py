@@ -2,6 +2,7 @@
 
 import gc
 import json
+import math
 import time
 
 import machine
@@ -87,7 +88,7 @@ def measure(name: str, subject: "Any", way: int = SAMPLE, samples: "list[int]" =
             worst_us = max(worst_us, batch_us(subject, way, one))
     # The clock counts whole µs. Taking off the least that a loop can seem to cost rounds up.
     worst_us -= min(batch_us(None, None, one) for _ in range(30))
-    worst_us = max(worst_us, int(mean_us) + 1)  # the batches may have met a longer call
+    worst_us = max(worst_us, math.ceil(mean_us))  # the batches may have met a longer call
     report("call", name, mean_us, worst_us, allocated / len(samples))
 
 
