@@ -2,6 +2,7 @@
 
 FULL = 32767
 LARGEST_NOISE = 8000
+FARTHEST = 500_000_000  # of a value in a program's units, so that a span needs no allocating
 # The limits of settings that are checked in more than one place.
 STEADINESSES = (25, 400)
 OVERSAMPLES = (1, 64)
@@ -24,6 +25,14 @@ def number(name: str, value: float, low: int, high: int, scale: int) -> int:
     if not ((isinstance(value, float) or is_integer(value)) and low <= value <= high):
         raise ValueError(f"{name} must be a number in {low}..{high}, got {repr(value)}")
     return round(value * scale) if isinstance(value, float) else int(value) * scale
+
+
+def ends(name: str, value: "tuple[int, int]") -> "tuple[int, int]":
+    """Return the values at the two ends of a travel, which may be in either order."""
+    if not (isinstance(value, (tuple, list)) and len(value) == 2 and value[0] != value[1]):
+        raise ValueError(f"{name} must be two different integers, as (0, 180), got {repr(value)}")
+    first, last = (integer("each end of " + name, end, -FARTHEST, FARTHEST) for end in value)
+    return first, last
 
 
 def noise_q4(noise: float) -> int:

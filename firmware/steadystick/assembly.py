@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     Warn = Callable[[str], None]
 
 _READING = const(1)
+_KNOB_NOISE = const(400)  # a knob is often left at an end, where noise cannot be measured
 
 
 def _survey_wires(
@@ -37,7 +38,7 @@ def _survey_wires(
 
 
 def open_sources(
-    sources: "tuple[Any, ...]", given: "Options", warn: "Warn", unmeasured_noise: "int | None"
+    sources: "tuple[Any, ...]", given: "Options", warn: "Warn", is_knob: bool
 ) -> Pipeline:
     """Return a pipeline that has no stages yet, and put a calibration in `given`."""
     settings = checked(given, len(sources))  # a mistake is refused at once
@@ -61,7 +62,7 @@ def open_sources(
         centered,
         warn,
         settings["name"],
-        unmeasured_noise,
+        _KNOB_NOISE if is_knob else None,
         settings["track_center"] and not settings["failsafe"],
         fault != 0,
     )
@@ -76,7 +77,7 @@ def open_sources(
     labels = [channel.label(axis) for axis, channel in enumerate(channels)]
     is_on_pins = all(each.adc_pin for each in channels) and (not switch or switch.is_pin)
     pipeline = Pipeline(axes, read, switch, labels, is_on_pins)
-    pipeline.settings = {"wires": wires, "wire_fault": fault}
+    pipeline.settings = {"wires": wires, "wire_fault": fault, "is_knob": is_knob}
     return pipeline
 
 
@@ -85,9 +86,11 @@ def use_options(pipeline: Pipeline, given: "Options") -> None:
     from .stages.plan import build
 
     settings = checked(given, len(pipeline.labels))
-    for name in ("wires", "wire_fault"):  # which only starting finds
+    for name in ("wires", "wire_fault", "is_knob"):  # which only starting finds
         settings[name] = pipeline.settings[name]
+    settings["is_ranged"] = settings["is_knob"] or not settings["is_full_scale"]
     build(pipeline, settings)
+    given["range"] = settings["range"]
 
 
 def begin(pipeline: Pipeline, given: "Options", warn: "Warn") -> None:

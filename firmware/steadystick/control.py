@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # The frame's words, as stages/core.py has them.
 _OUTPUT = const(38)
+_IS_RANGED = const(39)
 _NEEDS_CONTROL = const(43)
 
 # The modules that only making a control needs: first for its sources, and then for its stages.
@@ -151,7 +152,8 @@ def output_x(control: object) -> int:
     frame = ptr32(uint(control._frame_at))
     if frame[_NEEDS_CONTROL]:
         control._before_output()
-    return ((frame[_OUTPUT] >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
+    x = ((frame[_OUTPUT] >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
+    return int(control._pipeline.in_range(control._frame_at, 0, x)) if frame[_IS_RANGED] else x
 
 
 @micropython.viper
@@ -159,7 +161,8 @@ def output_y(control: object) -> int:
     frame = ptr32(uint(control._frame_at))
     if frame[_NEEDS_CONTROL]:
         control._before_output()
-    return ((frame[_OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
+    y = ((frame[_OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
+    return int(control._pipeline.in_range(control._frame_at, 1, y)) if frame[_IS_RANGED] else y
 
 
 @micropython.viper
@@ -168,7 +171,12 @@ def output_pair(control: object) -> object:
     if frame[_NEEDS_CONTROL]:
         control._before_output()
     output = frame[_OUTPUT]
-    return ((output >> 16 & 0xFFFF) ^ 0x8000) - 0x8000, ((output & 0xFFFF) ^ 0x8000) - 0x8000
+    x = ((output >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
+    y = ((output & 0xFFFF) ^ 0x8000) - 0x8000
+    if frame[_IS_RANGED]:
+        in_range = control._pipeline.in_range
+        return in_range(control._frame_at, 0, x), in_range(control._frame_at, 1, y)
+    return x, y
 
 
 def _forget(paths: str) -> None:
@@ -204,7 +212,7 @@ class _Option:
 class AnalogControl(Control):
     """What a `Stick`, an `Axis` and a `Knob` share. Each option in `options.TABLE` is a member."""
 
-    _unmeasured_noise: "int | None" = None  # what to assume, if not the typical noise
+    _is_knob = False  # which has no rest, so it keeps its value when a stick would read 0
 
     if TYPE_CHECKING:
         calibration: Calibration
@@ -227,7 +235,7 @@ class AnalogControl(Control):
     def _assemble(self) -> "Pipeline":
         from .assembly import begin, open_sources
 
-        pipeline = open_sources(self._sources, self._given, self._warn, self._unmeasured_noise)
+        pipeline = open_sources(self._sources, self._given, self._warn, self._is_knob)
         _forget(_SOURCE_MODULES)  # before the stages are loaded, so that both never need room
         begin(pipeline, self._given, self._warn)
         return pipeline

@@ -3,7 +3,7 @@
 import struct
 import time
 
-from ._viper import const, micropython
+from ._viper import const, micropython, object, ptr32, uint
 from .button import Button
 from .stick import Axis, Stick
 
@@ -21,6 +21,21 @@ if TYPE_CHECKING:
 # The hat's 0..7, clockwise from up, for each state of (up, down, left, right). 8 is none.
 _HAT = b"\x08\x00\x04\x08\x06\x07\x05\x06\x02\x01\x03\x02\x08\x00\x04\x08"
 _PACKET_BYTES = const(32)
+
+# The frame's words, as stages/core.py has them, and where each axis is in the output.
+_OUTPUT = const(38)
+_NEEDS_CONTROL = const(43)
+_X_BIT = const(16)
+_Y_BIT = const(0)
+
+
+@micropython.viper
+def full_scale(control: object, first_bit: int) -> int:
+    """Read one axis, whatever the control's range."""
+    frame = ptr32(uint(control._frame_at))
+    if frame[_NEEDS_CONTROL]:
+        control._before_output()
+    return ((frame[_OUTPUT] >> first_bit & 0xFFFF) ^ 0x8000) - 0x8000
 
 
 def descriptor(sticks: int, triggers: int, has_dpad: bool, buttons: int) -> bytes:
@@ -162,10 +177,12 @@ class Gamepad:
     def _pack_analog(self, report: bytearray) -> None:
         place = 0
         for stick in self._sticks:
-            struct.pack_into("<hh", report, place, stick.x, stick.y)
+            struct.pack_into(
+                "<hh", report, place, full_scale(stick, _X_BIT), full_scale(stick, _Y_BIT)
+            )
             place += 4
         for trigger in self._triggers:
-            struct.pack_into("<h", report, place, max(trigger.value, 0))
+            struct.pack_into("<h", report, place, max(full_scale(trigger, _X_BIT), 0))
             place += 2
 
     @micropython.native

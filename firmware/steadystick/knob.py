@@ -1,60 +1,46 @@
 """`Knob`."""
 
+from ._numbers import integer
 from ._viper import const
-from .control import AnalogControl, output_x
+from .stick import Axis
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from .calibration.values import Calibration
-
-_ZERO = const(32768)
+_USUAL_STEPS = const(128)
 
 
-class Knob(AnalogControl):
-    """A knob or a fader whose `value` is 0..`steps` - 1. It never flickers or steps backwards."""
+class Knob(Axis):
+    """An uncentred `Axis` whose `value` is 0..`steps` - 1, or else spans its `range`.
 
-    _unmeasured_noise = 400  # a knob is often left at an end, where noise cannot be measured
+    It has no rest, so it keeps its value while it is stopped, or a wire is broken.
+    """
+
+    _is_knob = True
 
     def __init__(
         self,
         source: "Any",
-        steps: int = 128,
+        steps: int = _USUAL_STEPS,
         *,
-        rate_hz: "int | None" = None,
-        oversample: int = 4,
-        settle_reads: int = 0,
-        calibration: "Calibration | None" = None,
         deadzone: float = 2,
         margin: float = 2,
-        invert: bool = False,
-        name: "str | None" = None,
-        check_wires: bool = True,
+        range: "tuple[int, int] | None" = None,
+        **options: "Any",
     ) -> None:
+        if options.pop("centered", False):
+            raise ValueError("a Knob has no centre: use an Axis for centered=True")
+        if range is None:
+            range = (0, integer("steps", steps, 2, 65536) - 1)
+        elif steps != _USUAL_STEPS:
+            raise ValueError(f"give steps or range, not both: got {steps} and {repr(range)}")
         super().__init__(
-            (source,),
-            oversample=oversample,
-            settle_reads=settle_reads,
-            steps=steps,
-            centered=False,
-            snapback=False,
-            track_center=False,
-            rate_hz=rate_hz,
-            calibration=calibration,
-            deadzone=deadzone,
-            margin=margin,
-            invert=invert,
-            name=name,
-            check_wires=check_wires,
+            source, centered=False, deadzone=deadzone, margin=margin, range=range, **options
         )
 
     @property
-    def value(self) -> int:
-        return output_x(self) + _ZERO  # the step was published as if it were a biased position
-
-    @property
-    def raw(self) -> int:
-        """The latest reading, in counts."""
-        self._before_read()
-        return self._pipeline.readings()[0]
+    def steps(self) -> int:
+        """How many values it has."""
+        first, last = self.range
+        return int(abs(last - first) + 1)

@@ -1,6 +1,15 @@
 """Every option of a control: its default, whether it can be set later, and its check."""
 
-from ._numbers import OVERSAMPLES, SETTLE_READS, STEADINESSES, checked_rate, integer, number
+from ._numbers import (
+    FULL,
+    OVERSAMPLES,
+    SETTLE_READS,
+    STEADINESSES,
+    checked_rate,
+    ends,
+    integer,
+    number,
+)
 from ._viper import const
 from .calibration.values import Calibration
 
@@ -32,6 +41,10 @@ def _shape(name: str, value: str) -> str:
     return value
 
 
+def _range(name: str, value: "Any") -> "tuple[int, int] | None":
+    return None if value is None else ends(name, value)
+
+
 def _checked_in_use(_name: str, value: object) -> object:
     """Only opening or calling such a value can show whether it will do."""
     return value
@@ -55,13 +68,13 @@ TABLE: "dict[str, tuple[Any, ...]]" = {
     "margin": (3, _LIVE, _hundredths, 0, 99),
     "name": (None, _FIXED, _checked_in_use),
     "oversample": (4, _FIXED, integer) + OVERSAMPLES,
+    "range": (None, _LIVE, _range),
     "rate_hz": (None, _FIXED, _rate),
     "settle_reads": (0, _FIXED, integer) + SETTLE_READS,
     "shape": ("circle", _LIVE, _shape),
     "smoothing": (None, _FIXED, _checked_in_use),
     "snapback": (True, _FIXED, _flag),
     "steadiness": (100, _FIXED, integer) + STEADINESSES,
-    "steps": (128, _FIXED, integer, 2, 65536),
     "track_center": (True, _FIXED, _flag),
 }
 
@@ -81,7 +94,9 @@ def checked(given: "Options", axes: int) -> "Options":
     if settings["snapback"] and not settings["centered"]:
         raise ValueError("snapback needs a centre to swing past, got centered=False")
     settings["invert_x"] |= settings["invert"]
-    settings["is_knob"] = "steps" in given
+    full_scale = (-FULL if settings["centered"] else 0, FULL)
+    settings["range"] = settings["range"] or full_scale
+    settings["is_full_scale"] = settings["range"] == full_scale
     settings["adaptive"] = not settings["smoothing"]
 
     calibration = settings["calibration"]

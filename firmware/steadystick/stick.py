@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 class Stick(AnalogControl):
     """A two-axis stick. `x` and `y` are GPIO numbers, Pins, or objects with `read_u16()`.
 
-    `x` and `y` are -32767..32767, and exactly 0 at rest. `position` has both, from one sample.
-    docs/api.md explains the options.
+    `x` and `y` are -32767..32767, and exactly 0 at rest, unless a `range` gives other units.
+    `position` has both, from one sample. docs/api.md explains the options.
     """
 
     x = property(output_x)
@@ -48,6 +48,7 @@ class Stick(AnalogControl):
         snapback: bool = True,
         anti_deadzone: float = 0,
         axis_snap: float = 0,
+        range: "tuple[int, int] | None" = None,
     ) -> None:
         super().__init__(
             (x, y),
@@ -71,6 +72,7 @@ class Stick(AnalogControl):
             snapback=snapback,
             anti_deadzone=anti_deadzone,
             axis_snap=axis_snap,
+            range=range,
         )
 
     @property
@@ -111,6 +113,7 @@ class Axis(AnalogControl):
         track_center: bool = False,
         snapback: bool = False,
         anti_deadzone: float = 0,
+        range: "tuple[int, int] | None" = None,
     ) -> None:
         super().__init__(
             (source,),
@@ -132,6 +135,7 @@ class Axis(AnalogControl):
             track_center=track_center,
             snapback=snapback,
             anti_deadzone=anti_deadzone,
+            range=range,
         )
 
     @property

@@ -13,18 +13,23 @@ from steadystick.options import TABLE
 
 KINDS = {Stick: (26, 27), Axis: (26,), Knob: (26,)}
 LIVE = "deadzone margin shape curve anti_deadzone axis_snap invert invert_x invert_y calibration"
+LIVE += " range"
 
 
 def options_of(kind):
     parameters = inspect.signature(kind).parameters.values()
-    return {each.name: each.default for each in parameters if each.default is not each.empty}
+    own = {each.name: each.default for each in parameters if each.default is not each.empty}
+    if kind is Knob:
+        own = options_of(Axis) | own | {"centered": False}
+        del own["steps"]
+    return own
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_option_reads_back_and_is_either_live_or_refuses_to_be_set(pico, kind):
     control = kind(*KINDS[kind])
     for name, default in options_of(kind).items():
-        assert name == "calibration" or getattr(control, name) == (
+        assert name in ("calibration", "range") or getattr(control, name) == (
             1000 if name == "rate_hz" else default
         )
         if name in LIVE.split():

@@ -70,7 +70,11 @@ def names():
         found = getattr(steadystick, name)
         if callable(found):
             members = sorted(each for each in dir(found) if not each.startswith("_"))
-            yield name, {"takes": arguments(found), "has": members}
+            takes = arguments(found)
+            if takes and takes[-1][1] == "VAR_KEYWORD":  # it passes the rest on to its base
+                own = {each[0] for each in takes}
+                takes[-1:] = [each for each in arguments(found.__base__) if each[0] not in own]
+            yield name, {"takes": takes, "has": members}
 
 
 def flags():
@@ -84,10 +88,9 @@ def flags():
 
 def observe(root):
     pairs = list(itertools.product(LEVELS, repeat=2))
+    public = {name: getattr(steadystick, name) for name in steadystick.__all__}
     return {
-        "filters": {
-            text: list(map(eval(text, vars(steadystick)).update, samples())) for text in FILTERS
-        },
+        "filters": {text: list(map(eval(text, public).update, samples())) for text in FILTERS},
         "sticks": {str(each): [settled(Stick, pair, each) for pair in pairs] for each in STICKS},
         "axes": {str(each): [settled(Axis, [level], each) for level in LEVELS] for each in AXES},
         "names": dict(names()),

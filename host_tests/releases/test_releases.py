@@ -41,7 +41,9 @@ def test_each_name_keeps_its_arguments_and_members(then, now):
         new = now["names"][name]
         assert set(old["has"]) <= set(new["has"]), name
         new["takes"], old["takes"] = (without_new_defaults(each["takes"]) for each in (new, old))
-        assert [each for each in new["takes"] if each in old["takes"]] == old["takes"], name
+        assert all(each in new["takes"] for each in old["takes"]), name
+        by_place = [each for each in old["takes"] if each[1] != "KEYWORD_ONLY"]
+        assert new["takes"][: len(by_place)] == by_place, name
         added = [each for each in new["takes"] if each not in old["takes"]]
         assert all(kind == "KEYWORD_ONLY" and default for _, kind, default in added), name
 

@@ -37,7 +37,7 @@ _Y = const(19)  # the size of a record, so y's word is x's plus this
 
 # The shared words.
 _OUTPUT = const(38)  # x above y, 16 bits each, so that one store publishes both
-_SEEN = const(39)  # the output at the last changed()
+_IS_RANGED = const(39)  # a read gives the output in the program's own units
 _PERIODS = const(40)  # since the last sample
 _NOW = const(41)  # the sum of those, which wraps at 2^30
 _STOPPED = const(42)  # the output is at rest, and the next sample starts every stage afresh
@@ -60,7 +60,8 @@ _WIRES_TURN = const(58)  # periods until its next turn
 _LEAST_READING = const(59)  # these three are x's, and then y's. A reading outside these two
 _MOST_READING = const(61)  # has come to a rail, or left one.
 _WIRE_ANSWERS = const(63)  # the pulls tell all that watch.py's guesses would
-_FRAME_WORDS = const(65)
+_SEEN = const(65)  # two words: x and y at the last changed(), biased
+_FRAME_WORDS = const(67)
 
 _FREEZE = const(1)  # keep the last output
 _MUTE = const(2)  # put out rest

@@ -43,7 +43,8 @@ _UNSETTLED = const(46)
 _TURN = const(47)
 _VETO = const(48)
 _RESTING = const(49)
-_SEEN = const(39)
+_IS_RANGED = const(39)
+_SEEN = const(65)
 _FAULT = const(50)
 _UNTOLD_FAULT = const(56)
 _WIRES = const(57)
@@ -56,6 +57,7 @@ _ZERO = const(32768)
 
 _MOST_PERIODS = const(30000)  # so that a stage may shift a time by 16 bits
 _WRAP = const(0x3FFFFFFF)
+_SEEN_BIAS = const(1 << 29)
 
 
 def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan], None]]":
@@ -175,11 +177,16 @@ class Pipeline:
         self.sample, self._use_plan = _new_sampler(self._restart)
         self.settings: dict[str, Any] = {}
         self.stages: list[Stage] = []
+        self.in_range: Any = None
 
     def use(self, plan: "Plan", stages: "list[Stage]", settings: "dict[str, Any]") -> None:
         self._use_plan(plan)
         self.settings, self.stages = settings, stages
         self._frame[_UNSETTLED] = 1
+
+    def use_range(self, in_range: "Callable[[uint, int, int], int] | None") -> None:
+        self.in_range = in_range or self.in_range  # a read may be about to call the last one
+        self._frame[_IS_RANGED] = in_range is not None
 
     def reset(self, stage: "Stage") -> None:
         for place in range(len(stage.records)):  # zip() would allocate
@@ -209,8 +216,13 @@ class Pipeline:
     def changed(self) -> bool:
         frame = ptr32(uint(self.frame_at))
         output = frame[_OUTPUT]
-        differs = output != frame[_SEEN]
-        frame[_SEEN] = output
+        x = ((output >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
+        y = ((output & 0xFFFF) ^ 0x8000) - 0x8000
+        if frame[_IS_RANGED]:
+            x = int(self.in_range(self.frame_at, 0, x))
+            y = int(self.in_range(self.frame_at, 1, y))
+        differs = x + _SEEN_BIAS != frame[_SEEN] or y + _SEEN_BIAS != frame[_SEEN + 1]
+        frame[_SEEN], frame[_SEEN + 1] = x + _SEEN_BIAS, y + _SEEN_BIAS
         return differs
 
     def readings(self) -> "list[int]":

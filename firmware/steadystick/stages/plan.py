@@ -26,8 +26,8 @@ _STAGES = (
     ("shape", "snapback", "snapback", "Snapback"),
     ("shape", "axis_snap", "axis_snap", "AxisSnap"),
     ("shape", None, "core", "Outline"),
-    ("shape", "is_knob", "steps", "Steps"),
     ("noise", None, "noise", "Noise"),
+    ("read", "is_ranged", "ranges", "Range"),
 )
 
 
@@ -74,3 +74,4 @@ def build(pipeline: "Pipeline", settings: "dict[str, Any]") -> None:
         step, state, stage = steps["wires"][0]
         wires = (stage.hide_or_retry, step, state)
     pipeline.use(first + (rarely, wires, shaping, steps["noise"][0]), stages, settings)
+    pipeline.use_range(steps["read"][0][0] if steps["read"] else None)

@@ -166,8 +166,7 @@ class Wires(Stage):
         shared = self.records[0]
         shared[_TURN_TIME] = self._periods(_TURN_MS)
         shared[_AXIS_TIME] = len(wires) * shared[_TURN_TIME]
-        shared[_KEEPS_VALUE] = is_knob
-        shared[_SOUND_OUTPUT] = -_MIDDLE << 16 if is_knob else 0  # the lowest step
+        shared[_KEEPS_VALUE] = is_knob and not failsafe
 
     def _periods(self, duration_ms: int) -> int:
         return duration_ms * self._rate_hz // 1000 or 1

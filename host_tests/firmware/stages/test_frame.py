@@ -39,7 +39,7 @@ def test_a_stage_that_is_off_is_not_imported(snapback):
         f"Stick(source, source, snapback={snapback})"
     )
     assert ("stages.snapback" in loaded) == snapback
-    assert not loaded & {"stages.watch", "stages.gate", "stages.steps", "filters.base", "knob"}
+    assert not loaded & {"stages.watch", "stages.gate", "stages.ranges", "filters.base", "knob"}
 
 
 def test_a_filter_loads_nothing_of_sticks():
@@ -53,7 +53,7 @@ def test_a_filter_loads_nothing_of_sticks():
 
 # From the top down. A module may import only from its own folder, and from those below it.
 LAYERS = (
-    "gamepad stick knob button control assembly options timer stages calibration filters inputs"
+    "gamepad knob stick button control assembly options timer stages calibration filters inputs"
 )
 
 
