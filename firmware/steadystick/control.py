@@ -341,7 +341,9 @@ class AnalogControl(Control):
         self._raise_error()  # or else that was a frozen reading
         self.calibration = calibration
 
-    def calibrate(self, seconds: int = 6, say: "Callable[[str], None]" = print) -> "Calibration":
+    def calibrate(
+        self, seconds: int = 6, say: "Callable[[str], None]" = print, *, marks: int = 0
+    ) -> "Calibration":
         """Run the guided routine on these sources, save the result, use it, and return it."""
         from .calibration.routine import guide
 
@@ -350,7 +352,7 @@ class AnalogControl(Control):
         self.stop()
         try:
             channels, asks = self._open_channels(), self._given["check_wires"]
-            self.calibration = guide(channels, name, seconds, centered, say, asks)
+            self.calibration = guide(channels, name, seconds, centered, say, marks, asks)
         finally:
             if sampler != _THE_PROGRAM:  # the next read starts it again
                 self._sampler = _NOBODY_YET

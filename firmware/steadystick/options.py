@@ -70,6 +70,7 @@ TABLE: "dict[str, tuple[Any, ...]]" = {
     "oversample": (4, _FIXED, integer) + OVERSAMPLES,
     "range": (None, _LIVE, _range),
     "rate_hz": (None, _FIXED, _rate),
+    "rotate": (0, _LIVE, _hundredths, -360, 360),
     "settle_reads": (0, _FIXED, integer) + SETTLE_READS,
     "shape": ("circle", _LIVE, _shape),
     "smoothing": (None, _FIXED, _checked_in_use),
@@ -115,6 +116,7 @@ def checked(given: "Options", axes: int) -> "Options":
     settings["power_on"] = calibration.power_on
     settings["noise"] = calibration.noise
     settings["gate"] = calibration.gate if axes == 2 else None
+    settings["marks"] = None if settings["centered"] else calibration.marks
     settings["release"] = calibration.snapback
     return settings
 

@@ -48,6 +48,7 @@ class Stick(AnalogControl):
         snapback: bool = True,
         anti_deadzone: float = 0,
         axis_snap: float = 0,
+        rotate: float = 0,
         range: "tuple[int, int] | None" = None,
     ) -> None:
         super().__init__(
@@ -72,6 +73,7 @@ class Stick(AnalogControl):
             snapback=snapback,
             anti_deadzone=anti_deadzone,
             axis_snap=axis_snap,
+            rotate=rotate,
             range=range,
         )
 

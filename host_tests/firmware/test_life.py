@@ -13,7 +13,7 @@ from steadystick.options import TABLE
 
 KINDS = {Stick: (26, 27), Axis: (26,), Knob: (26,)}
 LIVE = "deadzone margin shape curve anti_deadzone axis_snap invert invert_x invert_y calibration"
-LIVE += " range"
+LIVE += " range rotate"
 
 
 def options_of(kind):

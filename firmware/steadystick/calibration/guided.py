@@ -21,6 +21,7 @@ def calibrate(
     settle_reads: int = 0,
     say: "Callable[[str], None]" = print,
     name: "str | None" = None,
+    marks: int = 0,
 ) -> "Calibration":
     """Guide the user through a calibration, save it under `name` or its pins, and return it.
 
@@ -32,4 +33,4 @@ def calibrate(
     oversample = integer("oversample", oversample, *OVERSAMPLES)
     settle_reads = integer("settle_reads", settle_reads, *SETTLE_READS)
     channels = open_channels((x,) if y is None else (x, y), oversample, settle_reads)
-    return guide(channels, name, seconds, centered, say)
+    return guide(channels, name, seconds, centered, say, marks)

@@ -1,9 +1,10 @@
-"""The guided routine: leave it alone, then roll it around."""
+"""The guided routine: leave it alone and then roll it around, or else hold it at some marks."""
 
 from .._numbers import integer
 from .._viper import const
 from . import rest, storage, wiring
 from .survey import Survey
+from .values import MOST_MARKS
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -39,12 +40,13 @@ def _watch(
             told = unseen
 
 
-def _check_against_saved(key: str, names: "list[str]", calibration: "Calibration") -> None:
+def _check_against_saved(key: str, channels: "list[Channel]", calibration: "Calibration") -> None:
     try:
         saved = storage.load(key)
     except (OSError, ValueError):  # saving deals with these
         return
-    for name, new, old in zip(names, calibration.travels(), saved.travels() if saved else ()):
+    for axis, (new, old) in enumerate(zip(calibration.travels(), saved.travels() if saved else ())):
+        name = channels[axis].label(axis)
         if 3 * (new[2] - new[0]) < old[2] - old[0]:
             raise ValueError(
                 f"{name} moved only {new[0]}..{new[2]}, and {old[0]}..{old[2]} is saved: move it "
@@ -52,27 +54,23 @@ def _check_against_saved(key: str, names: "list[str]", calibration: "Calibration
             )
 
 
-def guide(
-    channels: "list[Channel]",
-    name: "str | None",
-    seconds: int,
-    centered: bool,
-    say: "Callable[[str], None]",
-    check_wires: bool = True,
-) -> "Calibration":
-    seconds = integer("seconds", seconds, 1, 60)
-    key = storage.key_for(channels, name)
-    say(
-        "Let go, and leave it alone."
-        + ("" if centered else " If it has no spring, leave it half way.")
-    )
-    rest.pause_ms(_LET_GO_MS)
-    faults = wiring.survey(channels, centered)[1] if check_wires else []
+def _check_wires(channels: "list[Channel]", centered: bool) -> None:
+    faults = wiring.survey(channels, centered)[1]
     if faults:
         raise ValueError("; ".join(wiring.messages(channels, faults)))
+
+
+def _check_marks(marks: int, axes: int, centered: bool) -> None:
+    integer("marks", marks, 3, MOST_MARKS)
+    if centered or axes > 1:
+        raise ValueError("marks are for one fader or pedal, which needs centered=False")
+
+
+def _roll(
+    channels: "list[Channel]", seconds: int, centered: bool, say: "Callable[[str], None]"
+) -> Survey:
     names = [channel.label(axis) for axis, channel in enumerate(channels)]
     survey = Survey(names, rest.measure(channels, attempts=5), centered)
-
     move = (
         "roll it right around, out to every end"
         if len(channels) == 2
@@ -81,19 +79,51 @@ def guide(
     releases = " Let it spring back from an end a few times, too." if centered else ""
     say(f"Now {move}, for {seconds} seconds.{releases}")
     _watch(survey, channels, seconds, say)
+    return survey
 
-    calibration = survey.calibration()
-    if key:
-        _check_against_saved(key, names, calibration)
-    for finding in survey.findings():
-        say(finding)
+
+def _save(key: "str | None", calibration: "Calibration", say: "Callable[[str], None]") -> None:
     if not key:
         say(f"Not saved, since only pins or a name= could find it again: {repr(calibration)}")
-        return calibration
+        return
     try:
         storage.save(key, calibration)
     except (OSError, ValueError):
         say(f"Could not save {repr(calibration)}")
         raise
     say(f"Saved for {storage.describe(key)}: {repr(calibration)}")
+
+
+def guide(
+    channels: "list[Channel]",
+    name: "str | None",
+    seconds: int,
+    centered: bool,
+    say: "Callable[[str], None]",
+    marks: int,
+    check_wires: bool = True,
+) -> "Calibration":
+    seconds = integer("seconds", seconds, 1, 60)
+    key = storage.key_for(channels, name)
+    if marks:
+        _check_marks(marks, len(channels), centered)
+    else:
+        half_way = "" if centered else " If it has no spring, leave it half way."
+        say("Let go, and leave it alone." + half_way)
+        rest.pause_ms(_LET_GO_MS)
+    if check_wires:
+        _check_wires(channels, centered)
+
+    if marks:
+        from .marking import learn_marks
+
+        calibration, findings = learn_marks(channels[0], marks, say), []
+    else:
+        survey = _roll(channels, seconds, centered, say)
+        calibration, findings = survey.calibration(), survey.findings()
+    if key:
+        _check_against_saved(key, channels, calibration)
+    for finding in findings:
+        say(finding)
+    _save(key, calibration, say)
     return calibration

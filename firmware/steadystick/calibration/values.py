@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     Travel = tuple[int, int, int]
 
 
-FIELDS = ("x", "y", "noise", "gate", "snapback", "rests_high")
+FIELDS = ("x", "y", "noise", "gate", "snapback", "rests_high", "marks")
+MOST_MARKS = 17  # with the two ends
 GATE_DIRECTIONS = 32
 
 
@@ -37,6 +38,18 @@ def _snapback(snapback: "Any") -> "tuple[int, int]":
     )
 
 
+def _marks(marks: "Any", travel: "Travel") -> "tuple[int, ...]":
+    low, _, high = travel
+    if isinstance(marks, (tuple, list)) and 0 < len(marks) <= MOST_MARKS - 2:
+        readings = [low] + list(marks) + [high]
+        if all(map(is_integer, marks)) and readings == sorted(set(readings)):
+            return tuple(map(int, marks))
+    raise ValueError(
+        f"marks must be 1..{MOST_MARKS - 2} rising integers between {low} and {high}, "
+        f"got {repr(marks)}"
+    )
+
+
 def _travel(name: str, travel: "Any") -> "Travel":
     if isinstance(travel, (tuple, list)) and len(travel) == 3 and all(map(is_integer, travel)):
         low, center, high = travel
@@ -52,8 +65,8 @@ class Calibration:
     """Each axis's `(low, center, high)`, and the RMS `noise` at rest, in `read_u16` counts.
 
     An `Axis` needs only `x`. Without `noise`, it is measured at start.
-    The guided routine adds the `gate` and the `snapback` that it saw, and whether an uncentred
-    control `rests_high`: docs/files.md has them.
+    The guided routine adds the `gate` and the `snapback` that it saw, and for an uncentred control
+    whether it `rests_high`, and any `marks`: docs/files.md has them.
     """
 
     # If the centres are only start-up's guess, where each axis was then, or 0 if that is no rest.
@@ -68,6 +81,7 @@ class Calibration:
         gate: "tuple[int, ...] | None" = None,
         snapback: "tuple[int, int] | None" = None,
         rests_high: "bool | None" = None,
+        marks: "tuple[int, ...] | None" = None,
     ) -> None:
         self.x = _travel("x", x)
         self.y = None if y is None else _travel("y", y)
@@ -77,6 +91,7 @@ class Calibration:
         self.gate = None if gate is None else _gate(gate)
         self.snapback = None if snapback is None else _snapback(snapback)
         self.rests_high = True if rests_high else None
+        self.marks = None if marks is None else _marks(marks, self.x)
 
     def fields(self) -> "dict[str, Any]":
         """Return the arguments that would make it again."""

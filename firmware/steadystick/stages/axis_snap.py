@@ -18,7 +18,7 @@ _ZERO = const(32768)
 # Slopes and gains are Q14, and below 2, so no product passes 2^30.
 _ONE = const(1 << 14)
 _SNAP = const(1)
-_STRETCH = const(2)  # Q12, and below 7
+_SLOPE_GAIN = const(2)  # Q12, and below 7
 _GAINS = const(3)  # that keep the length, at each 32nd of slope, and one spare
 _WORDS = const(37)
 
@@ -39,7 +39,7 @@ def _snap(frame: ptr32, state: ptr32) -> object:
     if major > _FULL:
         major = _FULL
     slope -= state[_SNAP]
-    slope = slope * state[_STRETCH] >> 12 if slope > 0 else 0
+    slope = slope * state[_SLOPE_GAIN] >> 12 if slope > 0 else 0
     minor = major * slope >> 14 if slope < _ONE else major
     x_size, y_size = major if x_size > y_size else minor, minor if x_size > y_size else major
     frame[_POSITION] = _ZERO + x_size if x > 0 else _ZERO - x_size
@@ -59,7 +59,7 @@ class AxisSnap(Stage):
         super().__init__(_snap, 1, _WORDS)
         state = self.records[0]
         snap = state[_SNAP] = _tangent(centidegrees)
-        state[_STRETCH] = (_ONE << 12) // (_ONE - snap) + 1
+        state[_SLOPE_GAIN] = (_ONE << 12) // (_ONE - snap) + 1
         for place in range(_WORDS - _GAINS):
             slope = min(place << 9, _ONE)
             snapped = max(slope - snap, 0) * _ONE // (_ONE - snap)

@@ -61,7 +61,8 @@ _LEAST_READING = const(59)  # these three are x's, and then y's. A reading outsi
 _MOST_READING = const(61)  # has come to a rail, or left one.
 _WIRE_ANSWERS = const(63)  # the pulls tell all that watch.py's guesses would
 _SEEN = const(65)  # two words: x and y at the last changed(), biased
-_FRAME_WORDS = const(67)
+_STRETCH = const(67)  # Q4: how much the marks magnify noise, where the control is now
+_FRAME_WORDS = const(68)
 
 _FREEZE = const(1)  # keep the last output
 _MUTE = const(2)  # put out rest

@@ -25,6 +25,7 @@ _NEXT = const(0)
 _BAND = const(8)
 _HELD = const(9)
 _Y = const(19)
+_STRETCH = const(67)
 _FULL = const(32767)
 
 # Positions are Q16 here, so one times a byte fits. Values and positions are stored with the bias.
@@ -71,7 +72,9 @@ def _new_in_range(state_at: object) -> "Callable[[uint, int, int], int]":
         position = size if output > 0 else 0 - size
 
         band = frame[_BAND] if frame[_BAND] > frame[_Y + _BAND] else frame[_Y + _BAND]
-        backlash = state[_LEAST_BACKLASH] + (band * state[_BACKLASH_GAIN] >> 8)
+        backlash = state[_LEAST_BACKLASH] + (
+            (band * state[_BACKLASH_GAIN] >> 8) * frame[_STRETCH] >> 4
+        )
         moved = position + _BIAS - state[_FURTHEST]
         heading = _UP if moved > 0 else _DOWN
         if state[_HEADING] == _JUST_MADE:
@@ -128,3 +131,6 @@ class Range(Stage):
         if not centered and abs(last - first) > _FULL:
             low, zero_end, high = travels[0]
             self.records[0][_ZERO_END], self.records[0][_FINE_TRAVEL] = zero_end, high - low
+
+    def reset(self, state: ptr32, axis: ptr32, frame: ptr32) -> None:
+        frame[_STRETCH] = 1 << 4  # unless marks say otherwise
