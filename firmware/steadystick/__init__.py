@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from .button import Button
     from .calibration.guided import calibrate
     from .calibration.values import Calibration
+    from .cursor import Cursor
+    from .dpad import Dpad
     from .filters.adaptive import AdaptiveSpring
     from .filters.averages import SlidingAverage, WeightedAverage
     from .filters.chain import Chain
@@ -27,6 +29,8 @@ __all__ = (
     "Button",
     "Calibration",
     "Chain",
+    "Cursor",
+    "Dpad",
     "Knob",
     "Median",
     "Mux",
@@ -45,6 +49,8 @@ _MODULE_OF = {
     "Button": "button",
     "Calibration": "calibration.values",
     "Chain": "filters.chain",
+    "Cursor": "cursor",
+    "Dpad": "dpad",
     "Knob": "knob",
     "Median": "filters.median",
     "Mux": "inputs.mux",

@@ -62,7 +62,8 @@ _MOST_READING = const(61)  # has come to a rail, or left one.
 _WIRE_ANSWERS = const(63)  # the pulls tell all that watch.py's guesses would
 _SEEN = const(65)  # two words: x and y at the last changed(), biased
 _STRETCH = const(67)  # Q4: how much the marks magnify noise, where the control is now
-_FRAME_WORDS = const(68)
+_IS_FOLLOWED = const(68)  # by a Dpad or a Cursor
+_FRAME_WORDS = const(69)
 
 _FREEZE = const(1)  # keep the last output
 _MUTE = const(2)  # put out rest

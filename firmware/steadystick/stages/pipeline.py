@@ -45,6 +45,7 @@ _VETO = const(48)
 _RESTING = const(49)
 _IS_RANGED = const(39)
 _SEEN = const(65)
+_IS_FOLLOWED = const(68)
 _FAULT = const(50)
 _UNTOLD_FAULT = const(56)
 _WIRES = const(57)
@@ -60,13 +61,20 @@ _WRAP = const(0x3FFFFFFF)
 _SEEN_BIAS = const(1 << 29)
 
 
-def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan], None]]":
-    """Return the function that takes a sample, and the one that gives it a plan in one store."""
+def _new_sampler(
+    restart: "Callable[[], None]",
+) -> "tuple[Sample, Callable[[Plan], None], Callable[[Link], None]]":
+    """Return the function that takes a sample, and two that give it its steps in one store."""
     plan: Plan  # a closure finds this three times as fast as a method finds an attribute
+    followers: Link | None
 
     def use(new_plan: "Plan") -> None:
         nonlocal plan
         plan = new_plan
+
+    def use_followers(link: "Link") -> None:
+        nonlocal followers
+        followers = link
 
     @micropython.viper
     def sample(periods: int, most_passes: object) -> object:
@@ -137,6 +145,12 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
             elif frame[_VETO] == _MUTE:
                 frame[_OUTPUT] = 0
 
+        if frame[_IS_FOLLOWED]:
+            link = followers
+            while link:
+                step, state, link = link
+                step(frame_at, state)
+
         # Noise changes slowly, so its stage takes a turn only every few samples.
         turn = frame[_TURN] - 1
         frame[_TURN] = turn if turn else 1  # in case Ctrl-C or the stack cuts the turn short
@@ -147,7 +161,7 @@ def _new_sampler(restart: "Callable[[], None]") -> "tuple[Sample, Callable[[Plan
                 step, state, _kept = noise
                 step(frame_at, state)
 
-    return sample, use
+    return sample, use, use_followers
 
 
 @micropython.viper
@@ -171,32 +185,33 @@ class Pipeline:
         is_on_pins: bool,
     ) -> None:
         self.labels, self.is_on_pins = labels, is_on_pins
-        self._axes, self._frame = axes, axes[0]
-        self.frame_at = address(self._frame)
+        self._axes, self.frame = axes, axes[0]
+        self.frame_at = address(self.frame)
         self.reader, self.switch = reader, switch
-        self.sample, self._use_plan = _new_sampler(self._restart)
+        self.sample, self._use_plan, self.use_followers = _new_sampler(self._restart)
         self.settings: dict[str, Any] = {}
         self.stages: list[Stage] = []
         self.in_range: Any = None
+        self.followers: list[Any] = []  # follower.py keeps this
 
     def use(self, plan: "Plan", stages: "list[Stage]", settings: "dict[str, Any]") -> None:
         self._use_plan(plan)
         self.settings, self.stages = settings, stages
-        self._frame[_UNSETTLED] = 1
+        self.frame[_UNSETTLED] = 1
 
     def use_range(self, in_range: "Callable[[uint, int, int], int] | None") -> None:
         self.in_range = in_range or self.in_range  # a read may be about to call the last one
-        self._frame[_IS_RANGED] = in_range is not None
+        self.frame[_IS_RANGED] = in_range is not None
 
     def reset(self, stage: "Stage") -> None:
         for place in range(len(stage.records)):  # zip() would allocate
-            stage.reset(stage.records[place], self._axes[place], self._frame)
+            stage.reset(stage.records[place], self._axes[place], self.frame)
 
     @micropython.native  # an interrupt calls this, where bytecode would take a pending Ctrl-C
     def stop(self) -> None:
-        self._frame[_STOPPED] = self._frame[_NEEDS_CONTROL] = 1
+        self.frame[_STOPPED] = self.frame[_NEEDS_CONTROL] = 1
         if not self.settings["is_knob"]:  # a knob has no rest
-            self._frame[_OUTPUT] = 0
+            self.frame[_OUTPUT] = 0
         if self.switch:
             self.switch.stop()
 
@@ -205,12 +220,12 @@ class Pipeline:
         self.reader[0](self.frame_at, self.reader[1])
         for stage in self.stages:
             self.reset(stage)
-        self._frame[_STOPPED] = 0
-        self._frame[_UNSETTLED] = 1
+        self.frame[_STOPPED] = 0
+        self.frame[_UNSETTLED] = 1
 
     def ask_control(self, is_needed: bool) -> None:
         """Say whether a read of the output must go through the control first."""
-        self._frame[_NEEDS_CONTROL] = is_needed
+        self.frame[_NEEDS_CONTROL] = is_needed
 
     @micropython.viper
     def changed(self) -> bool:
@@ -225,28 +240,32 @@ class Pipeline:
         frame[_SEEN], frame[_SEEN + 1] = x + _SEEN_BIAS, y + _SEEN_BIAS
         return differs
 
+    @micropython.viper
+    def is_pushed(self) -> bool:
+        return ptr32(uint(self.frame_at))[_OUTPUT] != 0
+
     def readings(self) -> "list[int]":
         return [(axis[_HELD_BACK] or axis[_READING] + 1) - 1 for axis in self._axes]
 
     def noise(self) -> int:
-        return (max(self._frame[_NOISE], self._frame[_Y + _NOISE]) + 8) >> 4
+        return (max(self.frame[_NOISE], self.frame[_Y + _NOISE]) + 8) >> 4
 
     def fault(self) -> int:
-        return self._frame[_FAULT]
+        return self.frame[_FAULT]
 
     def is_armed(self) -> bool:
-        return self._frame[_VETO] != _MUTE and self._frame[_WIRES] != _BROKEN
+        return self.frame[_VETO] != _MUTE and self.frame[_WIRES] != _BROKEN
 
     @micropython.native
     def untold_fault(self) -> int:
-        return self._frame[_UNTOLD_FAULT]
+        return self.frame[_UNTOLD_FAULT]
 
     def told(self, fault: int) -> None:
-        if self._frame[_UNTOLD_FAULT] == fault:  # or else a newer one has come meanwhile
-            self._frame[_UNTOLD_FAULT] = 0
+        if self.frame[_UNTOLD_FAULT] == fault:  # or else a newer one has come meanwhile
+            self.frame[_UNTOLD_FAULT] = 0
 
     def now(self) -> int:
-        return self._frame[_NOW]
+        return self.frame[_NOW]
 
     def is_at_rest(self) -> bool:
-        return self._frame[_RESTING] != 0
+        return self.frame[_RESTING] != 0

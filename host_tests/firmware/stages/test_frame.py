@@ -52,9 +52,8 @@ def test_a_filter_loads_nothing_of_sticks():
 
 
 # From the top down. A module may import only from its own folder, and from those below it.
-LAYERS = (
-    "gamepad knob stick button control assembly options timer stages calibration filters inputs"
-)
+LAYERS = """gamepad dpad cursor follower knob stick button control assembly options timer
+    stages calibration filters inputs"""
 
 
 def imports(path):

@@ -1,0 +1,84 @@
+"""`Cursor`: a stick as a speed."""
+
+import numpy as np
+import pytest
+
+import steadystick
+from checked import library as lib
+from rig import FULL, drive, plain
+
+
+@pytest.mark.parametrize("speed", [0.7, 10, 200, 54321, 1_000_000])
+@pytest.mark.parametrize("offset", [FULL, 20000, 300])
+def test_it_covers_speed_times_position_and_the_same_both_ways(speed, offset):
+    stick, *sources = plain(lib, shape="square", range=(0, 1))
+    levels = [(32768 + offset, 32768 - offset)]
+    drive(stick, sources, levels * 300)
+    cursor = lib.Cursor(stick, speed)
+    drive(stick, sources, levels * 1500)
+    distance = 1.5 * speed * offset / FULL
+    assert cursor.x == -cursor.y == pytest.approx(distance, rel=0.004, abs=1)
+    assert cursor.moved() == cursor.position and cursor.moved() == (0, 0)
+
+
+@pytest.mark.parametrize("loop_ms", [1, 16.7, 100, 500])
+@pytest.mark.parametrize("calls_update", [False, True])
+def test_the_distance_is_the_same_in_any_loop(pico, loop_ms, calls_update):
+    stick = lib.Stick(26, 27, deadzone=0, margin=0)
+    cursor = lib.Cursor(stick, speed=40)
+    pico.adc[26], total = 32768 + FULL // 10, 0
+    loops = round(3000 / loop_ms)
+    for _ in range(loops + 1):
+        if calls_update:
+            stick.update()
+        total += cursor.moved()[0]
+        pico.advance_ms(loop_ms)
+    assert total in (11, 12)  # four steps a second
+
+
+def test_limits_in_either_order_stop_it_and_it_can_be_set():
+    stick, *sources = plain(lib, shape="square")
+    cursor = lib.Cursor(stick, speed=1000, x=(0, 127), y=(63, 0))
+    stick.update()
+    assert cursor.position == (64, 32)
+    drive(stick, sources, [(65535, 65535)] * 200)
+    assert (cursor.position, cursor.moved()) == ((127, 0), (63, -32))
+    cursor.position = (5, 900)
+    cursor.x += 2
+    assert (cursor.position, cursor.moved()) == ((7, 63), (0, 0))
+    with pytest.raises(ValueError, match="y must be an integer"):
+        cursor.y = 1.5
+
+
+def test_a_long_gap_at_top_speed_does_not_overflow(pico):
+    stick = lib.Stick(26, 27, rate_hz=31, shape="square")
+    cursor = lib.Cursor(stick, speed=1_000_000)
+    pico.adc.update({26: 65535, 27: 0})
+    for _ in range(4):
+        stick.update()
+        pico.advance_ms(1_000_000)
+    assert cursor.position == (500_000_000, -500_000_000)
+
+
+def test_it_keeps_still_while_its_stick_is_stopped_or_unread(pico):
+    stick = steadystick.Stick(26, 27)
+    cursor = steadystick.Cursor(stick, speed=100)
+    pico.adc[26] = 65535
+    pico.advance_ms(5000)
+    assert cursor.x == 0
+    pico.advance_ms(500)
+    stick.stop()
+    pico.advance_ms(5000)
+    stick.start()
+    assert cursor.x == 50
+
+
+def test_on_an_axis_it_has_only_x():
+    axis, source = plain(lib, "Axis")
+    cursor = lib.Cursor(axis, speed=1000)
+    drive(axis, [source], np.ones(100))
+    assert cursor.moved() == cursor.x == pytest.approx(-100, abs=2)
+    assert not hasattr(cursor, "y")
+    for name, value in (("y", (0, 5)), ("x", (3, 3)), ("speed", -1)):
+        with pytest.raises(ValueError, match=name):
+            lib.Cursor(axis, **{name: value})
