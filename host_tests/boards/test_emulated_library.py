@@ -31,6 +31,13 @@ def test_mip_installs_source_that_the_board_compiles_to_the_same_outputs(image):
         assert run(board, "vectors.py") == cpython_output(SCRIPTS / "vectors.py")
 
 
+def test_floats_keep_to_their_formulas_in_single_precision(emulated):
+    errors = dict(line.split() for line in run(emulated, "single_precision.py"))
+    print(errors)
+    last_digit = 2**-7  # of a float near 101325
+    assert len(errors) == 5 and all(abs(float(each)) <= last_digit for each in errors.values())
+
+
 def test_pins_timers_and_files(emulated):
     position = tuple((code << 4 | code >> 8) - 32768 for code in (1000, 3000))
     assert run(emulated, "real_pins.py") == [

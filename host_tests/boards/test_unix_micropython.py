@@ -32,7 +32,7 @@ def micropython():
 
 def test_outputs_are_bit_identical_and_nothing_allocates(micropython):
     expected = cpython_output(VECTORS)
-    assert expected.count("refused a float") == 6
+    assert expected[-2].startswith("followers")
     assert micropython(VECTORS) == expected
 
 

@@ -7,9 +7,10 @@ from .base import TimedFilter
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from typing import Any
 
     from .base import Update
+    from .floats import FloatFilter
 
 # The signal's words, as tracker.py has them.
 _READING = const(1)
@@ -17,21 +18,29 @@ _LEVEL = const(2)
 _NOISE = const(3)
 
 _BIAS = const(65536)
+_LIMIT = const(65535)
 
 
-def _adaptive(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+def _adaptive(
+    state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]"
+) -> "Update":
     # A closure over five names would allocate at each call.
-    parts: tuple[Callable[..., None], Update, int, int] = (tracker.track, admit, lowest, highest)
+    parts: tuple[Any, ...] = (tracker.track, admit, numbers, unsafe)
 
     @micropython.viper
-    def update(sample: object) -> int:
-        track, admit, lowest, highest = parts
+    def update(sample: object) -> object:
+        track, admit, numbers, unsafe = parts
         state = ptr32(uint(state_at))
-        if sample > highest or sample < lowest or not state[_LEVEL]:
-            sample = admit(sample)
-        state[_READING] = int(sample) + _BIAS
+        try:
+            numbers[sample]
+        except unsafe:
+            return admit(sample)
+        value = int(sample)
+        if not (-_LIMIT <= value <= _LIMIT and state[_LEVEL]):
+            return admit(sample)
+        state[_READING] = value + _BIAS
         track(state_at, state_at)
-        return state[_LEVEL] - _BIAS
+        return numbers[state[_LEVEL]]
 
     return update
 
@@ -48,7 +57,7 @@ class AdaptiveSpring(TimedFilter):
         self,
         noise: float,
         rate_hz: "int | None" = None,
-        initial: "int | None" = None,
+        initial: "float | None" = None,
         *,
         steadiness: int = 100,
     ) -> None:
@@ -74,3 +83,8 @@ class AdaptiveSpring(TimedFilter):
 
     def _fill(self, value: int) -> None:
         tracker.settle(self._state, value)
+
+    def _new_twin(self) -> "FloatFilter":
+        from .floats import Tracker
+
+        return Tracker(self, self._steadiness / 100, self._state)

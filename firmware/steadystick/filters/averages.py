@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from .base import Update
+    from .floats import FloatFilter
 
 _OUTPUT = const(0)
 _SIZE = const(1)
@@ -17,18 +18,26 @@ _TOTAL = const(3)  # sliding: the sum of the ring; weighted: the sum of the weig
 _RING = const(4)  # `size` samples, and after them any weights
 
 _BIAS = const(65536)  # keeps stored samples non-negative
+_LIMIT = const(65535)
 _MAX_SIZE = const(4096)
 _MAX_WEIGHT = const(32767)
 
 
-def _sliding(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+def _sliding(
+    state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]"
+) -> "Update":
     @micropython.viper
-    def update(sample: object) -> int:
+    def update(sample: object) -> object:
         # Whole counts, so the sum is exact and cannot drift. It stays below 4096 * 2^17 = 2^29.
         state = ptr32(uint(state_at))
-        if sample > highest or sample < lowest or not state[_OUTPUT]:
-            sample = admit(sample)
-        entering = int(sample) + _BIAS
+        try:
+            numbers[sample]
+        except unsafe:
+            return admit(sample)
+        value = int(sample)
+        if not (-_LIMIT <= value <= _LIMIT and state[_OUTPUT]):
+            return admit(sample)
+        entering = value + _BIAS
         size = state[_SIZE]
         slot = state[_NEWEST] - 1
         if slot < _RING:
@@ -37,23 +46,30 @@ def _sliding(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Upd
         state[_TOTAL] = state[_TOTAL] - state[slot] + entering
         state[slot] = entering
         state[_OUTPUT] = (state[_TOTAL] + (size >> 1)) // size
-        return state[_OUTPUT] - _BIAS
+        return numbers[state[_OUTPUT]]
 
     return update
 
 
-def _weighted(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+def _weighted(
+    state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]"
+) -> "Update":
     @micropython.viper
-    def update(sample: object) -> int:
+    def update(sample: object) -> object:
         # Whole counts. The sum stays within 32767 * 65535.5, which is below 2^31.
         state = ptr32(uint(state_at))
-        if sample > highest or sample < lowest or not state[_OUTPUT]:
-            sample = admit(sample)
+        try:
+            numbers[sample]
+        except unsafe:
+            return admit(sample)
+        value = int(sample)
+        if not (-_LIMIT <= value <= _LIMIT and state[_OUTPUT]):
+            return admit(sample)
         ring_end = _RING + state[_SIZE]
         slot = state[_NEWEST] - 1
         if slot < _RING:
             slot = ring_end - 1
-        state[slot] = int(sample) + _BIAS
+        state[slot] = value + _BIAS
         state[_NEWEST] = slot
         total = state[_TOTAL] >> 1
         for weight_slot in range(ring_end, ring_end + state[_SIZE]):
@@ -61,9 +77,8 @@ def _weighted(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Up
             slot += 1
             if slot == ring_end:
                 slot = _RING
-        mean = total // state[_TOTAL]
-        state[_OUTPUT] = mean + _BIAS
-        return mean
+        state[_OUTPUT] = total // state[_TOTAL] + _BIAS
+        return numbers[state[_OUTPUT]]
 
     return update
 
@@ -76,10 +91,15 @@ def _fill_ring(state: ptr32, value: int) -> object:
         state[slot] = value + _BIAS
 
 
+def _newest_first(state: ptr32) -> "list[int]":
+    size, newest = state[_SIZE], state[_NEWEST] - _RING
+    return [state[_RING + (newest + age) % size] - _BIAS for age in range(size)]
+
+
 class SlidingAverage(Filter):
     """The mean of the last `size` samples, at a cost that does not depend on `size`."""
 
-    def __init__(self, size: int, initial: "int | None" = None) -> None:
+    def __init__(self, size: int, initial: "float | None" = None) -> None:
         size = integer("size", size, 1, _MAX_SIZE)
         state = words(_RING + size)
         state[_SIZE] = size
@@ -90,11 +110,16 @@ class SlidingAverage(Filter):
         _fill_ring(state, value)
         state[_TOTAL] = state[_SIZE] * (value + _BIAS)
 
+    def _new_twin(self) -> "FloatFilter":
+        from .floats import Sliding
+
+        return Sliding(_newest_first(self._state))
+
 
 class WeightedAverage(Filter):
     """The mean of the latest samples under non-negative integer `weights`, newest first."""
 
-    def __init__(self, weights: "Iterable[int]", initial: "int | None" = None) -> None:
+    def __init__(self, weights: "Iterable[int]", initial: "float | None" = None) -> None:
         checked = [integer("each of weights", weight, 0, _MAX_WEIGHT) for weight in weights]
         size = integer("the length of weights", len(checked), 1, _MAX_SIZE)
         state = words(_RING + 2 * size)
@@ -106,3 +131,9 @@ class WeightedAverage(Filter):
 
     def _fill(self, value: int) -> None:
         _fill_ring(self._state, value)
+
+    def _new_twin(self) -> "FloatFilter":
+        from .floats import Weighted
+
+        state = self._state
+        return Weighted(_newest_first(state), list(state[_RING + state[_SIZE] :]))

@@ -1,9 +1,13 @@
 """The shape that every filter shares.
 
 A filter is an array, and a viper closure that is its `update`. A closure is called 2 µs sooner
-than a method that must look up its state. Each begins with the same guard, which hands the first
-sample, and any that is out of range, to `Filter._admit`. The guard compares objects, because a
-viper integer would wrap before it was clamped.
+than a method that must look up its state. It works in integers, so each begins with the same guard,
+which hands the first sample, and any that is not a small integer, to `Filter._admit`. From the
+first float or large integer on, the filter's twin in floats.py takes its place.
+
+Viper refuses to cast a float, wraps a large integer, and cannot return an integer from a function
+that may return a float. Indexing a range, `numbers`, is the quickest cure for all three: it raises
+for a sample that is unsafe to cast, and it turns the biased output into an object.
 """
 
 from .._numbers import checked_rate, is_integer
@@ -12,15 +16,16 @@ from .._viper import address, const, ptr32, shortcut
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Protocol
+    from typing import Any, Protocol
 
     from .._viper import uint
+    from .floats import FloatFilter
 
-    Update = Callable[[int], int]
+    Update = Callable[[Any], Any]
 
     class Smoother(Protocol):
-        def update(self, sample: int) -> int: ...
-        def reset(self, value: int) -> None: ...
+        def update(self, sample: Any) -> Any: ...
+        def reset(self, value: Any) -> None: ...
 
 
 _LIMIT = const(65535)
@@ -30,10 +35,15 @@ def within(value: int, limit: int) -> int:
     return limit if value > limit else -limit if value < -limit else value
 
 
-def clamped(sample: int) -> int:
-    if not is_integer(sample):
-        raise TypeError(f"a sample must be an integer, got {repr(sample)}")
-    return within(int(sample), _LIMIT)
+def is_small(sample: "Any") -> bool:
+    return is_integer(sample) and -_LIMIT <= sample <= _LIMIT
+
+
+def check_finite(name: str, value: "Any") -> None:
+    if not (isinstance(value, (int, float)) or hasattr(value, "__float__")):
+        raise TypeError(f"{name} must be a number, got {repr(value)}")
+    if 0 * float(value) != 0:  # a nan or an inf would spoil every output after it
+        raise ValueError(f"{name} must be finite, got {value}")
 
 
 def is_smoother(candidate: object) -> bool:
@@ -41,44 +51,74 @@ def is_smoother(candidate: object) -> bool:
 
 
 class Filter:
-    # The state keeps the last output with a bias, so that 0 means that it has not started.
+    # The state keeps the last output with a bias, so that 0 means "not started" or "in floats".
     _output_word = 0
     _output_bias = 65536
 
     def __init__(
         self,
         state: ptr32,
-        make_update: "Callable[[uint, Update, int, int], Update]",
-        initial: "int | None",
+        make_update: "Callable[[uint, Update, range, type[Exception]], Update]",
+        initial: "float | None",
     ) -> None:
         self._state = state
-        self._update = make_update(address(state), self._admit, -_LIMIT, _LIMIT)
-        shortcut(self, Filter, self._update)
+        self._twin: Any = None
+        numbers = range(-self._output_bias, self._output_bias)
+        self._in_integers = make_update(address(state), self._admit, numbers, Exception)
+        self._use(self._in_integers)
         if initial is not None:
             self.reset(initial)
 
-    def update(self, sample: int) -> int:
-        """Take one sample, clamped to -65535..65535, and return the smoothed value."""
+    def _use(self, update: "Update") -> None:
+        self._update = update
+        shortcut(self, Filter, update)
+
+    def update(self, sample: float) -> "Any":
+        """Take one sample, and return the smoothed value."""
         return self._update(sample)
 
     @property
-    def value(self) -> int:
+    def value(self) -> "Any":
         """The last smoothed value."""
+        if self._twin:
+            return self._twin.value
         output = self._state[self._output_word]
         return output - self._output_bias if output else 0
 
-    def reset(self, value: int) -> None:
+    def reset(self, value: float) -> None:
         """Forget the past, as if `value` had always been the input."""
-        value = clamped(value)
+        if self._twin or not is_small(value):
+            self._in_floats(value).reset(float(value))
+        else:
+            self._start(int(value))
+
+    def _start(self, value: int) -> None:
         self._fill(value)
         self._state[self._output_word] = value + self._output_bias
 
-    def _admit(self, sample: int) -> int:
-        if not self._state[self._output_word]:
-            Filter.reset(self, sample)
-        return clamped(sample)
+    def _admit(self, sample: "Any") -> "Any":
+        if not (self._twin or self._state[self._output_word]) and is_small(sample):
+            self._start(int(sample))
+        if self._twin or not is_small(sample):
+            return self._in_floats(sample).update(float(sample))
+        return self._in_integers(int(sample))
+
+    def _in_floats(self, sample: "Any") -> "FloatFilter":
+        """Check a sample, and return the twin. It goes on from wherever the integers had got to."""
+        check_finite("a sample", sample)
+        if not self._twin:
+            twin = self._new_twin()
+            if not self._state[self._output_word]:
+                twin.reset(float(sample))
+            self._twin, self._state[self._output_word] = twin, 0
+            self._use(self._admit)
+        twin = self._twin
+        return twin
 
     def _fill(self, value: int) -> None:
+        raise NotImplementedError
+
+    def _new_twin(self) -> "FloatFilter":
         raise NotImplementedError
 
 

@@ -1,7 +1,7 @@
 """Filters in series."""
 
 from .._viper import const
-from .base import clamped, is_smoother
+from .base import is_smoother
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 class Chain:
     """Feeds each filter's output to the next. A chain is itself a filter."""
 
-    def __init__(self, *filters: "Smoother", initial: "int | None" = None) -> None:
+    def __init__(self, *filters: "Smoother", initial: "float | None" = None) -> None:
         if not filters:
             raise ValueError("filters must be one or more filters, got none")
         for link in filters:
@@ -20,18 +20,17 @@ class Chain:
             if filters.count(link) > 1:
                 raise ValueError(f"filters must be separate objects, got {repr(link)} twice")
         self.filters = filters
-        self.value: int = getattr(filters[-1], "value", 0)
+        self.value: float = getattr(filters[-1], "value", 0)
         if initial is not None:
             self.reset(initial)
 
-    def update(self, sample: int) -> int:
+    def update(self, sample: float) -> float:
         for link in self.filters:
             sample = link.update(sample)
         self.value = sample
         return sample
 
-    def reset(self, value: int) -> None:
-        value = clamped(value)
+    def reset(self, value: float) -> None:
         for link in self.filters:
             link.reset(value)
         self.value = value

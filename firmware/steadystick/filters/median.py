@@ -7,6 +7,7 @@ from .base import Filter
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from .base import Update
+    from .floats import FloatFilter
 
 _OUTPUT = const(0)
 _SIZE = const(1)
@@ -14,15 +15,21 @@ _OLDEST = const(2)  # a place in the ring
 _SORTED = const(3)  # `size` samples in rising order, and after them the ring
 
 _BIAS = const(65536)  # keeps stored samples non-negative; nothing here passes 2^17
+_LIMIT = const(65535)
 
 
-def _median(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+def _median(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]") -> "Update":
     @micropython.viper
-    def update(sample: object) -> int:
+    def update(sample: object) -> object:
         state = ptr32(uint(state_at))
-        if sample > highest or sample < lowest or not state[_OUTPUT]:
-            sample = admit(sample)
-        entering = int(sample) + _BIAS
+        try:
+            numbers[sample]
+        except unsafe:
+            return admit(sample)
+        value = int(sample)
+        if not (-_LIMIT <= value <= _LIMIT and state[_OUTPUT]):
+            return admit(sample)
+        entering = value + _BIAS
         size = state[_SIZE]
         ring = _SORTED + size
         oldest = state[_OLDEST]
@@ -43,7 +50,7 @@ def _median(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Upda
         state[gap] = entering
 
         state[_OUTPUT] = state[_SORTED + (size >> 1)]
-        return state[_OUTPUT] - _BIAS
+        return numbers[state[_OUTPUT]]
 
     return update
 
@@ -51,7 +58,7 @@ def _median(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Upda
 class Median(Filter):
     """The middle of the last `size` samples. It removes spikes up to `size // 2` samples long."""
 
-    def __init__(self, size: int = 3, initial: "int | None" = None) -> None:
+    def __init__(self, size: int = 3, initial: "float | None" = None) -> None:
         size = integer("size", size, 1, 255)
         if size % 2 == 0:
             raise ValueError(f"size must be an odd integer in 1..255, got {size}")
@@ -63,3 +70,10 @@ class Median(Filter):
         state = self._state
         for slot in range(_SORTED, len(state)):
             state[slot] = value + _BIAS
+
+    def _new_twin(self) -> "FloatFilter":
+        from .floats import Middle
+
+        state, size = self._state, self._state[_SIZE]
+        places = ((state[_OLDEST] - 1 - age) % size for age in range(size))
+        return Middle([state[_SORTED + size + place] - _BIAS for place in places])

@@ -13,11 +13,14 @@ spring never leaves the span of what it was given, and nothing can overflow.
 from .._numbers import is_integer, number
 from .._viper import address, const, micropython, object, ptr32, uint, words
 from ._wide import multiply, scale
-from .base import TimedFilter, clamped, within
+from .base import TimedFilter, check_finite, is_small, within
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from .base import Update
+    from .floats import FloatFilter
 
 _OUTPUT = const(0)
 _LEAD = const(1)  # Q8 counts, biased
@@ -26,7 +29,7 @@ _LEAD_CARRY = const(3)  # 15 more bits of each, so that tiny moves add up
 _POSITION_CARRY = const(4)
 _RIGID_HZ = const(5)  # the sample rate while T is 0, otherwise 0
 _RATE_NUMERATOR = const(6)  # rate = (lead - position) * numerator / denominator
-_RATE_DENOMINATOR = const(7)  # 2T in µs, unless T is 0
+_RATE_DENOMINATOR = const(7)  # 2T in a unit that fits, unless T is 0
 _SHARE = const(8)  # Q30
 _BLEND = const(9)  # Q15
 _GOAL_BIAS = const(10)  # the bias, plus target rate * T during a step()
@@ -37,23 +40,34 @@ _STRIDE_HIGH = const(14)  # s for one µs: Q30, and 12 more bits
 _STRIDE_LOW = const(15)
 _AHEAD = const(16)  # T, as Q8 counts for a rate of one, in Q15
 _MODEST_RATE = const(17)  # up to this, rate * T is within reach
-_WORDS = const(18)
+_WRAP_PERIOD = const(18)  # or 0
+_WORDS = const(19)
 
 _OUTPUT_BIAS = const(1 << 22)  # a target's rate can take the value well past 65535
 _BIAS = const(1 << 29)
+_LIMIT = const(65535)
 _REACH = const(2_000_000 << 8)  # rates count for at most this, so gaps stay below 2^30
 _ONE = const(1 << 15)
 _LARGEST = const(0x3FFFFFFF)
-_LONGEST_STEP_US = const(250_000_000)
+_LONGEST_MS = const(3_600_000)
+_SHORT_SMOOTHING_US = const(2_000_000)  # the short step's words have room for this
+_LONG_SMOOTHING_US = const(250_000_000)  # above this, 4T in µs would not fit
 
 
-def _spring(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Update":
+def _spring(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]") -> "Update":
     @micropython.viper
-    def update(sample: object) -> int:
+    def update(sample: object) -> object:
         state = ptr32(uint(state_at))
-        if sample > highest or sample < lowest or not state[_OUTPUT]:
-            sample = admit(sample)
+        try:
+            numbers[sample]
+        except unsafe:
+            return admit(sample)
         target = int(sample)
+        if not (-_LIMIT <= target <= _LIMIT and state[_OUTPUT]):
+            return admit(sample)
+        period = state[_WRAP_PERIOD]
+        if period:  # take the turn of the target that is nearest
+            target -= (target - (state[_OUTPUT] - _OUTPUT_BIAS) + (period >> 1)) // period * period
         goal = (target << 8) + state[_GOAL_BIAS]
         if state[_RIGID_HZ]:
             gap = goal - state[_POSITION]
@@ -66,7 +80,7 @@ def _spring(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Upda
             state[_RATE_NUMERATOR] = state[_RIGID_HZ]
             state[_RATE_DENOMINATOR] = 256
             state[_OUTPUT] = target + _OUTPUT_BIAS
-            return target
+            return numbers[state[_OUTPUT]]
 
         # Each chase is a 30-bit gap times a 30-bit share, from four products below 2^30.
         # It is written out twice because a loop adds a quarter to the time.
@@ -87,19 +101,18 @@ def _spring(state_at: uint, admit: "Update", lowest: int, highest: int) -> "Upda
         )
         state[_POSITION_CARRY] = fine & 0x7FFF
         state[_POSITION] = state[_POSITION] + high * share_high + (fine >> 15)
-        value = (state[_POSITION] - _BIAS + 128) >> 8
-        state[_OUTPUT] = value + _OUTPUT_BIAS
+        state[_OUTPUT] = ((state[_POSITION] - _BIAS + 128) >> 8) + _OUTPUT_BIAS
         state[_SHARE] = state[_PERIOD_SHARE]
         state[_BLEND] = state[_PERIOD_BLEND]
         state[_GOAL_BIAS] = _BIAS
-        return value
+        return numbers[state[_OUTPUT]]
 
     return update
 
 
 @micropython.viper
 def _set_time_step(state: ptr32, elapsed: int, smoothing: int) -> object:
-    # Works out share and blend. Both times are in one unit, and 0 < smoothing < 2^29.
+    # Works out share and blend. The times are in one unit, with elapsed < 2^25, smoothing < 2^29.
     if elapsed >> 4 >= smoothing:  # exp(-32) is nothing
         state[_SHARE] = _ONE
         state[_SHARE] <<= 15  # a literal this large would be an object
@@ -136,10 +149,19 @@ def _set_time_step(state: ptr32, elapsed: int, smoothing: int) -> object:
     state[_BLEND] = ((excess << 15) + (share >> 1)) // share if excess > 0 else 0
 
 
+def _set_any_time_step(state: ptr32, elapsed: int, smoothing: int) -> None:
+    """Take both times down to a unit in which they fit."""
+    fitted, rough = elapsed, smoothing
+    while fitted >> 25 or rough >> 29:
+        fitted, rough = fitted >> 1, rough >> 1
+    if smoothing >> 29 and fitted:  # keep the ratio, though `fitted` has few bits left
+        rough = min(smoothing * fitted // elapsed, (1 << 29) - 1)
+    _set_time_step(state, fitted, rough)
+
+
 @micropython.viper
-def _set_short_step(state_at: uint, target: object, target_rate: int, dt_us: int) -> bool:
+def _set_short_step(state_at: uint, target_rate: int, dt_us: int) -> bool:
     # The usual case, by series: s is at most 1/4, so its Q17 products stay within 2^31.
-    int(target)  # refuses a float before anything has changed
     state = ptr32(state_at)
     size = target_rate if target_rate > 0 else 0 - target_rate
     if dt_us >= state[_SHORT_US] or size > state[_MODEST_RATE] or not state[_OUTPUT]:
@@ -157,24 +179,54 @@ def _set_short_step(state_at: uint, target: object, target_rate: int, dt_us: int
 
 
 class Spring(TimedFilter):
-    """Follows a target smoothly, `smoothing_ms` behind a steady move, with no overshoot."""
+    """Follows a target smoothly, `smoothing_ms` behind a steady move, with no overshoot.
+
+    It moves at most `max_rate` units a second. With `wrap`, it takes the short way round that
+    period, and its value is at least 0 and less than `wrap`.
+    """
 
     _output_bias = _OUTPUT_BIAS
 
     def __init__(
-        self, smoothing_ms: float, rate_hz: "int | None" = None, initial: "int | None" = None
+        self,
+        smoothing_ms: float,
+        rate_hz: "int | None" = None,
+        initial: "float | None" = None,
+        *,
+        max_rate: "float | None" = None,
+        wrap: "float | None" = None,
     ) -> None:
         self._start_rate(rate_hz)
         state = words(_WORDS)
         state[_LEAD] = state[_POSITION] = state[_GOAL_BIAS] = _BIAS
         state[_RATE_DENOMINATOR] = 1
-        super().__init__(state, _spring, initial)
+        super().__init__(state, _spring, None)
+        self._max_rate, self._wrap = max_rate, wrap
+        self._limits: Any = None
+        self._stopwatch: Any = None
+        if max_rate is not None or wrap is not None:
+            from .spring_limits import Limits
+
+            self._limits = Limits(state, self._in_integers, max_rate, wrap)
+            self._use(self._limits.update)
         self._stepping = (_set_short_step, self._update, address(state))
         self.smoothing_ms = smoothing_ms
+        if initial is not None:
+            self.reset(initial)
 
     @property
-    def rate(self) -> int:
-        """How fast the value is moving, in counts a second."""
+    def max_rate(self) -> "float | None":
+        return self._max_rate
+
+    @property
+    def wrap(self) -> "float | None":
+        return self._wrap
+
+    @property
+    def rate(self) -> "Any":
+        """How fast the value is moving, in units a second."""
+        if self._twin:
+            return self._twin.rate
         state = self._state
         ahead = state[_LEAD] - state[_POSITION]
         return scale(ahead, state[_RATE_NUMERATOR], state[_RATE_DENOMINATOR])
@@ -186,23 +238,27 @@ class Spring(TimedFilter):
 
     @smoothing_ms.setter
     def smoothing_ms(self, smoothing_ms: float) -> None:
-        smoothing_us = number("smoothing_ms", smoothing_ms, 0, 2000, 1000)
-        self._smoothing_ms = smoothing_ms
+        smoothing_us = number("smoothing_ms", smoothing_ms, 0, _LONGEST_MS, 1000)
+        self._smoothing_ms, self._smoothing_us = smoothing_ms, smoothing_us
         state = self._state
         state[_RIGID_HZ] = 0 if smoothing_us else self.rate_hz
-        state[_SHORT_US] = smoothing_us // 8
+        has_short_steps = smoothing_us <= _SHORT_SMOOTHING_US and not self._max_rate
+        state[_SHORT_US] = smoothing_us // 8 if has_short_steps else 0
+        if self._limits:
+            self._limits.retime(smoothing_us, self.rate_hz)
         if not smoothing_us:
             return
         # Big integers are fine here. 15625 / 2T is (2 * 10^6 / T) / 256.
         ahead = (state[_LEAD] - state[_POSITION]) * state[_RATE_NUMERATOR] * 2 * smoothing_us
         ahead //= state[_RATE_DENOMINATOR] * 15625
         state[_LEAD] = _BIAS + within(state[_POSITION] + ahead - _BIAS, _REACH)
-        state[_RATE_NUMERATOR] = 15625
-        state[_RATE_DENOMINATOR] = 2 * smoothing_us
+        unit_us = 25 if smoothing_us > _LONG_SMOOTHING_US else 1
+        state[_RATE_NUMERATOR] = 15625 // unit_us
+        state[_RATE_DENOMINATOR] = 2 * smoothing_us // unit_us
         # Time in units of 1/rate_hz µs makes a period exactly 10^6, which 64 divides.
         smoothing = smoothing_us * self.rate_hz
         shift = 6 if smoothing >> 26 else 0
-        _set_time_step(state, 1_000_000 >> shift, smoothing >> shift)
+        _set_any_time_step(state, 1_000_000 >> shift, smoothing >> shift)
         state[_PERIOD_SHARE], state[_PERIOD_BLEND] = state[_SHARE], state[_BLEND]
         if state[_SHORT_US]:
             state[_STRIDE_HIGH], state[_STRIDE_LOW] = divmod((1 << 43) // smoothing_us, 1 << 12)
@@ -210,41 +266,71 @@ class Spring(TimedFilter):
             state[_MODEST_RATE] = min((_REACH << 15) // state[_AHEAD], 1 << 24)
 
     @micropython.native
-    def step(self, target: int, target_rate: int, dt_us: int) -> int:
-        """Advance by `dt_us` toward a target that moves at `target_rate` counts a second."""
+    def step(self, target: "Any", target_rate: "Any" = 0, dt_us: "Any" = None) -> "Any":
+        """Advance toward a target that moves at `target_rate` units a second.
+
+        With no `dt_us`, it advances by the time since the last such step.
+        """
+        if dt_us is None:
+            dt_us = self._lap_us()
         short_step, advance, state_at = self._stepping
         if (
-            -_LARGEST <= target_rate <= _LARGEST
-            and 0 <= dt_us <= _LONGEST_STEP_US
-            and short_step(state_at, target, target_rate, dt_us)
+            type(target) is type(target_rate) is type(dt_us) is int
+            and -_LIMIT <= target <= _LIMIT
+            and -_LARGEST <= target_rate <= _LARGEST
+            and 0 <= dt_us <= _LARGEST
+            and short_step(state_at, target_rate, dt_us)
         ):
             return advance(target)
         return self._any_step(target, target_rate, dt_us)
 
+    def _lap_us(self) -> "Any":
+        if not self._stopwatch:
+            from .stopwatch import Stopwatch
+
+            self._stopwatch = Stopwatch()
+        return self._stopwatch.lap_us()
+
     @micropython.native  # bytecode keeps this many variables on the heap
-    def _any_step(self, target: int, target_rate: int, dt_us: int) -> int:
-        target = clamped(target)
-        if not (is_integer(target_rate) and is_integer(dt_us)):
-            raise TypeError(f"target_rate and dt_us must be integers: {target_rate}, {dt_us}")
-        if dt_us < 0:
+    def _any_step(self, target: "Any", target_rate: "Any", dt_us: "Any") -> "Any":
+        if not dt_us >= 0:
             raise ValueError(f"dt_us must be 0 or more, got {dt_us}")
-        dt_us = within(dt_us, _LONGEST_STEP_US)
         state = self._state
+        if not self._twin and is_small(target) and not state[_OUTPUT]:
+            self._start(int(target))
+        if self._twin or not (is_small(target) and is_integer(target_rate) and is_integer(dt_us)):
+            check_finite("target_rate", target_rate)
+            check_finite("dt_us", dt_us)
+            twin: Any = self._in_floats(target)
+            return twin.step(float(target), float(target_rate), dt_us / 1e6)
+        target_rate, dt_us = int(within(target_rate, _LARGEST)), int(dt_us)
+        if self._limits:
+            self._limits.allow_for(dt_us)
         if state[_RIGID_HZ]:
-            self._update(target)
+            value = self._update(target)
             state[_RATE_NUMERATOR] = 15625 if dt_us else 0
-            state[_RATE_DENOMINATOR] = 4 * dt_us if dt_us else 1
-            return target
-        smoothing_us = state[_RATE_DENOMINATOR] >> 1
-        ahead = scale(within(target_rate, _LARGEST), 4 * smoothing_us, 15625)
+            state[_RATE_DENOMINATOR] = 4 * within(dt_us, _LARGEST >> 2) if dt_us else 1
+            return value
+        ahead = scale(target_rate, 2 * state[_RATE_DENOMINATOR], state[_RATE_NUMERATOR])
         state[_GOAL_BIAS] = _BIAS + within(ahead, _REACH)
-        _set_time_step(state, dt_us, smoothing_us)
+        _set_any_time_step(state, dt_us, self._smoothing_us)
         return self._update(target)
 
     def _retime(self) -> None:
         self.smoothing_ms = self._smoothing_ms
 
+    def _start(self, value: int) -> None:
+        if self._wrap and not self._state[_WRAP_PERIOD]:  # such as 2π, which only floats can take
+            self._in_floats(value).reset(value)
+        else:
+            super()._start(value % self._state[_WRAP_PERIOD] if self._wrap else value)
+
     def _fill(self, value: int) -> None:
         state = self._state
         state[_LEAD] = state[_POSITION] = _BIAS + (value << 8)
         state[_LEAD_CARRY] = state[_POSITION_CARRY] = 0
+
+    def _new_twin(self) -> "FloatFilter":
+        from .floats import Damped
+
+        return Damped(self, (self._state[_POSITION] - _BIAS) / 256, self.rate)

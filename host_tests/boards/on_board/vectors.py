@@ -10,6 +10,8 @@ from steadystick import (
     Axis,
     Calibration,
     Chain,
+    Cursor,
+    Dpad,
     Knob,
     Median,
     SlidingAverage,
@@ -32,7 +34,7 @@ hardware.microsecond_counter = int
 
 
 def make_samples():
-    samples = [65535, -65535] * 4 + [65535] * 6 + [-65535] * 6 + [1 << 31, -(1 << 40), 70000, 0, 0]
+    samples = [65535, -65535] * 4 + [65535] * 6 + [-65535] * 6 + [65535, -65535, 60000, 0, 0]
     seed = 1
     for step in range(95):
         seed = seed * 75 % 65537
@@ -60,7 +62,7 @@ def show(name, step):
 def show_steps(smoothing_ms):
     spring = Spring(smoothing_ms)
     rates = (0, 1_000_000, -(1 << 40), 12345, -77)
-    times = (0, 1, 997, 33333, 1_500_000, 1 << 35, 250)
+    times = (0, 1, 997, 33333, 1_500_000, 1 << 29, 250)
     turn = [0]
 
     def step(sample):
@@ -87,7 +89,7 @@ def show_stick(name, **options):
     stick = Stick(x, y, button=x, **options)
 
     def step(sample):
-        y.level, x.level = x.level, sample if -65535 <= sample <= 65535 else 0
+        y.level, x.level = x.level, sample
         stick.update()
         return stick.x * 16384 + stick.y // 4 + stick.presses
 
@@ -172,7 +174,7 @@ retold = AdaptiveSpring(5)
 
 
 def retell(sample):
-    retold.noise = sample % 8000 if -65535 <= sample <= 65535 else 0
+    retold.noise = sample % 8000
     return retold.update(sample)
 
 
@@ -183,16 +185,34 @@ knob = Axis(wiper, centered=False, invert=True, calibration=Calibration((5, 6, 6
 
 
 def turn_knob(sample):
-    wiper.level = sample if -65535 <= sample <= 65535 else 0
+    wiper.level = sample
     knob.update()
     return knob.value
 
 
 show("knob", turn_knob)
 
-for smoother in (Median(), Spring(5, initial=0), AdaptiveSpring(5, initial=0)):
-    for sample in (1.0, 1e9):
-        try:
-            print("accepted", smoother.update(sample))
-        except TypeError:
-            print("refused a float")
+show("limited spring", Spring(7, max_rate=3_000_000, wrap=50000).update)
+show("slewing spring", Spring(0, 50, max_rate=0.7).update)
+show("long spring", Spring(3_600_000, 1).update)
+
+
+def show_followers():
+    x, y = Source(), Source()
+    marked = Calibration((900, 33000, 64000), noise=80, marks=(2000, 9000, 30000))
+    stick = Stick(x, y, calibration=everything, rate_hz=50, rotate=15, range=(500_000_000, -7))
+    fader = Knob(x, 65536, calibration=marked, rate_hz=50)
+    parts = (x, y, stick, fader, Dpad(stick, ways=8), Cursor(stick, 54321.5, y=(63, 0)))
+
+    def step(sample):
+        x, y, stick, fader, pad, cursor = parts
+        y.level, x.level = x.level, abs(sample)
+        stick.update()
+        fader.update()
+        return stick.x // 2 + fader.value + len(pad.direction or "") + cursor.x + cursor.y
+
+    show("followers", step)
+    print(*parts[4].pushes(), parts[5].moved())
+
+
+show_followers()

@@ -100,22 +100,17 @@ def test_reset_forgets_the_past(make, landing):
 
 
 @each_filter
-@both_libraries
-def test_samples_beyond_the_range_are_clamped(make, landing, on):
-    wild = [1 << 70, -65536, -(1 << 32) + 5, 65536, 1 << 31, 1 << 31]
-    tame = [65535, -65535, -65535, 65535, 65535, 65535]
-    assert list(map(make(on).update, wild)) == list(map(make(on).update, tame))
-
-
-@each_filter
-@pytest.mark.parametrize("sample", [1.0, 1e9, float("nan"), "1", None])
-@pytest.mark.parametrize("initial", [None, 7])
-def test_a_float_is_a_type_error_and_changes_nothing(make, landing, sample, initial):
+@pytest.mark.parametrize(
+    ("sample", "error"),
+    [(float("nan"), ValueError), (float("-inf"), ValueError), ("1", TypeError), (None, TypeError)],
+)
+@pytest.mark.parametrize("initial", [None, 7, 7.0])
+def test_what_is_no_number_is_refused_and_changes_nothing(make, landing, sample, error, initial):
     smoother = make(steadystick, initial=initial)
     for call in (smoother.update, smoother.reset):
-        with pytest.raises(TypeError):
+        with pytest.raises(error, match="a sample must be"):
             call(sample)
-    assert smoother.update(7) == 7
+    assert repr(smoother.update(7)) == repr(initial or 7)
 
 
 @each_filter
@@ -145,7 +140,9 @@ def test_a_subclass_can_override_update():
         (lambda: lib.WeightedAverage([0, 0]), "sum of weights .* got 0"),
         (lambda: lib.WeightedAverage([32767, 1]), r"sum of weights .* 1\.\.32767, got 32768"),
         (lambda: lib.Median(4), "size must be an odd .* got 4"),
-        (lambda: lib.Spring(2001), r"smoothing_ms .* 0\.\.2000, got 2001"),
+        (lambda: lib.Spring(3_600_001), r"smoothing_ms .* 0\.\.3600000, got 3600001"),
+        (lambda: lib.Spring(5, max_rate=0), "max_rate must be more than 0"),
+        (lambda: lib.Spring(5, wrap=-1), "wrap must be more than 0"),
         (lambda: lib.Spring(float("nan")), "smoothing_ms .* got nan"),
         (lambda: lib.Spring(5, 0), r"rate_hz .* 1\.\.10000, got 0"),
         (lambda: lib.AdaptiveSpring(-1), r"noise .* 0\.\.8000, got -1"),

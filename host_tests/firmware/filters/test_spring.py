@@ -141,11 +141,8 @@ def test_step_leaves_update_as_it_was():
         assert abs(spring.update(-900) - formula.step(-900, 0, 0.001)) <= 8
 
 
-def test_step_refuses_floats_and_negative_time():
+def test_step_refuses_negative_time():
     spring = lib.Spring(10)
-    for arguments in ((1.0, 0, 1), (1, 0.0, 1), (1, 0, 1.0)):
-        with pytest.raises(TypeError):
-            spring.step(*arguments)
     with pytest.raises(ValueError, match=r"dt_us .* got -1"):
         spring.step(1, 0, -1)
 
@@ -182,3 +179,88 @@ def test_a_short_step_is_within_a_count_or_two(smoothing_ms, start, target, targ
 
 def test_the_first_step_starts_from_its_target():
     assert lib.Spring(20).step(40000, 0, 100) == 40000
+
+
+@pytest.mark.parametrize("kind", [int, float])
+@pytest.mark.parametrize("smoothing_ms", [2001, 90_000, 600_000, 3_600_000])
+def test_smoothing_goes_up_to_an_hour(kind, smoothing_ms):
+    spring, formula = lib.Spring(smoothing_ms, 1, kind(0)), Formula(smoothing_ms, 0)
+    for share in (0.001, 0.03, 0.7, 0.2, 30):
+        dt_us = round(1000 * smoothing_ms * share)
+        expected = formula.step(60000, 3, dt_us / 1e6)
+        assert spring.step(kind(60000), 3, dt_us) == pytest.approx(expected, abs=8)
+        for _ in range(200):
+            assert spring.update(kind(-500)) == pytest.approx(formula.step(-500, 0, 1), abs=8)
+        assert spring.rate == pytest.approx(formula.rate, abs=1 + 8000 / smoothing_ms)
+    assert type(spring.value) is kind
+
+
+def test_an_hours_smoothing_at_1_khz_keeps_time():
+    spring = steadystick.Spring(3_600_000, initial=-65535)
+    for _ in range(200_000):
+        spring.update(65535)
+    assert spring.value == pytest.approx(Formula(3_600_000, -65535).step(65535, 0, 200), abs=8)
+
+
+@pytest.mark.parametrize("kind", [int, float])
+@pytest.mark.parametrize("smoothing_ms", [0, 5, 200])
+@pytest.mark.parametrize(("max_rate", "distance"), [(90, 180), (0.5, 1), (30000, -60000)])
+@pytest.mark.parametrize("dt_us", [None, 1, 20000])
+def test_max_rate_is_kept_and_reached_with_no_overshoot(
+    kind, smoothing_ms, max_rate, distance, dt_us
+):
+    spring = lib.Spring(smoothing_ms, 250, kind(0), max_rate=max_rate)
+    elapsed = dt_us / 1e6 if dt_us else 1 / 250
+    shares = []
+    for count in range(1, min(round(4 / elapsed), 1000) + 1):
+        value = spring.step(distance, 0, dt_us) if dt_us else spring.update(distance)
+        shares.append(value / distance)
+        assert abs(value) <= max_rate * count * elapsed + 0.51
+        assert abs(spring.rate) <= 1.01 * max_rate + 2 or elapsed < 1e-3
+        if count * elapsed < 1.5:
+            assert abs(value) >= max_rate * (count * elapsed - 0.25) - 1
+    assert shares == sorted(shares) and shares[-1] <= 1
+    assert shares[-1] == pytest.approx(1, abs=1e-4) or dt_us == 1
+
+
+@pytest.mark.parametrize(("kind", "wrap"), [(int, 360), (float, 360), (int, 65536), (int, 100.5)])
+@pytest.mark.parametrize("smoothing_ms", [0, 40])
+def test_wrap_takes_the_short_way_round(kind, wrap, smoothing_ms):
+    spring, formula = (
+        lib.Spring(smoothing_ms, initial=kind(-10), wrap=wrap),
+        Formula(smoothing_ms, -10),
+    )
+    assert spring.value == wrap - 10
+    for goal in (15, -20, 3):
+        for _ in range(150):
+            value = spring.update(kind(goal + (wrap if isinstance(wrap, int) and goal < 0 else 0)))
+            error = (value - formula.step(goal, 0, 0.001) + wrap / 2) % wrap - wrap / 2
+            assert abs(error) < 0.6 and 0 <= value < wrap
+    assert isinstance(value, int) == (kind is int and isinstance(wrap, int))
+
+
+@pytest.mark.parametrize("kind", [int, float])
+def test_with_no_time_a_step_reads_the_clock(pico, kind):
+    spring, formula = lib.Spring(900_000, initial=kind(0)), Formula(900_000, 0)
+    pico.advance_ms(50_000)
+    assert spring.step(50000) == 0
+    for elapsed_ms in (0.5, 70_000, 1_200_000, 30):  # ticks_us() wraps in the longest
+        pico.advance_ms(elapsed_ms)
+        assert spring.step(50000) == pytest.approx(formula.step(50000, 0, elapsed_ms / 1000), abs=8)
+
+
+def test_plain_cpython_has_a_clock_too(monkeypatch):
+    monkeypatch.setattr("time.monotonic_ns", iter([7 * 10**9, 71 * 10**8]).__next__)
+    spring = steadystick.Spring(100, initial=0.0)
+    assert [spring.step(1), spring.step(1)] == pytest.approx([0, Formula(100, 0).step(1, 0, 0.1)])
+
+
+@given(
+    smoothings,
+    st.lists(st.tuples(st.floats(-1e9, 1e9), st.floats(-1e6, 1e6), time_steps), max_size=20),
+)
+def test_floats_follow_the_formula(smoothing_ms, steps):
+    spring, formula = steadystick.Spring(smoothing_ms, initial=0.5), Formula(smoothing_ms, 0.5)
+    for target, target_rate, dt_us in steps:
+        expected = formula.step(target, target_rate, dt_us / 1e6)
+        assert spring.step(target, target_rate, dt_us) == pytest.approx(expected, abs=1e-4)

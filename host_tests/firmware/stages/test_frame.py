@@ -25,6 +25,15 @@ def test_each_module_repeats_the_frames_numbers_rightly():
         assert repeated == {name: frame[name] for name in repeated}, path.name
 
 
+@pytest.mark.parametrize(("copy", "original"), [("spring_limits", "spring"), ("floats", "tracker")])
+def test_a_filters_words_are_repeated_rightly(copy, original):
+    copy, original = (
+        constants((LIBRARY / "filters" / f"{name}.py").read_text()) for name in (copy, original)
+    )
+    shared = copy.keys() & original.keys() - {"_WORDS"}
+    assert len(shared) > 4 and all(copy[name] == original[name] for name in shared)
+
+
 def loaded_by(program):
     program = f"import sys, types\n{program}\nprint(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
@@ -43,7 +52,7 @@ def test_a_stage_that_is_off_is_not_imported(snapback):
 
 
 def test_a_filter_loads_nothing_of_sticks():
-    loaded = loaded_by("from steadystick import Median")
+    loaded = loaded_by("from steadystick import Median; Median().update(65535)")
     assert {name for name in loaded if name[0] != "_"} == {
         "filters",
         "filters.base",
@@ -81,5 +90,6 @@ def test_no_pointer_is_indexed_by_one_of_the_first_three_locals():
                 stored = sorted(stored, key=lambda n: (n.lineno, n.col_offset))
                 names = [each.arg for each in function.args.args]
                 names += [n.id for n in stored if isinstance(n, ast.Name)]
-                indices = {ast.unparse(n.slice) for n in nodes if isinstance(n, ast.Subscript)}
+                uses = [n for n in nodes if isinstance(n, ast.Subscript)]
+                indices = {ast.unparse(n.slice) for n in uses if ast.unparse(n.value) != "numbers"}
                 assert not indices & set(list(dict.fromkeys(names))[:3]), (path, function.name)

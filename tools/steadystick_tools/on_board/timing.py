@@ -94,7 +94,10 @@ def measure(name: str, subject: "Any", way: int = SAMPLE, samples: "list[int]" =
 
 def measure_stick(name: str, sources: "Any" = (26, 27), **options: "Any") -> ss.Stick:
     options["calibration"] = options.get("calibration", EVEN)
+    follower = options.pop("follower", None)
     stick = ss.Stick(*sources, rate_hz=1000, **options)
+    if follower:
+        follower(stick)
     JOBS[:] = [stick._job]
     stick.margin, stick.deadzone = 0, 99  # so that a failsafe arms, wherever the stick is
     for _ in range(300):
@@ -112,9 +115,18 @@ if MOVING:
     measure("Spring(20).update", ss.Spring(20).update)
     times = [900 + n * 7919 % 1500 for n in range(CALLS)]
     measure("Spring(20).step", ss.Spring(20).step, STEP, times)
+    measure(
+        "Spring(20).update, with max_rate and wrap", ss.Spring(20, max_rate=9e4, wrap=65536).update
+    )
     measure("AdaptiveSpring(50).update", ss.AdaptiveSpring(50).update)
     measure("Median(3).update", ss.Median(3).update)
     measure("WeightedAverage([4, 3, 2, 1]).update", ss.WeightedAverage([4, 3, 2, 1]).update)
+    for name, smoother in (
+        ("SlidingAverage(8)", ss.SlidingAverage(8)),
+        ("Spring(20)", ss.Spring(20)),
+    ):
+        smoother.reset(0.5)
+        measure("in floats: " + name, smoother.update)
     measure("float stick", FloatStick(32768, 32768).update, NO_ARGUMENT)
 stick = measure_stick("")
 measure_stick(", no snapback or track_center", snapback=False, track_center=False)
@@ -128,9 +140,18 @@ if MOVING:
     measure_stick(
         ", gate, anti_deadzone, axis_snap", calibration=gated, anti_deadzone=10, axis_snap=5
     )
+    measure_stick(", rotate", rotate=15)
+    measure_stick(", with a Dpad", follower=lambda stick: ss.Dpad(stick, threshold=20))
+    measure_stick(", with a Cursor", follower=ss.Cursor)
+    for name, marks in (("", None), (", five marks", (2000, 7000, 21000))):
+        knob = ss.Knob(26, rate_hz=1000, calibration=EVEN.but(marks=marks))
+        JOBS[:] = [knob._job]
+        measure("Knob.update" + name, knob.update, NO_ARGUMENT)
     if WITH_MUX:
         mux = ss.Mux(26, select=(2, 3, 4))
         measure_stick(", on a Mux", (mux[0], mux[1]))
     JOBS.clear()
     measure("stick.x", stick, X)
     measure("stick.position", stick, POSITION)
+    stick.range = (0, 180)
+    measure("stick.x, with a range", stick, X)

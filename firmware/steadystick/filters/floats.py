@@ -1,0 +1,214 @@
+"""Each filter's twin in floats, which is loaded when a sample is not a small integer.
+
+A Pico's floats have seven digits. So where a small change to a large value could be rounded away,
+these work with differences, or keep what the rounding lost.
+"""
+
+import math
+
+from .._viper import const
+from . import tracker
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .._viper import ptr32
+
+# The words of tracker.py, which its twin starts from.
+_ESTIMATE = const(5)
+_RATE = const(6)
+_TREND = const(7)
+_USUAL_ERROR = const(8)
+_STIFFNESS = const(9)
+_BIAS = const(1 << 29)
+_COUNT = const(1 << 12)
+
+_OUTSIZED = const(64)  # times the mean: taking such a sample from a sum leaves few digits
+
+
+class FloatFilter:
+    value = 0.0
+
+    def update(self, sample: float) -> float:
+        raise NotImplementedError
+
+    def reset(self, value: float) -> None:
+        raise NotImplementedError
+
+
+class Window(FloatFilter):
+    """One whose value depends only on the latest samples, which it keeps newest first."""
+
+    def __init__(self, samples: "list[Any]") -> None:
+        self._samples = samples
+
+    def _take(self, sample: float) -> float:
+        """Keep a sample, and return the one that it pushes out."""
+        leaving: float = self._samples.pop()
+        self._samples.insert(0, sample)
+        return leaving
+
+    def reset(self, value: float) -> None:
+        self._samples = [value] * len(self._samples)
+        self.value = value
+
+
+class Middle(Window):
+    def update(self, sample: float) -> float:
+        self._take(sample)
+        self.value = float(sorted(self._samples)[len(self._samples) // 2])
+        return self.value
+
+
+class Weighted(Window):
+    def __init__(self, samples: "list[Any]", weights: "list[int]") -> None:
+        super().__init__(samples)
+        self._weights, self._total = weights, sum(weights)
+        self._heaviest = weights.index(max(weights))
+
+    def update(self, sample: float) -> float:
+        self._take(sample)
+        base = self._samples[self._heaviest]
+        offsets = (weight * (each - base) for weight, each in zip(self._weights, self._samples))
+        self.value = base + sum(offsets) / self._total
+        return self.value
+
+
+class Sliding(Window):
+    """Its running sum is of offsets from a base. Both are made afresh each lap, so none drifts."""
+
+    _base = _offsets = 0.0
+    _lap_left = 0
+
+    def update(self, sample: float) -> float:
+        size, leaving = len(self._samples), self._take(sample)
+        self._offsets += sample - leaving
+        self._lap_left -= 1
+        self.value = self._base + self._offsets / size
+        if self._lap_left <= 0 or abs(leaving) > _OUTSIZED * abs(self.value):
+            self._base, self._lap_left = sample, size
+            self._offsets = sum(each - sample for each in self._samples)
+            self.value = sample + self._offsets / size
+        return self.value
+
+    def reset(self, value: float) -> None:
+        super().reset(value)
+        self._lap_left = 0
+
+
+def _added(total: float, lost: float, change: float) -> "tuple[float, float]":
+    """Add to a total, and keep what rounding loses: Kahan's sum."""
+    change += lost
+    new_total = total + change
+    return new_total, change - (new_total - total)
+
+
+class Damped(FloatFilter):
+    """The critically damped spring of docs/filters.md. It reads its settings from `spring`."""
+
+    def __init__(self, spring: "Any", value: float, rate: float) -> None:
+        self._spring = spring
+        self.reset(value)
+        self.rate = float(rate)
+
+    def reset(self, value: float) -> None:
+        self.value, self.rate = float(value), 0.0
+        self._value_lost = self._rate_lost = 0.0
+        self._wrap_around()
+
+    def update(self, sample: float) -> float:
+        return self.step(sample, 0.0, 1 / self._spring.rate_hz)
+
+    def step(self, target: float, target_rate: float, elapsed: float) -> float:
+        spring = self._spring
+        smoothing, max_rate, wrap = spring.smoothing_ms / 1000, spring.max_rate, spring.wrap
+        error = self.value - target + self._value_lost
+        if wrap and abs(error) > wrap / 2:
+            error = (error + wrap / 2) % wrap - wrap / 2
+        if smoothing:
+            omega = 2 / smoothing
+            error -= target_rate * smoothing
+            share, decay = -math.expm1(-omega * elapsed), math.exp(-omega * elapsed)
+            swing = (self.rate + omega * error) * elapsed * decay
+            move = swing - error * share
+            change = -self.rate * share - omega * swing
+            self.rate, self._rate_lost = _added(self.rate, self._rate_lost, change)
+        else:
+            move = -error
+            self.rate = move / elapsed if elapsed else 0.0
+        if max_rate:
+            move = min(max(move, -max_rate * elapsed), max_rate * elapsed)
+            self.rate = float(min(max(self.rate, -max_rate), max_rate))
+        if move == -error and not (smoothing and target_rate):  # it has landed
+            self.value, self._value_lost = target, 0.0
+        else:
+            self.value, self._value_lost = _added(self.value, self._value_lost, move)
+        self._wrap_around()
+        return self.value
+
+    def _wrap_around(self) -> None:
+        wrap = self._spring.wrap
+        if wrap:
+            self.value = self.value % wrap % wrap  # the first can round a tiny -x up to `wrap`
+
+
+class Tracker(FloatFilter):
+    """The formula of tracker.py. Its position is kept as an offset from the last reading."""
+
+    def __init__(self, spring: "Any", steadiness: float, state: "ptr32") -> None:
+        self._spring, self._steadiness = spring, steadiness
+        self.reset((state[_ESTIMATE] - _BIAS) / _COUNT)
+        self._rate, self._trend = ((state[word] - _BIAS) / _COUNT for word in (_RATE, _TREND))
+        self._usual_error, self._stiffness = state[_USUAL_ERROR] / _COUNT, state[_STIFFNESS] / 2**30
+
+    def reset(self, value: float) -> None:
+        self.value = self._last = float(value)
+        self._offset = self._rate = self._trend = self._usual_error = 0.0
+        self._stiffness = self._slackest()
+        self._was_outlier = False
+
+    def _slackest(self) -> float:
+        slackest: float = 4 / (self._spring.rate_hz + 300) / self._steadiness
+        return min(slackest, 1 / 64)
+
+    def update(self, sample: float) -> float:
+        # A float's last digit is a noise too.
+        sigma = max(self._spring.noise * self._steadiness, 1e-7 * abs(sample), 1e-30)
+        moved, self._last = sample - self._last, sample
+        self._offset += self._rate - moved
+        is_outlier = abs(self._offset) > 3 * sigma + 4 * self._usual_error
+        if not is_outlier:
+            output = self._correct(-self._offset, sigma)
+        elif self._was_outlier:
+            output, is_outlier = self._start_afresh(moved, sigma), False
+        elif self._offset * self._rate > 0:  # coast, though not past a signal that has stopped
+            start = self._offset - self._rate
+            output = start if start * self._rate > 0 else 0.0
+        else:
+            output = self._offset
+        self._was_outlier = is_outlier
+        self.value = sample + output
+        return self.value
+
+    def _correct(self, error: float, sigma: float) -> float:
+        self._usual_error += (abs(error) - self._usual_error) / 8
+        self._trend += (error - self._trend) / 16
+        drive = max(abs(self._trend) / sigma - 17 / 32, 0) + abs(self._rate) / (8 * sigma)
+        k = self._stiffness + min(drive, 8) / 8 - 3 * self._stiffness**2 / 8
+        k = self._stiffness = min(max(k, self._slackest()), 5 / 8)
+        self._offset += (2 * k - k * k) * error
+        self._rate += k * k * error
+        if k <= 1 / 64:
+            self._rate -= self._rate / 16
+            return self._offset
+        output = self._offset + self._trend / 4
+        is_ahead = self._rate > sigma if output > 0 else -self._rate > sigma
+        return 0.0 if is_ahead and self._spring.rate_hz <= tracker.SLOW_HZ else output
+
+    def _start_afresh(self, moved: float, sigma: float) -> float:
+        is_noise = abs(moved) < 4 * sigma
+        self._offset, self._rate = (-moved / 2, 0.0) if is_noise else (0.0, moved)
+        self._usual_error += (abs(moved) - self._usual_error) / 8
+        self._trend, self._stiffness = 0.0, 1 / 8
+        return self._offset
