@@ -199,6 +199,7 @@ show("long spring", Spring(3_600_000, 1).update)
 
 def show_followers():
     x, y = Source(), Source()
+    x.level = y.level = 33000
     marked = Calibration((900, 33000, 64000), noise=80, marks=(2000, 9000, 30000))
     stick = Stick(x, y, calibration=everything, rate_hz=50, rotate=15, range=(500_000_000, -7))
     fader = Knob(x, 65536, calibration=marked, rate_hz=50)
