@@ -1,5 +1,6 @@
 """Every example, and main.py, run unchanged on the `pico` fixture."""
 
+import struct
 import time
 
 import pytest
@@ -68,6 +69,76 @@ def test_two_motors(pico, capsys):
 def test_with_asyncio(pico, capsys):
     perform(pico, EXAMPLES / "with_asyncio.py", {27: 65535}, {22: 0})
     assert changes(capsys) == ["moved to (0, 0)", "moved to (0, 32767)", "clicked at (0, 32767)"]
+
+
+def test_menu(pico, capsys):
+    wires = pico.stick(26, 27, noise=100)
+    pico.run(EXAMPLES / "menu.py")
+    for x, y, held_ms in ((0, 0, 0), (0, -1, 60), (1, 0, 60), (0, 1, 60), (-1, 0, 650)):
+        wires.move(x, y, ms=30)
+        pico.advance_ms(held_ms)
+        wires.move(0, 0, ms=10)
+        pico.advance_ms(250)
+    assert capsys.readouterr().out.split("\n") == [
+        *("brightness 5", "brightness 6", "volume 5"),
+        *("volume 4", "volume 3", "volume 2", "volume 1", ""),
+    ]
+
+
+def pulses_us(pico):
+    return [round(pico.pwm[pin] * 20000 / 65535) for pin in (2, 3)]
+
+
+def test_pan_tilt(pico):
+    scenes = {26: 65535}, {26: 32768}, {27: 0}, {}, {}
+    seen = perform(pico, EXAMPLES / "pan_tilt.py", *scenes, then=lambda: pulses_us(pico))
+    expected = (1500, 1500), (1750, 1500), (1750, 1500), (1750, 1250), (1750, 1000), (1750, 1000)
+    assert seen == [pytest.approx(each, abs=11) for each in expected]
+
+
+def test_usb_mouse(pico):
+    def sent():
+        reports = [struct.unpack("Bbb", each) for each in pico.usb.reports]
+        return [sum(column) for column in zip((0, 0, 0), *reports, strict=True)]
+
+    scenes = {27: 65535}, {27: 32768}, {26: 38000}, {26: 27536}, {26: 32768}, {22: 0}, {22: 1}
+    seen = perform(pico, EXAMPLES / "usb_mouse.py", *scenes, then=sent)
+    assert seen[2] == pytest.approx([0, 0, -400], abs=2)
+    assert seen[3][1] > 10 and seen[-1][:2] == [1, pytest.approx(0, abs=1)]
+    assert pico.usb.reports[-1] == bytes(3) and pico.usb.keeps_repl
+
+
+def packets(pico):
+    """Return the last packet that the sender gives at rest, pushed, and with a broken wire."""
+    wires, sent = pico.stick(26, 27), []
+    pico.run(EXAMPLES / "remote_sender.py")
+    for change in (wires.mend, lambda: wires.move(0, 1, ms=200), lambda: wires.cut("y")):
+        change()
+        pico.advance_ms(600)
+        sent.append(bytes(pico.uart[0].sent[-4:]))
+    return sent
+
+
+def test_remote_sender(pico):
+    assert [tuple(each[1:3]) for each in packets(pico)] == [(100, 100), (100, 200), (100, 100)]
+
+
+def test_remote_receiver(pico):
+    _, pushed, _ = packets(pico)
+    pico.run(EXAMPLES / "remote_receiver.py")
+    assert pulses_us(pico) == [1500, 1500]
+    for piece in (pushed[2:], pushed[:3], pushed[3:]):  # it is switched on in mid-packet
+        pico.uart[0].feed(piece)
+        pico.advance_ms(10)
+    assert pulses_us(pico) == [1500, 2000]
+    for _ in range(11):  # nothing but garbled packets
+        pico.uart[0].feed(pushed[:1] + b"\x07" + pushed[2:])
+        pico.advance_ms(20)
+    assert pulses_us(pico) == [1500, 1500]
+    pico.uart[0].feed(pushed)
+    pico.advance_ms(10)
+    pico.ctrl_c()
+    assert pulses_us(pico) == [1500, 1500]
 
 
 def test_gamepad(pico):

@@ -16,6 +16,7 @@ from .clock import Clock, time_functions
 from .machine import Pin, new_machine
 from .program import PowerOff, Program
 from .tasks import Loop, asyncio_names
+from .uart import Serial
 from .usb import Usb, usb_modules
 
 if TYPE_CHECKING:
@@ -57,10 +58,11 @@ class Pico:
         self.circuit = Circuit(lambda: self.seconds, lambda pin: bool(self.level(self.pins[pin])))
         self.pwm: dict[int, int] = {}
         self.usb = Usb()
+        self.uart = (Serial(), Serial())
         self.i2c: Any = None
         self.spi: Any = None
         self.has_hard_timers = True
-        self.machine = new_machine(self, self._wait_us)
+        self.machine = new_machine(self)
         self._folders, self._patch = folders, patch
         self._program: Program | None = None
         self._loop: Loop | None = None
@@ -85,7 +87,7 @@ class Pico:
         path = self._find(program)
         if self._program:
             self.stop()
-        self._loop = Loop(self.clock, self._wait_us)
+        self._loop = Loop(self.clock, self.wait_us)
         for name, value in asyncio_names(self._loop).items():
             self._patch.setattr(asyncio, name, value, raising=False)
         for folder in (path.parent / "lib", path.parent):
@@ -155,7 +157,7 @@ class Pico:
         self._program = self._loop = None
         self.clock.alarms.clear()
         self.clock.held = 0
-        self.machine = new_machine(self, self._wait_us)  # to the library, a new board
+        self.machine = new_machine(self)  # to the library, a new board
         self._patch.setitem(sys.modules, "machine", self.machine)
         if program and loop:
             loop.finish()
@@ -185,7 +187,7 @@ class Pico:
     def _in_program(self) -> bool:
         return bool(self._program and threading.current_thread() is self._program.thread)
 
-    def _wait_us(self, duration: float) -> None:
+    def wait_us(self, duration: float) -> None:
         duration = max(round(duration), 0)
         if self.clock.held:
             self.clock.now_us += duration
@@ -197,12 +199,12 @@ class Pico:
     def _install(self) -> None:
         patch, real_sleep = self._patch, time.sleep
         patch.chdir(self.files)
-        for name, function in time_functions(self.clock, self._wait_us).items():
+        for name, function in time_functions(self.clock, self.wait_us).items():
             patch.setattr(time, name, function, raising=False)
 
         def sleep(seconds: float) -> None:
             if self._in_program() or threading.current_thread() is self._test_thread:
-                self._wait_us(1e6 * seconds)
+                self.wait_us(1e6 * seconds)
             else:
                 real_sleep(seconds)
 

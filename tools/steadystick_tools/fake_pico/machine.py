@@ -1,6 +1,5 @@
 """The pretend `machine`. Each class reads and writes the attributes of one `Pico`."""
 
-from collections.abc import Callable
 from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -18,11 +17,11 @@ _CONVERSION_US = 4  # with its call
 _FIRST_PAD = 0x4001C004
 
 
-class _Part:
+class Part:
     pico: ClassVar["Pico"]
 
 
-class Pin(_Part):
+class Pin(Part):
     IN, OUT, OPEN_DRAIN = 0, 1, 2
     PULL_UP, PULL_DOWN = 1, 2
     IRQ_FALLING, IRQ_RISING = 4, 8
@@ -75,7 +74,7 @@ class Pin(_Part):
         self.pico.pins.on_edge[self.number] = on_edge
 
 
-class ADC(_Part):
+class ADC(Part):
     CORE_TEMP = 4
 
     def __init__(self, source: Any) -> None:
@@ -94,7 +93,7 @@ class ADC(_Part):
         return min(max(round(self.pico.level(self.pico.adc[self._pin])), 0), 65535)
 
 
-class _Pads(_Part):
+class _Pads(Part):
     """`mem32`, for the registers that have each pin's pulls."""
 
     def _pin(self, address: int) -> int:
@@ -110,7 +109,7 @@ class _Pads(_Part):
         self.pico.circuit.rejoin()
 
 
-class PWM(_Part):
+class PWM(Part):
     def __init__(self, pin: Any, **settings: int) -> None:
         self._pin, self._hz = Pin(pin).number, 1907
         self.pico.pwm.setdefault(self._pin, 0)
@@ -140,7 +139,7 @@ class PWM(_Part):
         self.pico.pwm[self._pin] = 0
 
 
-class Timer(_Part):
+class Timer(Part):
     ONE_SHOT, PERIODIC = 0, 1
     _alarm: Alarm | None = None
 
@@ -166,7 +165,7 @@ class Timer(_Part):
             self.pico.clock.alarms.remove(self._alarm)
 
 
-class WDT(_Part):
+class WDT(Part):
     def __init__(self, id: int = 0, timeout: int = 5000) -> None:
         self._timeout_ms, self._timer = timeout, self.pico.machine.Timer()
         self.feed()
@@ -178,7 +177,7 @@ class WDT(_Part):
         raise AssertionError(f"the watchdog went unfed for {self._timeout_ms} ms")
 
 
-class _Bus(_Part):
+class _Bus(Part):
     """Hands every call to the test's own stand-in, which is `pico.i2c` or `pico.spi`."""
 
     def __init__(self, *_arguments: object, **_settings: object) -> None:
@@ -191,13 +190,17 @@ class _Bus(_Part):
         return getattr(getattr(self.pico, name), method)
 
 
-def new_machine(pico: "Pico", wait_us: Callable[[float], None]) -> ModuleType:
+def new_machine(pico: "Pico") -> ModuleType:
+    from .uart import UART
+
+    wait_us = pico.wait_us
+
     def disable_irq() -> int:
         pico.clock.held += 1
         return pico.clock.held - 1
 
     module = ModuleType("machine")
-    parts: dict[str, type] = {part.__name__: part for part in (Pin, ADC, PWM, Timer, WDT)}
+    parts: dict[str, type] = {part.__name__: part for part in (Pin, ADC, PWM, Timer, WDT, UART)}
     parts.update(dict.fromkeys(("I2C", "SoftI2C", "SPI", "SoftSPI"), _Bus))
     vars(module).update(
         {name: type(name, (part,), {"pico": pico}) for name, part in parts.items()},

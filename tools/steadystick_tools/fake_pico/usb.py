@@ -1,7 +1,9 @@
-"""The pretend `usb.device`: enough of its HID and MIDI classes to see what a program sends."""
+"""The pretend `usb.device`: enough of HID, mouse and MIDI to see what a program sends."""
 
+import struct
 import sys
 from dataclasses import dataclass, field
+from functools import partialmethod
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -39,6 +41,30 @@ class HIDInterface(_Interface):
         return self.is_open()
 
 
+class MouseInterface(HIDInterface):
+    def __init__(self, interface_str: str = "") -> None:
+        self._buttons = 0
+
+    def _report(self, dx: int = 0, dy: int = 0) -> bool:
+        return self.send_report(struct.pack("Bbb", self._buttons, dx, dy))
+
+    def _click(self, bit: int, down: bool = True) -> bool:
+        self._buttons = self._buttons & ~bit | bit * bool(down)
+        return self._report()
+
+    click_left, click_right, click_middle = (
+        partialmethod(_click, 1),
+        partialmethod(_click, 2),
+        partialmethod(_click, 4),
+    )
+
+    def move_by(self, dx: int, dy: int) -> bool:
+        for name, move in (("dx", dx), ("dy", dy)):
+            if abs(move) > 127:
+                raise ValueError(name)
+        return self._report(dx, dy)
+
+
 class MIDIInterface(_Interface):
     def note_off(self, channel: int, pitch: int, vel: int = 0x40) -> None:
         self.send_event(0x8, 0x80 | channel, pitch, vel)
@@ -61,9 +87,10 @@ def _init(*_interfaces: object, builtin_driver: bool = False, **_options: object
 def usb_modules(host: Usb) -> dict[str, ModuleType]:
     modules: dict[str, Any] = {
         name: ModuleType(name)
-        for name in ("usb", "usb.device", "usb.device.hid", "usb.device.midi")
+        for name in ("usb", "usb.device", "usb.device.hid", "usb.device.midi", "usb.device.mouse")
     }
-    top, device, hid, midi = modules.values()
+    top, device, hid, midi, mouse = modules.values()
+    device.mouse, mouse.MouseInterface = mouse, MouseInterface
     top.host, top.device, device.hid, device.midi = host, device, hid, midi
     device.get = lambda: SimpleNamespace(init=_init)
     hid.HIDInterface, midi.MIDIInterface = HIDInterface, MIDIInterface
