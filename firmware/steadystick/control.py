@@ -149,25 +149,28 @@ class Control:
 # One word has both outputs, as signed halves. Reading it in viper takes a third of the time.
 @micropython.viper
 def output_x(control: object) -> int:
-    frame = ptr32(uint(control._frame_at))
+    frame_at = control._frame_at
+    frame = ptr32(uint(frame_at))
     if frame[_NEEDS_CONTROL]:
         control._before_output()
     x = ((frame[_OUTPUT] >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
-    return int(control._pipeline.in_range(control._frame_at, 0, x)) if frame[_IS_RANGED] else x
+    return int(control._pipeline.in_range(frame_at, 0, x)) if frame[_IS_RANGED] else x
 
 
 @micropython.viper
 def output_y(control: object) -> int:
-    frame = ptr32(uint(control._frame_at))
+    frame_at = control._frame_at
+    frame = ptr32(uint(frame_at))
     if frame[_NEEDS_CONTROL]:
         control._before_output()
     y = ((frame[_OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
-    return int(control._pipeline.in_range(control._frame_at, 1, y)) if frame[_IS_RANGED] else y
+    return int(control._pipeline.in_range(frame_at, 1, y)) if frame[_IS_RANGED] else y
 
 
 @micropython.viper
 def output_pair(control: object) -> object:
-    frame = ptr32(uint(control._frame_at))
+    frame_at = control._frame_at
+    frame = ptr32(uint(frame_at))
     if frame[_NEEDS_CONTROL]:
         control._before_output()
     output = frame[_OUTPUT]
@@ -175,7 +178,7 @@ def output_pair(control: object) -> object:
     y = ((output & 0xFFFF) ^ 0x8000) - 0x8000
     if frame[_IS_RANGED]:
         in_range = control._pipeline.in_range
-        return in_range(control._frame_at, 0, x), in_range(control._frame_at, 1, y)
+        return in_range(frame_at, 0, x), in_range(frame_at, 1, y)
     return x, y
 
 

@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .base import Update
-    from .floats import FloatFilter
 
 # The signal's words, as tracker.py has them.
 _READING = const(1)
@@ -52,6 +51,7 @@ class AdaptiveSpring(TimedFilter):
     """
 
     _output_word = _LEVEL
+    _twin_name = "Tracker"
 
     def __init__(
         self,
@@ -83,8 +83,3 @@ class AdaptiveSpring(TimedFilter):
 
     def _fill(self, value: int) -> None:
         tracker.settle(self._state, value)
-
-    def _new_twin(self) -> "FloatFilter":
-        from .floats import Tracker
-
-        return Tracker(self, self._steadiness / 100, self._state)

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from .base import Update
-    from .floats import FloatFilter
 
 _OUTPUT = const(0)
 _SIZE = const(1)
@@ -91,13 +90,10 @@ def _fill_ring(state: ptr32, value: int) -> object:
         state[slot] = value + _BIAS
 
 
-def _newest_first(state: ptr32) -> "list[int]":
-    size, newest = state[_SIZE], state[_NEWEST] - _RING
-    return [state[_RING + (newest + age) % size] - _BIAS for age in range(size)]
-
-
 class SlidingAverage(Filter):
     """The mean of the last `size` samples, at a cost that does not depend on `size`."""
+
+    _twin_name = "Sliding"
 
     def __init__(self, size: int, initial: "float | None" = None) -> None:
         size = integer("size", size, 1, _MAX_SIZE)
@@ -110,14 +106,11 @@ class SlidingAverage(Filter):
         _fill_ring(state, value)
         state[_TOTAL] = state[_SIZE] * (value + _BIAS)
 
-    def _new_twin(self) -> "FloatFilter":
-        from .floats import Sliding
-
-        return Sliding(_newest_first(self._state))
-
 
 class WeightedAverage(Filter):
     """The mean of the latest samples under non-negative integer `weights`, newest first."""
+
+    _twin_name = "Weighted"
 
     def __init__(self, weights: "Iterable[int]", initial: "float | None" = None) -> None:
         checked = [integer("each of weights", weight, 0, _MAX_WEIGHT) for weight in weights]
@@ -131,9 +124,3 @@ class WeightedAverage(Filter):
 
     def _fill(self, value: int) -> None:
         _fill_ring(self._state, value)
-
-    def _new_twin(self) -> "FloatFilter":
-        from .floats import Weighted
-
-        state = self._state
-        return Weighted(_newest_first(state), list(state[_RING + state[_SIZE] :]))

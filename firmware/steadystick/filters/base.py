@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from typing import Any, Protocol
 
     from .._viper import uint
-    from .floats import FloatFilter
 
     Update = Callable[[Any], Any]
 
@@ -39,13 +38,6 @@ def is_small(sample: "Any") -> bool:
     return is_integer(sample) and -_LIMIT <= sample <= _LIMIT
 
 
-def check_finite(name: str, value: "Any") -> None:
-    if not (isinstance(value, (int, float)) or hasattr(value, "__float__")):
-        raise TypeError(f"{name} must be a number, got {repr(value)}")
-    if 0 * float(value) != 0:  # a nan or an inf would spoil every output after it
-        raise ValueError(f"{name} must be finite, got {value}")
-
-
 def is_smoother(candidate: object) -> bool:
     return hasattr(candidate, "update") and hasattr(candidate, "reset")
 
@@ -54,6 +46,7 @@ class Filter:
     # The state keeps the last output with a bias, so that 0 means "not started" or "in floats".
     _output_word = 0
     _output_bias = 65536
+    _twin_name = ""  # of its class in floats.py
 
     def __init__(
         self,
@@ -88,7 +81,7 @@ class Filter:
     def reset(self, value: float) -> None:
         """Forget the past, as if `value` had always been the input."""
         if self._twin or not is_small(value):
-            self._in_floats(value).reset(float(value))
+            self._in_floats(value).reset(value)
         else:
             self._start(int(value))
 
@@ -100,25 +93,20 @@ class Filter:
         if not (self._twin or self._state[self._output_word]) and is_small(sample):
             self._start(int(sample))
         if self._twin or not is_small(sample):
-            return self._in_floats(sample).update(float(sample))
+            return self._in_floats(sample).update(sample)
         return self._in_integers(int(sample))
 
-    def _in_floats(self, sample: "Any") -> "FloatFilter":
-        """Check a sample, and return the twin. It goes on from wherever the integers had got to."""
-        check_finite("a sample", sample)
+    def _in_floats(self, *numbers: "Any") -> "Any":
+        """Return this filter's twin, which is made only if `numbers`, a sample first, will do."""
         if not self._twin:
-            twin = self._new_twin()
-            if not self._state[self._output_word]:
-                twin.reset(float(sample))
-            self._twin, self._state[self._output_word] = twin, 0
-            self._use(self._admit)
-        twin = self._twin
-        return twin
+            from .floats import twin_of
+
+            self._twin = twin_of(self, numbers)
+            self._state[self._output_word] = 0
+            self._use(self._twin.update)
+        return self._twin
 
     def _fill(self, value: int) -> None:
-        raise NotImplementedError
-
-    def _new_twin(self) -> "FloatFilter":
         raise NotImplementedError
 
 

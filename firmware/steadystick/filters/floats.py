@@ -7,7 +7,6 @@ these work with differences, or keep what the rounding lost.
 import math
 
 from .._viper import const
-from . import tracker
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -15,33 +14,66 @@ if TYPE_CHECKING:
 
     from .._viper import ptr32
 
-# The words of tracker.py, which its twin starts from.
-_ESTIMATE = const(5)
+# The words of each integer filter, from which its twin starts.
+_SIZE = const(1)  # averages.py and median.py
+_RING_PLACE = const(2)
+_RING = const(4)
+_SORTED = const(3)
+_SAMPLE_BIAS = const(65536)
+_POSITION = const(2)  # spring.py
+_ESTIMATE = const(5)  # tracker.py
 _RATE = const(6)
 _TREND = const(7)
 _USUAL_ERROR = const(8)
 _STIFFNESS = const(9)
 _BIAS = const(1 << 29)
 _COUNT = const(1 << 12)
+_SLOW_HZ = const(200)
 
 _OUTSIZED = const(64)  # times the mean: taking such a sample from a sum leaves few digits
+
+
+def _finite(number: "Any") -> float:
+    if not (isinstance(number, (int, float)) or hasattr(number, "__float__")):
+        raise TypeError(f"a sample must be a number, got {repr(number)}")
+    if not math.isfinite(number):  # it would spoil every output after it
+        raise ValueError(f"a sample must be finite, got {number}")
+    return float(number)
+
+
+def twin_of(original: "Any", numbers: "tuple[Any, ...]") -> "FloatFilter":
+    """Return a twin that goes on from where the integers got to, or else from the first number."""
+    for number in numbers:
+        _finite(number)
+    twin: FloatFilter = globals()[original._twin_name](original, original._state)
+    if not original._state[original._output_word]:
+        twin.reset(numbers[0])
+    return twin
 
 
 class FloatFilter:
     value = 0.0
 
     def update(self, sample: float) -> float:
-        raise NotImplementedError
+        return self._update(_finite(sample))
 
     def reset(self, value: float) -> None:
+        self._reset(_finite(value))
+
+    def _update(self, sample: float) -> float:
+        raise NotImplementedError
+
+    def _reset(self, value: float) -> None:
         raise NotImplementedError
 
 
 class Window(FloatFilter):
     """One whose value depends only on the latest samples, which it keeps newest first."""
 
-    def __init__(self, samples: "list[Any]") -> None:
-        self._samples = samples
+    def __init__(self, _original: object, state: "ptr32") -> None:
+        size, newest = state[_SIZE], state[_RING_PLACE] - _RING
+        ring = [state[_RING + (newest + age) % size] for age in range(size)]
+        self._samples: list[float] = [each - _SAMPLE_BIAS for each in ring]
 
     def _take(self, sample: float) -> float:
         """Keep a sample, and return the one that it pushes out."""
@@ -49,25 +81,31 @@ class Window(FloatFilter):
         self._samples.insert(0, sample)
         return leaving
 
-    def reset(self, value: float) -> None:
+    def _reset(self, value: float) -> None:
         self._samples = [value] * len(self._samples)
         self.value = value
 
 
 class Middle(Window):
-    def update(self, sample: float) -> float:
+    def __init__(self, _original: object, state: "ptr32") -> None:
+        size, oldest = state[_SIZE], state[_RING_PLACE]
+        ring = [state[_SORTED + size + (oldest - 1 - age) % size] for age in range(size)]
+        self._samples = [each - _SAMPLE_BIAS for each in ring]
+
+    def _update(self, sample: float) -> float:
         self._take(sample)
         self.value = float(sorted(self._samples)[len(self._samples) // 2])
         return self.value
 
 
 class Weighted(Window):
-    def __init__(self, samples: "list[Any]", weights: "list[int]") -> None:
-        super().__init__(samples)
+    def __init__(self, original: object, state: "ptr32") -> None:
+        super().__init__(original, state)
+        weights = list(state[_RING + state[_SIZE] :])
         self._weights, self._total = weights, sum(weights)
         self._heaviest = weights.index(max(weights))
 
-    def update(self, sample: float) -> float:
+    def _update(self, sample: float) -> float:
         self._take(sample)
         base = self._samples[self._heaviest]
         offsets = (weight * (each - base) for weight, each in zip(self._weights, self._samples))
@@ -81,7 +119,7 @@ class Sliding(Window):
     _base = _offsets = 0.0
     _lap_left = 0
 
-    def update(self, sample: float) -> float:
+    def _update(self, sample: float) -> float:
         size, leaving = len(self._samples), self._take(sample)
         self._offsets += sample - leaving
         self._lap_left -= 1
@@ -92,8 +130,8 @@ class Sliding(Window):
             self.value = sample + self._offsets / size
         return self.value
 
-    def reset(self, value: float) -> None:
-        super().reset(value)
+    def _reset(self, value: float) -> None:
+        super()._reset(value)
         self._lap_left = 0
 
 
@@ -107,20 +145,23 @@ def _added(total: float, lost: float, change: float) -> "tuple[float, float]":
 class Damped(FloatFilter):
     """The critically damped spring of docs/filters.md. It reads its settings from `spring`."""
 
-    def __init__(self, spring: "Any", value: float, rate: float) -> None:
+    def __init__(self, spring: "Any", state: "ptr32") -> None:
         self._spring = spring
-        self.reset(value)
-        self.rate = float(rate)
+        self._reset((state[_POSITION] - _BIAS) / 256)
+        self.rate = float(spring.rate)
 
-    def reset(self, value: float) -> None:
-        self.value, self.rate = float(value), 0.0
+    def _reset(self, value: float) -> None:
+        self.value, self.rate = value, 0.0
         self._value_lost = self._rate_lost = 0.0
         self._wrap_around()
 
-    def update(self, sample: float) -> float:
-        return self.step(sample, 0.0, 1 / self._spring.rate_hz)
+    def _update(self, sample: float) -> float:
+        return self._advance(sample, 0.0, 1 / self._spring.rate_hz)
 
-    def step(self, target: float, target_rate: float, elapsed: float) -> float:
+    def step(self, target: float, target_rate: float, dt_us: float) -> float:
+        return self._advance(_finite(target), _finite(target_rate), _finite(dt_us) / 1e6)
+
+    def _advance(self, target: float, target_rate: float, elapsed: float) -> float:
         spring = self._spring
         smoothing, max_rate, wrap = spring.smoothing_ms / 1000, spring.max_rate, spring.wrap
         error = self.value - target + self._value_lost
@@ -156,14 +197,14 @@ class Damped(FloatFilter):
 class Tracker(FloatFilter):
     """The formula of tracker.py. Its position is kept as an offset from the last reading."""
 
-    def __init__(self, spring: "Any", steadiness: float, state: "ptr32") -> None:
-        self._spring, self._steadiness = spring, steadiness
-        self.reset((state[_ESTIMATE] - _BIAS) / _COUNT)
+    def __init__(self, spring: "Any", state: "ptr32") -> None:
+        self._spring, self._steadiness = spring, spring._steadiness / 100
+        self._reset((state[_ESTIMATE] - _BIAS) / _COUNT)
         self._rate, self._trend = ((state[word] - _BIAS) / _COUNT for word in (_RATE, _TREND))
         self._usual_error, self._stiffness = state[_USUAL_ERROR] / _COUNT, state[_STIFFNESS] / 2**30
 
-    def reset(self, value: float) -> None:
-        self.value = self._last = float(value)
+    def _reset(self, value: float) -> None:
+        self.value = self._last = value
         self._offset = self._rate = self._trend = self._usual_error = 0.0
         self._stiffness = self._slackest()
         self._was_outlier = False
@@ -172,7 +213,7 @@ class Tracker(FloatFilter):
         slackest: float = 4 / (self._spring.rate_hz + 300) / self._steadiness
         return min(slackest, 1 / 64)
 
-    def update(self, sample: float) -> float:
+    def _update(self, sample: float) -> float:
         # A float's last digit is a noise too.
         sigma = max(self._spring.noise * self._steadiness, 1e-7 * abs(sample), 1e-30)
         moved, self._last = sample - self._last, sample
@@ -204,7 +245,7 @@ class Tracker(FloatFilter):
             return self._offset
         output = self._offset + self._trend / 4
         is_ahead = self._rate > sigma if output > 0 else -self._rate > sigma
-        return 0.0 if is_ahead and self._spring.rate_hz <= tracker.SLOW_HZ else output
+        return 0.0 if is_ahead and self._spring.rate_hz <= _SLOW_HZ else output
 
     def _start_afresh(self, moved: float, sigma: float) -> float:
         is_noise = abs(moved) < 4 * sigma

@@ -7,7 +7,6 @@ from .base import Filter
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from .base import Update
-    from .floats import FloatFilter
 
 _OUTPUT = const(0)
 _SIZE = const(1)
@@ -58,6 +57,8 @@ def _median(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Excep
 class Median(Filter):
     """The middle of the last `size` samples. It removes spikes up to `size // 2` samples long."""
 
+    _twin_name = "Middle"
+
     def __init__(self, size: int = 3, initial: "float | None" = None) -> None:
         size = integer("size", size, 1, 255)
         if size % 2 == 0:
@@ -70,10 +71,3 @@ class Median(Filter):
         state = self._state
         for slot in range(_SORTED, len(state)):
             state[slot] = value + _BIAS
-
-    def _new_twin(self) -> "FloatFilter":
-        from .floats import Middle
-
-        state, size = self._state, self._state[_SIZE]
-        places = ((state[_OLDEST] - 1 - age) % size for age in range(size))
-        return Middle([state[_SORTED + size + place] - _BIAS for place in places])

@@ -13,14 +13,13 @@ spring never leaves the span of what it was given, and nothing can overflow.
 from .._numbers import is_integer, number
 from .._viper import address, const, micropython, object, ptr32, uint, words
 from ._wide import multiply, scale
-from .base import TimedFilter, check_finite, is_small, within
+from .base import TimedFilter, is_small, within
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
     from .base import Update
-    from .floats import FloatFilter
 
 _OUTPUT = const(0)
 _LEAD = const(1)  # Q8 counts, biased
@@ -160,7 +159,7 @@ def _set_any_time_step(state: ptr32, elapsed: int, smoothing: int) -> None:
 
 
 @micropython.viper
-def _set_short_step(state_at: uint, target_rate: int, dt_us: int) -> bool:
+def _set_short_step(state_at: uint, _target: int, target_rate: int, dt_us: int) -> bool:
     # The usual case, by series: s is at most 1/4, so its Q17 products stay within 2^31.
     state = ptr32(state_at)
     size = target_rate if target_rate > 0 else 0 - target_rate
@@ -186,6 +185,7 @@ class Spring(TimedFilter):
     """
 
     _output_bias = _OUTPUT_BIAS
+    _twin_name = "Damped"
 
     def __init__(
         self,
@@ -274,15 +274,16 @@ class Spring(TimedFilter):
         if dt_us is None:
             dt_us = self._lap_us()
         short_step, advance, state_at = self._stepping
-        if (
-            type(target) is type(target_rate) is type(dt_us) is int
-            and -_LIMIT <= target <= _LIMIT
-            and -_LARGEST <= target_rate <= _LARGEST
-            and 0 <= dt_us <= _LARGEST
-            and short_step(state_at, target_rate, dt_us)
-        ):
-            return advance(target)
-        return self._any_step(target, target_rate, dt_us)
+        try:
+            is_short = (
+                -_LARGEST <= target_rate <= _LARGEST
+                and 0 <= dt_us <= _LARGEST
+                and -_LIMIT <= target <= _LIMIT
+                and short_step(state_at, target, target_rate, dt_us)
+            )
+        except TypeError:  # viper refuses a float
+            is_short = False
+        return advance(target) if is_short else self._any_step(target, target_rate, dt_us)
 
     def _lap_us(self) -> "Any":
         if not self._stopwatch:
@@ -299,10 +300,7 @@ class Spring(TimedFilter):
         if not self._twin and is_small(target) and not state[_OUTPUT]:
             self._start(int(target))
         if self._twin or not (is_small(target) and is_integer(target_rate) and is_integer(dt_us)):
-            check_finite("target_rate", target_rate)
-            check_finite("dt_us", dt_us)
-            twin: Any = self._in_floats(target)
-            return twin.step(float(target), float(target_rate), dt_us / 1e6)
+            return self._in_floats(target, target_rate, dt_us).step(target, target_rate, dt_us)
         target_rate, dt_us = int(within(target_rate, _LARGEST)), int(dt_us)
         if self._limits:
             self._limits.allow_for(dt_us)
@@ -329,8 +327,3 @@ class Spring(TimedFilter):
         state = self._state
         state[_LEAD] = state[_POSITION] = _BIAS + (value << 8)
         state[_LEAD_CARRY] = state[_POSITION_CARRY] = 0
-
-    def _new_twin(self) -> "FloatFilter":
-        from .floats import Damped
-
-        return Damped(self, (self._state[_POSITION] - _BIAS) / 256, self.rate)

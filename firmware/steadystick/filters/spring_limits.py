@@ -7,7 +7,6 @@ position and lead move by whole periods, until 0 <= position < wrap
 
 from .._numbers import number
 from .._viper import address, const, micropython, object, ptr32, uint, words
-from .base import check_finite
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -82,10 +81,9 @@ def _limited(parts: "tuple[Any, ...]") -> "Update":
 
 
 def _check_positive(name: str, value: "float | None") -> None:
-    if value is not None:
-        check_finite(name, value)
-        if value <= 0:
-            raise ValueError(f"{name} must be more than 0, or None, got {value}")
+    is_positive = isinstance(value, (int, float)) and value > 0 and 0 * value == 0  # and not inf
+    if not (value is None or is_positive):
+        raise ValueError(f"{name} must be more than 0, or None, got {repr(value)}")
 
 
 class Limits:

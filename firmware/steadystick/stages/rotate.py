@@ -34,10 +34,15 @@ def _rotate(frame: ptr32, state: ptr32) -> object:
     sine = state[_SINE] - _ONE
     new_x = (x * cosine - y * sine + (_ONE >> 1)) >> 15
     new_y = (x * sine + y * cosine + (_ONE >> 1)) >> 15
+    if not state[_IS_SQUARE] and -_FULL <= new_x <= _FULL and -_FULL <= new_y <= _FULL:
+        frame[_POSITION] = _ZERO + new_x
+        frame[_Y + _POSITION] = _ZERO + new_y
+        return None
+
     x_size = new_x if new_x > 0 else 0 - new_x
     y_size = new_y if new_y > 0 else 0 - new_y
     major = x_size if x_size > y_size else y_size
-    wanted = major if major < _FULL else _FULL
+    wanted = _FULL
     if state[_IS_SQUARE]:
         x = x if x > 0 else 0 - x
         y = y if y > 0 else 0 - y

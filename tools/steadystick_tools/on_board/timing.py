@@ -140,13 +140,14 @@ if MOVING:
     measure_stick(
         ", gate, anti_deadzone, axis_snap", calibration=gated, anti_deadzone=10, axis_snap=5
     )
-    measure_stick(", rotate", rotate=15)
-    measure_stick(", with a Dpad", follower=lambda stick: ss.Dpad(stick, threshold=20))
-    measure_stick(", with a Cursor", follower=ss.Cursor)
+    # One long question to a wire would hide what these cost.
+    measure_stick(", check_wires=False, rotate", check_wires=False, rotate=15)
+    for name, follower in (("Dpad", lambda stick: ss.Dpad(stick, 8, 20)), ("Cursor", ss.Cursor)):
+        measure_stick(", check_wires=False, a " + name, check_wires=False, follower=follower)
     for name, marks in (("", None), (", five marks", (2000, 7000, 21000))):
-        knob = ss.Knob(26, rate_hz=1000, calibration=EVEN.but(marks=marks))
+        knob = ss.Knob(26, rate_hz=1000, check_wires=False, calibration=EVEN.but(marks=marks))
         JOBS[:] = [knob._job]
-        measure("Knob.update" + name, knob.update, NO_ARGUMENT)
+        measure("Knob.update, check_wires=False" + name, knob.update, NO_ARGUMENT)
     if WITH_MUX:
         mux = ss.Mux(26, select=(2, 3, 4))
         measure_stick(", on a Mux", (mux[0], mux[1]))
