@@ -66,7 +66,7 @@ def _new_sampler(
 ) -> "tuple[Sample, Callable[[Plan], None], Callable[[Link], None]]":
     """Return the function that takes a sample, and two that give it its steps in one store."""
     plan: Plan  # a closure finds this three times as fast as a method finds an attribute
-    followers: Link | None
+    followers: Link
 
     def use(new_plan: "Plan") -> None:
         nonlocal plan
@@ -146,7 +146,8 @@ def _new_sampler(
                 frame[_OUTPUT] = 0
 
         if frame[_IS_FOLLOWED]:
-            link = followers
+            step, state, link = followers
+            step(frame_at, state)
             while link:
                 step, state, link = link
                 step(frame_at, state)
