@@ -41,4 +41,4 @@ micropython = SimpleNamespace(
     heap_lock=int,
     heap_unlock=int,
 )
-address = const = ptr32 = uint = _unchanged
+address = const = ptr8 = ptr32 = uint = _unchanged

@@ -11,9 +11,9 @@ if sys.implementation.name == "micropython":
     from micropython import const
     from uctypes import addressof as address
 
-    ptr32 = uint = None  # the compiler knows these names; this only lets modules import them
+    ptr8 = ptr32 = uint = None  # the compiler knows these names; this only lets modules import them
 else:
-    from ._cpython import address, array, const, micropython, ptr32, uint
+    from ._cpython import address, array, const, micropython, ptr8, ptr32, uint
 
 _NEXT = const(0)
 _WORD_BYTES = const(4)

@@ -38,7 +38,8 @@ _SWING = const(10)
 _RESTED = const(11)
 _DELAY = const(12)
 _REPEAT = const(13)
-_QUEUE = const(14)
+_SHOWN = const(14)  # the pushes that had been written when a hat last looked
+_QUEUE = const(15)
 
 _QUEUE_SIZE = const(64)
 _WRAP = const(0x3FFFFFFF)
@@ -137,9 +138,21 @@ class Dpad(Follower):
     @property
     def direction(self) -> "str | None":
         """Where the stick is held now, or None."""
+        return NAMES[self._held()]
+
+    def _held(self) -> int:
         self._before_read()
         # No sample follows a stop or a broken wire, though each puts the output at rest.
-        return NAMES[self._state[_DIRECTION]] if self.stick._pipeline.is_pushed() else None
+        return self._state[_DIRECTION] if self.stick._pipeline.is_pushed() else _NONE
+
+    def _for_hat(self, is_afresh: bool) -> int:
+        """Return the direction's number for a `Gamepad`, or else that of a flick since it asked."""
+        held, state = self._held(), self._state
+        written, shown = state[_WRITTEN], state[_SHOWN]
+        state[_SHOWN] = written
+        if held != _NONE or written == shown or is_afresh:
+            return held
+        return state[_QUEUE + (written - 1) % _QUEUE_SIZE]
 
     def pushes(self) -> "list[str]":
         """Return each push and repeat since the last call, oldest first. It keeps the last 64."""

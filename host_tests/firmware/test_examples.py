@@ -4,7 +4,7 @@ import struct
 import time
 
 import pytest
-from test_gamepad import decode
+from hosts import decode, in_sdl
 
 from rig import FULL, ROOT, Source
 
@@ -153,10 +153,23 @@ def test_gamepad(pico):
         "ry": -FULL,
         "z": FULL,
         "hat": 2,
-        8: 1,
+        12: 1,
     }
+    assert in_sdl(pico.usb.descriptor, pico.usb.reports[-1])[2] == {"start"}
     pico.ctrl_c()
     assert not pico.clock.alarms
+
+
+def test_pedals(pico):
+    pico.adc.update({26: 0, 27: 0, 28: 0})
+    scenes = {}, {26: 65535}, {26: 0, 28: 65535}
+
+    def pressed():
+        fields = decode(pico.usb.descriptor, pico.usb.reports[-1]) if pico.usb.reports else {}
+        return {name: value for name, value in fields.items() if value}
+
+    seen = perform(pico, EXAMPLES / "pedals.py", *scenes, then=pressed)
+    assert seen[1:] == [{}, {"rz": FULL}, {"slider": FULL}]
 
 
 def test_midi_faders(pico):

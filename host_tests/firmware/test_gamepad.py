@@ -1,47 +1,30 @@
 """Gamepad, read back through an independent HID parser."""
 
-import importlib
+import itertools
 import sys
+from pathlib import Path
 
-import hid_parser
+import numpy as np
 import pytest
+from hosts import SDL_BUTTONS, Linux, decode, fields_of, in_sdl
 
 from rig import FULL
-from steadystick import Axis, Button, Stick
-
-NAMES = {0x30: "x", 0x31: "y", 0x32: "z", 0x33: "rx", 0x34: "ry", 0x35: "rz", 0x39: "hat"}
-
-
-def decode(descriptor, report):
-    """Return each field by name, with buttons by number, having checked it against its limits."""
-    parsed = hid_parser.ReportDescriptor(list(descriptor))
-    assert 8 * len(report) == int(parsed.get_input_report_size())
-    fields = {}
-    for item in parsed.get_input_items():
-        if hasattr(item, "usage"):
-            size = int(item.size)
-            value = int.from_bytes(report, "little") >> int(item.offset) & (1 << size) - 1
-            lowest = item.logical_min
-            if size == 16:  # the parser gives limits unsigned
-                value, lowest = (
-                    each - (each >> 15 << 16) if each > 0 else each for each in (value, lowest)
-                )
-            name = item.usage.usage if item.usage.page == 9 else NAMES[item.usage.usage]
-            assert item.absolute and name not in fields
-            is_null = name == "hat" and item.null_state and value > item.logical_max
-            assert is_null or lowest <= value <= item.logical_max
-            fields[name] = None if is_null else value
-    return fields
+from steadystick import Axis, Button, Dpad, Knob, Stick
+from steadystick.gamepad import Gamepad
 
 
 @pytest.fixture
 def make(pico):
     def started(**parts):
-        pad = importlib.import_module("steadystick.gamepad").Gamepad(**parts)
+        pad = Gamepad(**parts)
         pad.start()
         return pad
 
     return started
+
+
+def changes(reports, name):
+    return [value for value, _ in itertools.groupby(report[name] for report in reports)]
 
 
 def poll(pico, pad, duration_ms=20):
@@ -82,7 +65,8 @@ def test_the_descriptor_and_the_report_agree_for_any_parts(
     pico.adc[26], pico.adc[28], pico.pins[1] = 0, 65535, 0
     for switch in switches[::3]:
         switch.level = 0
-    expected = dict([("x", -FULL), ("y", 0), ("rx", 0), ("ry", -FULL)][: 2 * sticks])
+    expected = dict.fromkeys([1, "x", "y", "rx", "ry"][: 5 if triggers else 3], 0)
+    expected |= dict([("x", -FULL), ("y", 0), ("rx", 0), ("ry", -FULL)][: 2 * sticks])
     expected |= dict([("z", FULL), ("rz", 0)][:triggers]) | ({"hat": 4} if has_dpad else {})
     expected |= {number + 1: int(number % 3 == 0) for number in range(buttons)}
     assert poll(pico, pad)[-1] == expected
@@ -100,13 +84,13 @@ def test_the_hat_points_as_the_dpad_does(pico, make):
         assert poll(pico, pad)[-1]["hat"] == (compass.index(way) if any(way) else None)
 
 
-def test_it_sends_only_on_change_and_misses_no_short_click(pico, make):
+def test_it_falls_silent_while_nothing_changes_and_misses_no_short_click(pico, make):
     stick = Stick(26, 27, button=5)
     pad = make(sticks=[stick], buttons=[stick])
-    assert len(poll(pico, pad, 100)) == 1
+    assert len(poll(pico, pad, 100)) == len(poll(pico, pad, 1000)) == 4
     for pico.pins[5] in (0, 1, 0, 1):  # while the program is busy elsewhere
         pico.advance_ms(15)
-    assert [report[1] for report in poll(pico, pad)] == [0, 1, 0, 1, 0]
+    assert changes(poll(pico, pad), 1) == [0, 1, 0, 1, 0]
 
 
 @pytest.mark.parametrize("error", [RuntimeError("Not open"), KeyError(0x83)])
@@ -118,15 +102,16 @@ def test_it_survives_a_bus_reset_and_tells_the_host_again(pico, make, monkeypatc
         raise error
 
     with monkeypatch.context() as patch:
-        patch.setattr(sys.modules["usb.device.hid"].HIDInterface, "send_report", resetting)
+        patch.setattr(sys.modules["steadystick.hid.link"].Link, "send_report", resetting)
         for pico.pins[5] in (0, 1, 0):
             poll(pico, pad)
-    assert [report[1] for report in poll(pico, pad)] == [0, 1, 0, 1]
+    assert changes(poll(pico, pad), 1) == [0, 1, 0, 1]
     pico.usb.connected = False
     for pico.pins[5] in (1, 0):  # a click that no host was there for
         poll(pico, pad)
     pico.usb.connected = True
-    assert [report[1] for report in poll(pico, pad)][4:] == [1]
+    pico.usb.reports.clear()
+    assert changes(poll(pico, pad), 1) == [1]
 
 
 @pytest.mark.parametrize(
@@ -139,8 +124,146 @@ def test_it_survives_a_bus_reset_and_tells_the_host_again(pico, make, monkeypatc
         (lambda: {"buttons": [Button(1)] * 33}, "up to 32"),
         (lambda: {"buttons": [Stick(26, 27)]}, "its own button="),
         (lambda: {"dpad": [Button(1)]}, "up, down, left, right"),
+        (lambda: {"triggers": [Axis(28)]}, "centred Axis in axes"),
+        (lambda: {"sticks": [Stick(26, 27)] * 2, "axes": [Axis(28)] * 5}, "8 values in all, got 9"),
+        (lambda: {"buttons": {"A": Button(1)}}, "one of a, b, home, .* got 'A'"),
+        (lambda: {"buttons": {"a": 1}}, "each a Button"),
+        (lambda: {"buttons": [Button(1)], "name": "Pédale"}, "ASCII"),
     ],
 )
 def test_a_mistake_is_named(make, parts, message):
     with pytest.raises(ValueError, match=message):
         make(**parts())
+
+
+def at_rest(pico):
+    return not any(decode(pico.usb.descriptor, pico.usb.reports[-1]).values())
+
+
+@pytest.mark.parametrize(
+    ("ending", "within_ms"),
+    [("pad.run()", 2), ("pad.start()\nwhile True: pad.update(); time.sleep(0.9)", 2100)],
+)
+def test_after_ctrl_c_the_host_is_left_at_rest(pico, ending, within_ms):
+    Path("main.py").write_text(
+        "import time\nfrom steadystick import *\nfrom steadystick.gamepad import Gamepad\n"
+        "pad = Gamepad([Stick(26, 27)], [], [Button(5)], [Button(n) for n in range(4)])\n" + ending
+    )
+    pico.run("main.py")
+    pico.advance_ms(500)
+    pico.adc[26] = pico.pins[5] = pico.pins[3] = 0
+    pico.advance_ms(1000)
+    for _ in range(30):
+        pico.advance_ms(100)
+        assert not at_rest(pico)
+    pico.ctrl_c()
+    pico.advance_ms(within_ms)
+    assert at_rest(pico)
+
+
+def test_stop_leaves_rest_and_start_goes_on(pico, make):
+    pad = make(sticks=[Stick(26, 27)], buttons=[Button(5)])
+    pico.adc[26] = pico.pins[5] = 0
+    poll(pico, pad)
+    pad.stop()
+    poll(pico, pad)
+    assert at_rest(pico) and not pico.clock.alarms
+    pad.start()
+    assert poll(pico, pad)[-1] == {"x": -FULL, "y": 0, 1: 1}
+
+
+def play(pico, pad, linux, duration_ms, loop_ms=1):
+    for now_ms in range(duration_ms):
+        pico.advance_ms(1)
+        if now_ms % loop_ms == 0:
+            pad.update()
+        linux.listen()
+
+
+@pytest.mark.parametrize("loop_ms", [1, 16])
+@pytest.mark.parametrize(("clicks", "release_at_ms"), [(60, 0), (0, 0), (0, 20)])
+def test_a_game_that_is_opened_again_gets_the_present_state(
+    pico, make, loop_ms, clicks, release_at_ms
+):
+    pad, linux = make(buttons=[Button(5)]), Linux(pico)
+    linux.open()
+    pico.pins[5] = 0
+    play(pico, pad, linux, 200, loop_ms)
+    linux.close()
+    assert linux.state[1] == 1
+    for pico.pins[5] in [1, 0] * clicks + [0 if release_at_ms else 1]:
+        play(pico, pad, linux, 32, loop_ms)
+    linux.open()
+    play(pico, pad, linux, release_at_ms, loop_ms)
+    pico.pins[5] = 1
+    play(pico, pad, linux, 100, loop_ms)
+    assert (linux.state[1], linux.presses) == (0, 1)
+    play(pico, pad, linux, 300, loop_ms)
+    assert linux.presses == 1
+
+
+def test_a_slow_move_reaches_rest_and_full_through_linuxs_fuzz(pico, make):
+    pico.adc[28] = 0
+    pad, linux = make(sticks=[Stick(26, 27)], triggers=[Axis(28, centered=False)]), Linux(pico)
+    linux.open()
+    for stick, trigger, expected in (
+        ((37000, 33000), (6000, 2000), 0),
+        ((62000, 65000), (61000, 64500), FULL),
+    ):
+        for pico.adc[26], pico.adc[28] in np.linspace(*zip(stick, trigger, strict=True), 200):
+            play(pico, pad, linux, 3)
+        assert (linux.state["x"], linux.state["z"]) == (expected, expected)
+
+
+@pytest.mark.parametrize("sticks", [0, 1])
+@pytest.mark.parametrize(("triggers", "pedals"), [(2, 0), (1, 0), (2, 2), (0, 4)])
+def test_sdl_sees_a_gamepad_whose_sticks_are_at_rest(pico, make, sticks, triggers, pedals):
+    pico.adc[28] = 0
+    pedal = Axis(28, centered=False)
+    poll(
+        pico,
+        make(sticks=[Stick(26, 27)] * sticks, triggers=[pedal] * triggers, axes=[pedal] * pedals),
+    )
+    assert in_sdl(pico.usb.descriptor, pico.usb.reports[-1]) == ((0, 0), (0, 0), set())
+
+
+def test_each_named_button_is_where_sdl_looks(pico, make):
+    names = sorted(SDL_BUTTONS.values())
+    pad = make(buttons={name: Button(pin) for pin, name in enumerate(names)}, name="My pad")
+    for pin, name in enumerate(names):
+        pico.pins[pin] = 0
+        poll(pico, pad)
+        assert in_sdl(pico.usb.descriptor, pico.usb.reports[-1])[2] == {name}
+        pico.pins[pin] = 1
+    assert pico.usb.name == "My pad"
+
+
+def test_eight_values_are_at_full_scale_whatever_their_ranges(pico, make):
+    twist, knob = Axis(28, range=(0, 10)), Knob(28)
+    stick = Stick(26, 27, range=(5, 1), shape="square")
+    pad = make(sticks=[stick], axes=[twist, knob, knob, twist, twist, knob])
+    pico.adc.update({26: 65535, 27: 0, 28: 65535})
+    high = poll(pico, pad)[-1]
+    pico.adc[28] = 0
+    low = poll(pico, pad)[-1]
+    assert high == dict.fromkeys(high, FULL) | {"y": -FULL, 1: 0} and len(high) == 9
+    assert [name for name in low if low[name] == -FULL] == ["y", "slider", "rx", "ry"]
+    fields = fields_of(pico.usb.descriptor)[0]
+    assert [name for name in low if not fields[name].logical_min] == ["dial", "z", "rz", 1]
+
+
+def test_a_dpad_is_a_hat_that_misses_no_flick_and_keeps_its_pushes(pico, make):
+    wires = pico.stick(26, 27)
+    dpad = Dpad(Stick(26, 27), ways=8)
+    pad = make(dpad=dpad)
+    for hat in range(8):
+        wires.move(0.9 * np.sin(hat * np.pi / 4), 0.9 * np.cos(hat * np.pi / 4), ms=30)
+        assert poll(pico, pad, 90)[-1]["hat"] == hat
+    wires.move(0, 0, ms=30)
+    poll(pico, pad, 200)
+    pico.usb.reports.clear()
+    for x in (1, 0):  # while the program is busy
+        wires.move(x, 0, ms=30)
+        pico.advance_ms(60)
+    assert changes(poll(pico, pad), "hat") == [2, None]
+    assert len(dpad.pushes()) == 9

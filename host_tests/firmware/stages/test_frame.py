@@ -18,7 +18,7 @@ def constants(text):
 
 def test_each_module_repeats_the_frames_numbers_rightly():
     frame = constants((LIBRARY / "stages" / "core.py").read_text().split("def new_frame")[0])
-    users = [*LIBRARY.glob("[si]*/*.py"), *LIBRARY.glob("*.py")]
+    users = [*LIBRARY.glob("[hsi]*/*.py"), *LIBRARY.glob("*.py")]
     users += [LIBRARY / "filters" / name for name in ("tracker.py", "adaptive.py")]
     for path in users:
         repeated = {name: n for name, n in constants(path.read_text()).items() if name in frame}
@@ -61,7 +61,7 @@ def test_a_filter_loads_nothing_of_sticks():
 
 
 # From the top down. A module may import only from its own folder, and from those below it.
-LAYERS = """gamepad dpad cursor follower knob stick button control assembly options timer
+LAYERS = """gamepad hid dpad cursor follower knob stick button control assembly options timer
     stages calibration filters inputs"""
 
 

@@ -57,7 +57,7 @@ class Pico:
         self.pins = Pins(self.pulls)
         self.circuit = Circuit(lambda: self.seconds, lambda pin: bool(self.level(self.pins[pin])))
         self.pwm: dict[int, int] = {}
-        self.usb = Usb()
+        self.usb = Usb(self.clock, self.wait_us)
         self.uart = (Serial(), Serial())
         self.i2c: Any = None
         self.spi: Any = None

@@ -1,0 +1,1 @@
+"""What a `Gamepad` says over USB, and when."""

@@ -1,0 +1,117 @@
+"""When to send a report, so that the host ends up with the present state whatever it does.
+
+Linux takes reports only while a program has the device open, and drops those of the first 50 ms.
+So a host that leaves a report waiting has gone away, and is to be told afresh when it is back. And
+the last report is always repeated, until it can no longer be dropped.
+"""
+
+import time
+
+from .._viper import const, micropython
+from ..inputs import hardware
+
+try:
+    import usb.device
+    from usb.device.hid import HIDInterface
+except ImportError:
+    raise ImportError(  # noqa: B904  # MicroPython cannot chain errors
+        "a Gamepad needs `mpremote mip install usb-device-hid`, or in a test, the pico fixture"
+    )
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+_PACKET_BYTES = const(32)
+_AWAY_MS = const(40)
+_REPEAT_MS = const(30)
+_REPEATS = const(3)  # the first shows that the host is back, and the last is 60 ms after that
+_LAST_WAIT_MS = const(100)
+_CHECK_HZ = const(2)
+_MOST_IDLE_CHECKS = const(4)  # so that a loop may take over a second
+_GET_REPORT = b"\xa1\x01"  # a request's type and number
+
+
+class Link(HIDInterface):
+    """Fill in `draft` whenever `wants_draft()`, and then `offer()` it."""
+
+    def __init__(self, descriptor: bytes, at_rest: bytes, name: str) -> None:
+        super().__init__(descriptor, interface_str=name)
+        self.interval_ms = 1
+        self.host_is_new = True  # so it knows nothing, and earlier clicks mean nothing to it
+        self._at_rest = at_rest
+        # send_report() does not copy its buffer, so two take turns.
+        self.draft, self._sent = bytearray(at_rest), bytearray(at_rest)
+        self._sent_ms: Any = time.ticks_ms()
+        self._is_unsent = False
+        self._repeats_left = self._idle_checks = 0
+        self._timer = hardware.machine().Timer(-1)
+        usb.device.get().init(self, builtin_driver=True, product_str=name)  # that keeps the REPL
+
+    def on_open(self) -> None:
+        super().on_open()
+        self.host_is_new = True
+
+    def desc_cfg(self, desc: "Any", *others: "Any") -> None:
+        super().desc_cfg(desc, *others)
+        desc.pack_into("<H", desc.o - 3, _PACKET_BYTES)  # its own 8 would take 3 ms for a report
+
+    def on_interface_control_xfer(self, stage: int, request: "Any") -> "Any":
+        if bytes(request[:2]) == _GET_REPORT:  # which its own refuses, aloud
+            return bytes(self._sent)
+        return super().on_interface_control_xfer(stage, request)
+
+    def start(self) -> None:
+        self.host_is_new, self._idle_checks = True, 0
+        hardware.run_timer(self._timer, _CHECK_HZ, self._check_program, False)
+
+    def stop(self) -> None:
+        self._timer.deinit()
+        self._send_rest(_LAST_WAIT_MS)
+
+    @micropython.native
+    def wants_draft(self) -> bool:
+        self._idle_checks = 0
+        try:
+            is_open, is_busy = self.is_open(), self.busy()
+        except KeyError:  # the bus was reset a moment ago
+            return False
+        if not is_open or (is_busy and self._waited_ms() > _AWAY_MS):
+            self.host_is_new, self._is_unsent = True, False
+        elif self._is_unsent and not is_busy:  # it has a click in it, so it must not be redrafted
+            self.offer()
+            return False
+        return is_open and not is_busy
+
+    @micropython.native
+    def offer(self) -> None:
+        is_news = self.host_is_new or self.draft != self._sent
+        if is_news or (self._repeats_left and self._waited_ms() >= _REPEAT_MS):
+            self._is_unsent = not self._send(self.draft, 0)
+            if not self._is_unsent:
+                self.draft, self._sent = self._sent, self.draft
+                self._sent_ms = time.ticks_ms()
+                self._repeats_left = _REPEATS if is_news else self._repeats_left - 1
+                self.host_is_new = False
+
+    def _waited_ms(self) -> int:
+        return abs(time.ticks_diff(time.ticks_ms(), self._sent_ms))
+
+    @micropython.native
+    def _send(self, report: "bytes | bytearray", timeout_ms: int) -> bool:
+        try:
+            return self.send_report(report, timeout_ms) is not False
+        except (KeyError, OSError, RuntimeError, ValueError):  # the bus is being reset
+            return False
+
+    @micropython.native
+    def _send_rest(self, timeout_ms: int) -> None:
+        self.host_is_new, self._is_unsent = True, False
+        self._send(self._at_rest, timeout_ms)
+
+    @micropython.native  # bytecode would take a pending Ctrl-C away from the program
+    def _check_program(self, _timer: object) -> None:
+        """Let go of everything if `update()` is no longer called, as after Ctrl-C or an error."""
+        self._idle_checks += 1
+        if self._idle_checks >= _MOST_IDLE_CHECKS:
+            self._send_rest(0)
