@@ -88,6 +88,7 @@ def use_options(pipeline: Pipeline, given: "Options") -> None:
     settings = checked(given, len(pipeline.labels))
     for name in ("wires", "wire_fault", "is_knob"):  # which only starting finds
         settings[name] = pipeline.settings[name]
+    # Even at full scale, a knob needs the backlash.
     settings["is_ranged"] = settings["is_knob"] or not settings["is_full_scale"]
     build(pipeline, settings)
     given["range"] = settings["range"]

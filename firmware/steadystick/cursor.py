@@ -33,18 +33,23 @@ _REPORTED = const(7)  # that sum at the last moved()
 _IS_REVERSED = const(8)
 _GAIN = const(9)  # at most FULL
 _PARTS_IN_A_STEP = const(10)  # below 2^29
-_HAS_BEGUN = const(11)  # in x's record alone
-_WORDS = const(12)
+_LONGEST_GAP = const(11)  # in periods; this and the next are in x's record alone
+_HAS_BEGUN = const(12)
+_WORDS = const(13)
 
 _BIAS = const(1 << 29)
 _WRAP = const(0x3FFFFFFF)
 _FASTEST = const(1_000_000)
+_MOST_PARTS_A_HZ = const(50_000)  # which keeps a step below 2^29 parts
+_LONGEST_GAP_MS = const(1500)
 
 
 @micropython.viper
 def _follow(frame: ptr32, state: ptr32) -> object:
-    # A gap is at most 30000 periods, so each product is below 2^30, and each sum below 2^31.
-    periods = frame[_PERIODS] if state[_HAS_BEGUN] else 1  # nobody saw what came before
+    # A gap is at most 15000 periods, so each product is below 2^30, and each sum below 2^31.
+    periods = frame[_PERIODS]
+    if periods > state[_LONGEST_GAP] or not state[_HAS_BEGUN]:  # nobody saw where it was meanwhile
+        periods = 1
     state[_HAS_BEGUN] = 1
     position = ((frame[_OUTPUT] >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
     while True:
@@ -107,7 +112,7 @@ class Cursor(Follower):
             raise ValueError(f"a Cursor on an Axis has only x, got y={repr(y)}")
         millisteps = number("speed", speed, 0, min(_FASTEST, _FULL * rate_hz), 1000)
         # As many parts as the gain has room for. A multiple of the rate makes whole speeds exact.
-        parts = min(_FULL * 1000 * rate_hz // max(millisteps, 1), 50_000 * rate_hz)
+        parts = min(_FULL * 1000 * rate_hz // max(millisteps, 1), _MOST_PARTS_A_HZ * rate_hz)
         if parts > rate_hz:
             parts -= parts % rate_hz
         self._records = records(axes, _WORDS)
@@ -116,7 +121,7 @@ class Cursor(Follower):
             state[_PLACE] = (first + last + 1) // 2 + _BIAS
             state[_LOWEST], state[_HIGHEST] = min(first, last) + _BIAS, max(first, last) + _BIAS
             state[_PARTS], state[_IS_REVERSED] = _BIAS, last < first
-            state[_PARTS_IN_A_STEP] = parts
+            state[_PARTS_IN_A_STEP], state[_LONGEST_GAP] = parts, _LONGEST_GAP_MS * rate_hz // 1000
             state[_GAIN] = (millisteps * parts + 500 * rate_hz) // (1000 * rate_hz)
         super().__init__(stick, _follow, self._records[0], speed=speed)
 
@@ -132,7 +137,10 @@ class Cursor(Follower):
 
     @position.setter
     def position(self, position: "tuple[int, int]") -> None:
-        self.x, self.y = position
+        is_pair = isinstance(position, (tuple, list)) and len(position) == 2
+        if not (is_pair and all(map(is_integer, position))):
+            raise ValueError(f"position must be two integers, got {repr(position)}")
+        self.y, self.x = position[1], position[0]  # y first, since an Axis refuses it
 
     def moved(self) -> "Any":
         """Return the whole steps since the last call: (dx, dy), or on an Axis only dx."""

@@ -1,4 +1,4 @@
-"""`Dpad`: a stick as directions, with one push for each push.
+"""`Dpad`: a stick as directions, which reports each movement once.
 
 A plain threshold gives a push for every wobble across it. So a direction begins at the threshold,
 and lasts until the stick is back under 70% of it, or is well into the next direction's sector.
@@ -133,6 +133,8 @@ class Dpad(Follower):
         state[_RESTED] = state[_CANDIDATE_AGE] = _RESTED_MS * rate_hz
         state[_DIRECTION] = state[_CANDIDATE] = _NONE
         given = {"ways": ways, "threshold": threshold, "delay_ms": delay_ms, "repeat_ms": repeat_ms}
+        _follow(stick._pipeline.frame, state)  # a direction that is held already is no new push
+        state[_TAKEN] = state[_WRITTEN]
         super().__init__(stick, _follow, state, **given)
 
     @property

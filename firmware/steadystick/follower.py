@@ -44,13 +44,13 @@ class Follower:
         self._join()
 
     def _join(self) -> None:
-        followers = [self] + self._followers[: _MOST_FOLLOWERS - 1]
+        self._followers.insert(0, self)  # the list keeps alive each array that a sample uses
         link: Link | None = None
-        for each in followers:
+        for each in self._followers[:_MOST_FOLLOWERS]:
             link = (each._step, address(each._state), link)
         pipeline: Any = self.stick._pipeline
         pipeline.use_followers(link)
-        self._followers[:] = followers  # only now, since the list keeps their arrays alive
+        del self._followers[_MOST_FOLLOWERS:]
         pipeline.frame[_IS_FOLLOWED] = 1
 
     def _before_read(self) -> None:

@@ -22,7 +22,7 @@ class Knob(Axis):
     def __init__(
         self,
         source: "Any",
-        steps: int = _USUAL_STEPS,
+        steps: "int | None" = None,
         *,
         deadzone: float = 2,
         margin: float = 2,
@@ -32,8 +32,8 @@ class Knob(Axis):
         if options.pop("centered", False):
             raise ValueError("a Knob has no centre: use an Axis for centered=True")
         if range is None:
-            range = (0, integer("steps", steps, 2, 65536) - 1)
-        elif steps != _USUAL_STEPS:
+            range = (0, integer("steps", _USUAL_STEPS if steps is None else steps, 2, 65536) - 1)
+        elif steps is not None:
             raise ValueError(f"give steps or range, not both: got {steps} and {repr(range)}")
         super().__init__(
             source, centered=False, deadzone=deadzone, margin=margin, range=range, **options

@@ -48,16 +48,19 @@ def test_limits_in_either_order_stop_it_and_it_can_be_set():
     assert (cursor.position, cursor.moved()) == ((7, 63), (0, 0))
     with pytest.raises(ValueError, match="y must be an integer"):
         cursor.y = 1.5
+    with pytest.raises(ValueError, match="two integers"):
+        cursor.position = (1, 1.5)
+    assert cursor.x == 7
 
 
-def test_a_long_gap_at_top_speed_does_not_overflow(pico):
-    stick = lib.Stick(26, 27, rate_hz=31, shape="square")
+def test_top_speed_does_not_overflow_and_a_long_gap_is_not_counted(pico):
+    stick = lib.Stick(26, 27, rate_hz=10000, shape="square")
     cursor = lib.Cursor(stick, speed=1_000_000)
     pico.adc.update({26: 65535, 27: 0})
-    for _ in range(4):
+    for gap_ms in (0, 1400, 5000, 1000):
+        pico.advance_ms(gap_ms)
         stick.update()
-        pico.advance_ms(1_000_000)
-    assert cursor.position == (500_000_000, -500_000_000)
+    assert cursor.position == pytest.approx((2_400_000, -2_400_000), rel=1e-3)
 
 
 def test_it_keeps_still_while_its_stick_is_stopped_or_unread(pico):

@@ -120,6 +120,14 @@ def test_a_stop_or_a_broken_wire_lets_go(pico):
         assert (pad.direction, pad.pushes()) == (None, [])
 
 
+def test_a_new_one_does_not_report_what_is_already_held():
+    first, play = rig()
+    assert play(push(1)) == ["right"]
+    second = lib.Dpad(first.stick)
+    play([1] * 50)
+    assert (second.direction, second.pushes()) == ("right", [])
+
+
 def test_new_ones_do_not_pile_up_on_a_stick_nor_push_out_one_in_use():
     kept, play = rig()
     forgotten = lib.Dpad(kept.stick)

@@ -33,6 +33,7 @@ def test_outputs_are_bit_identical(then, now, section):
 
 def without_new_defaults(arguments):
     changed = ("rate_hz", "snapback", "track_center")  # as CHANGELOG.md tells
+    changed += ("steps",)  # whose None stands for the same 128
     return [[name, kind, "changed" if name in changed else each] for name, kind, each in arguments]
 
 

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
 _FIRST_PAUSE_MS = const(3000)  # nothing but time shows that a hand has reached the first mark
 _HELD_WATCHES = const(5)  # of rest.WATCH_MS each
 _MOST_WATCHES = const(300)
-_SHAKE = const(300)  # how far a hand may wander at the first mark; later, a share of its move
-_LEAST_MOVE = const(100)  # and six times the noise
+_SHAKE = const(300)  # how far a hand may wander at the first mark
+_SHAKES_IN_A_MOVE = const(16)
+_LEAST_MOVE = const(100)
+_LEAST_MOVE_SIGMAS = const(6)
+_MOST_SHRINKING = const(12)  # from one move to the next: any less far is a hand that crept
 _LEAST_TRAVEL = const(2400)
 
 
@@ -28,8 +31,9 @@ def _held(channel: "Channel", earlier: "list[int]") -> "rest.Rest | None":
         middle = watches_by_place[len(watches) // 2]
         wander = watches_by_place[-1].center - watches_by_place[0].center
         move = abs(middle.center - earlier[-1]) if earlier else 0
-        has_moved = not earlier or move > max(_LEAST_MOVE + 6 * middle.noise, last_move // 12)
-        shake = move // 16 if earlier else _SHAKE
+        least = max(_LEAST_MOVE + _LEAST_MOVE_SIGMAS * middle.noise, last_move // _MOST_SHRINKING)
+        has_moved = not earlier or move > least
+        shake = move // _SHAKES_IN_A_MOVE if earlier else _SHAKE
         if has_moved and len(watches) == _HELD_WATCHES and wander <= shake + middle.noise:
             return middle
     return None

@@ -21,25 +21,25 @@ _LIMIT = const(65535)
 
 
 def _adaptive(
-    state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]"
+    state_at: uint, admit: "Update", integers: range, any_error: "type[Exception]"
 ) -> "Update":
     # A closure over five names would allocate at each call.
-    parts: tuple[Any, ...] = (tracker.track, admit, numbers, unsafe)
+    parts: tuple[Any, ...] = (tracker.track, admit, integers, any_error)
 
     @micropython.viper
     def update(sample: object) -> object:
-        track, admit, numbers, unsafe = parts
+        track, admit, integers, any_error = parts
         state = ptr32(uint(state_at))
         try:
-            numbers[sample]
-        except unsafe:
+            integers[sample]  # raises for a float, or an integer that a cast would wrap
+        except any_error:
             return admit(sample)
         value = int(sample)
         if not (-_LIMIT <= value <= _LIMIT and state[_LEVEL]):
             return admit(sample)
         state[_READING] = value + _BIAS
         track(state_at, state_at)
-        return numbers[state[_LEVEL]]
+        return integers[state[_LEVEL]]
 
     return update
 
@@ -51,7 +51,7 @@ class AdaptiveSpring(TimedFilter):
     """
 
     _output_word = _LEVEL
-    _twin_name = "Tracker"
+    _twin_name = "FloatAdaptiveSpring"
 
     def __init__(
         self,

@@ -23,15 +23,15 @@ _MAX_WEIGHT = const(32767)
 
 
 def _sliding(
-    state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]"
+    state_at: uint, admit: "Update", integers: range, any_error: "type[Exception]"
 ) -> "Update":
     @micropython.viper
     def update(sample: object) -> object:
         # Whole counts, so the sum is exact and cannot drift. It stays below 4096 * 2^17 = 2^29.
         state = ptr32(uint(state_at))
         try:
-            numbers[sample]
-        except unsafe:
+            integers[sample]  # raises for a float, or an integer that a cast would wrap
+        except any_error:
             return admit(sample)
         value = int(sample)
         if not (-_LIMIT <= value <= _LIMIT and state[_OUTPUT]):
@@ -45,21 +45,21 @@ def _sliding(
         state[_TOTAL] = state[_TOTAL] - state[slot] + entering
         state[slot] = entering
         state[_OUTPUT] = (state[_TOTAL] + (size >> 1)) // size
-        return numbers[state[_OUTPUT]]
+        return integers[state[_OUTPUT]]
 
     return update
 
 
 def _weighted(
-    state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]"
+    state_at: uint, admit: "Update", integers: range, any_error: "type[Exception]"
 ) -> "Update":
     @micropython.viper
     def update(sample: object) -> object:
         # Whole counts. The sum stays within 32767 * 65535.5, which is below 2^31.
         state = ptr32(uint(state_at))
         try:
-            numbers[sample]
-        except unsafe:
+            integers[sample]  # raises for a float, or an integer that a cast would wrap
+        except any_error:
             return admit(sample)
         value = int(sample)
         if not (-_LIMIT <= value <= _LIMIT and state[_OUTPUT]):
@@ -77,7 +77,7 @@ def _weighted(
             if slot == ring_end:
                 slot = _RING
         state[_OUTPUT] = total // state[_TOTAL] + _BIAS
-        return numbers[state[_OUTPUT]]
+        return integers[state[_OUTPUT]]
 
     return update
 
@@ -93,7 +93,7 @@ def _fill_ring(state: ptr32, value: int) -> object:
 class SlidingAverage(Filter):
     """The mean of the last `size` samples, at a cost that does not depend on `size`."""
 
-    _twin_name = "Sliding"
+    _twin_name = "FloatSlidingAverage"
 
     def __init__(self, size: int, initial: "float | None" = None) -> None:
         size = integer("size", size, 1, _MAX_SIZE)
@@ -110,7 +110,7 @@ class SlidingAverage(Filter):
 class WeightedAverage(Filter):
     """The mean of the latest samples under non-negative integer `weights`, newest first."""
 
-    _twin_name = "Weighted"
+    _twin_name = "FloatWeightedAverage"
 
     def __init__(self, weights: "Iterable[int]", initial: "float | None" = None) -> None:
         checked = [integer("each of weights", weight, 0, _MAX_WEIGHT) for weight in weights]

@@ -6,7 +6,7 @@ which hands the first sample, and any that is not a small integer, to `Filter._a
 first float or large integer on, the filter's twin in floats.py takes its place.
 
 Viper refuses to cast a float, wraps a large integer, and cannot return an integer from a function
-that may return a float. Indexing a range, `numbers`, is the quickest cure for all three: it raises
+that may return a float. Indexing a range, `integers`, is the quickest cure for all three: it raises
 for a sample that is unsafe to cast, and it turns the biased output into an object.
 """
 
@@ -56,8 +56,8 @@ class Filter:
     ) -> None:
         self._state = state
         self._twin: Any = None
-        numbers = range(-self._output_bias, self._output_bias)
-        self._in_integers = make_update(address(state), self._admit, numbers, Exception)
+        integers = range(-self._output_bias, self._output_bias)
+        self._in_integers = make_update(address(state), self._admit, integers, Exception)
         self._use(self._in_integers)
         if initial is not None:
             self.reset(initial)
@@ -96,12 +96,12 @@ class Filter:
             return self._in_floats(sample).update(sample)
         return self._in_integers(int(sample))
 
-    def _in_floats(self, *numbers: "Any") -> "Any":
-        """Return this filter's twin, which is made only if `numbers`, a sample first, will do."""
+    def _in_floats(self, *values: "Any") -> "Any":
+        """Return its twin. None is made unless all `values` are finite; the first is a sample."""
         if not self._twin:
             from .floats import twin_of
 
-            self._twin = twin_of(self, numbers)
+            self._twin = twin_of(self, values)
             self._state[self._output_word] = 0
             self._use(self._twin.update)
         return self._twin

@@ -41,13 +41,13 @@ def _finite(number: "Any") -> float:
     return float(number)
 
 
-def twin_of(original: "Any", numbers: "tuple[Any, ...]") -> "FloatFilter":
-    """Return a twin that goes on from where the integers got to, or else from the first number."""
-    for number in numbers:
-        _finite(number)
+def twin_of(original: "Any", values: "tuple[Any, ...]") -> "FloatFilter":
+    """Return a twin that goes on from where the integers got to, or else from the first value."""
+    for value in values:
+        _finite(value)
     twin: FloatFilter = globals()[original._twin_name](original, original._state)
     if not original._state[original._output_word]:
-        twin.reset(numbers[0])
+        twin.reset(values[0])
     return twin
 
 
@@ -86,7 +86,7 @@ class Window(FloatFilter):
         self.value = value
 
 
-class Middle(Window):
+class FloatMedian(Window):
     def __init__(self, _original: object, state: "ptr32") -> None:
         size, oldest = state[_SIZE], state[_RING_PLACE]
         ring = [state[_SORTED + size + (oldest - 1 - age) % size] for age in range(size)]
@@ -98,7 +98,7 @@ class Middle(Window):
         return self.value
 
 
-class Weighted(Window):
+class FloatWeightedAverage(Window):
     def __init__(self, original: object, state: "ptr32") -> None:
         super().__init__(original, state)
         weights = list(state[_RING + state[_SIZE] :])
@@ -113,7 +113,7 @@ class Weighted(Window):
         return self.value
 
 
-class Sliding(Window):
+class FloatSlidingAverage(Window):
     """Its running sum is of offsets from a base. Both are made afresh each lap, so none drifts."""
 
     _base = _offsets = 0.0
@@ -142,7 +142,7 @@ def _added(total: float, lost: float, change: float) -> "tuple[float, float]":
     return new_total, change - (new_total - total)
 
 
-class Damped(FloatFilter):
+class FloatSpring(FloatFilter):
     """The critically damped spring of docs/filters.md. It reads its settings from `spring`."""
 
     def __init__(self, spring: "Any", state: "ptr32") -> None:
@@ -178,9 +178,10 @@ class Damped(FloatFilter):
         else:
             move = -error
             self.rate = move / elapsed if elapsed else 0.0
-        if max_rate:
-            move = min(max(move, -max_rate * elapsed), max_rate * elapsed)
-            self.rate = float(min(max(self.rate, -max_rate), max_rate))
+        if max_rate and abs(move) > max_rate * elapsed:
+            move, self.rate = math.copysign(max_rate * elapsed, move), math.copysign(max_rate, move)
+        elif max_rate and abs(self.rate) > max_rate:
+            self.rate = math.copysign(max_rate, self.rate)
         if move == -error and not (smoothing and target_rate):  # it has landed
             self.value, self._value_lost = target, 0.0
         else:
@@ -194,8 +195,11 @@ class Damped(FloatFilter):
             self.value = self.value % wrap % wrap  # the first can round a tiny -x up to `wrap`
 
 
-class Tracker(FloatFilter):
-    """The formula of tracker.py. Its position is kept as an offset from the last reading."""
+class FloatAdaptiveSpring(FloatFilter):
+    """The formula at the top of tracker.py, with the same numbers.
+
+    Its position is kept as an offset from the last reading.
+    """
 
     def __init__(self, spring: "Any", state: "ptr32") -> None:
         self._spring, self._steadiness = spring, spring._steadiness / 100

@@ -17,13 +17,15 @@ _BIAS = const(65536)  # keeps stored samples non-negative; nothing here passes 2
 _LIMIT = const(65535)
 
 
-def _median(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]") -> "Update":
+def _median(
+    state_at: uint, admit: "Update", integers: range, any_error: "type[Exception]"
+) -> "Update":
     @micropython.viper
     def update(sample: object) -> object:
         state = ptr32(uint(state_at))
         try:
-            numbers[sample]
-        except unsafe:
+            integers[sample]  # raises for a float, or an integer that a cast would wrap
+        except any_error:
             return admit(sample)
         value = int(sample)
         if not (-_LIMIT <= value <= _LIMIT and state[_OUTPUT]):
@@ -49,7 +51,7 @@ def _median(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Excep
         state[gap] = entering
 
         state[_OUTPUT] = state[_SORTED + (size >> 1)]
-        return numbers[state[_OUTPUT]]
+        return integers[state[_OUTPUT]]
 
     return update
 
@@ -57,7 +59,7 @@ def _median(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Excep
 class Median(Filter):
     """The middle of the last `size` samples. It removes spikes up to `size // 2` samples long."""
 
-    _twin_name = "Middle"
+    _twin_name = "FloatMedian"
 
     def __init__(self, size: int = 3, initial: "float | None" = None) -> None:
         size = integer("size", size, 1, 255)

@@ -53,13 +53,15 @@ _SHORT_SMOOTHING_US = const(2_000_000)  # the short step's words have room for t
 _LONG_SMOOTHING_US = const(250_000_000)  # above this, 4T in µs would not fit
 
 
-def _spring(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Exception]") -> "Update":
+def _spring(
+    state_at: uint, admit: "Update", integers: range, any_error: "type[Exception]"
+) -> "Update":
     @micropython.viper
     def update(sample: object) -> object:
         state = ptr32(uint(state_at))
         try:
-            numbers[sample]
-        except unsafe:
+            integers[sample]  # raises for a float, or an integer that a cast would wrap
+        except any_error:
             return admit(sample)
         target = int(sample)
         if not (-_LIMIT <= target <= _LIMIT and state[_OUTPUT]):
@@ -79,7 +81,7 @@ def _spring(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Excep
             state[_RATE_NUMERATOR] = state[_RIGID_HZ]
             state[_RATE_DENOMINATOR] = 256
             state[_OUTPUT] = target + _OUTPUT_BIAS
-            return numbers[state[_OUTPUT]]
+            return integers[state[_OUTPUT]]
 
         # Each chase is a 30-bit gap times a 30-bit share, from four products below 2^30.
         # It is written out twice because a loop adds a quarter to the time.
@@ -104,7 +106,7 @@ def _spring(state_at: uint, admit: "Update", numbers: range, unsafe: "type[Excep
         state[_SHARE] = state[_PERIOD_SHARE]
         state[_BLEND] = state[_PERIOD_BLEND]
         state[_GOAL_BIAS] = _BIAS
-        return numbers[state[_OUTPUT]]
+        return integers[state[_OUTPUT]]
 
     return update
 
@@ -185,7 +187,7 @@ class Spring(TimedFilter):
     """
 
     _output_bias = _OUTPUT_BIAS
-    _twin_name = "Damped"
+    _twin_name = "FloatSpring"
 
     def __init__(
         self,
@@ -214,13 +216,16 @@ class Spring(TimedFilter):
         if initial is not None:
             self.reset(initial)
 
-    @property
-    def max_rate(self) -> "float | None":
-        return self._max_rate
+    def _refuse(self, _value: object) -> None:
+        raise AttributeError("max_rate and wrap are fixed: give them when the Spring is made")
 
-    @property
-    def wrap(self) -> "float | None":
-        return self._wrap
+    max_rate = property(lambda self: self._max_rate, _refuse)
+    wrap = property(lambda self: self._wrap, _refuse)
+
+    def reset(self, value: float) -> None:
+        super().reset(value)
+        if self._stopwatch:
+            self._stopwatch.has_begun = False
 
     @property
     def rate(self) -> "Any":

@@ -41,7 +41,7 @@ _LONGEST_WRAP = const(65536)
 def _limited(parts: "tuple[Any, ...]") -> "Update":
     @micropython.viper
     def update(sample: object) -> object:
-        spring_at, limits_at, step, numbers = parts
+        spring_at, limits_at, step, integers = parts
         spring = ptr32(uint(spring_at))
         limits = ptr32(uint(limits_at))
         was_started = spring[_OUTPUT]
@@ -75,7 +75,7 @@ def _limited(parts: "tuple[Any, ...]") -> "Update":
             spring[_POSITION] -= turns << 8
             spring[_LEAD] -= turns << 8
         spring[_OUTPUT] = value + _OUTPUT_BIAS
-        return numbers[spring[_OUTPUT]]
+        return integers[spring[_OUTPUT]]
 
     return update
 
@@ -100,8 +100,8 @@ class Limits:
         self._words[_IS_LIMITED] = max_rate is not None
         # In Q8 and the fine bits. No small integer could move faster than the most that is kept.
         self._max_rate = number("max_rate", min(max_rate or 0, _FARTHEST), 0, _FARTHEST, 1 << 23)
-        numbers = range(-_OUTPUT_BIAS, _OUTPUT_BIAS)
-        self.update = _limited((address(spring), address(self._words), step, numbers))
+        integers = range(-_OUTPUT_BIAS, _OUTPUT_BIAS)
+        self.update = _limited((address(spring), address(self._words), step, integers))
 
     def _allow(self, numerator: int, denominator: int, word: int) -> None:
         move = self._max_rate * numerator // denominator
@@ -116,5 +116,5 @@ class Limits:
 
     def allow_for(self, dt_us: int) -> None:
         """Let the next step be this long."""
-        if self._max_rate:
+        if self._words[_IS_LIMITED]:
             self._allow(dt_us, 1_000_000, _MOST_MOVE)

@@ -15,12 +15,12 @@ _time: "Any" = time
 class Stopwatch:
     def __init__(self) -> None:
         self._us = self._ms = 0
-        self._has_begun = False
+        self.has_begun = False
 
     def lap_us(self) -> int:
         """Return the time since the last call, or 0 at the first."""
-        then_us, then_ms, had_begun = self._us, self._ms, self._has_begun
-        self._has_begun = True
+        then_us, then_ms, had_begun = self._us, self._ms, self.has_begun
+        self.has_begun = True
         if hasattr(time, "ticks_us"):
             self._us, self._ms = _time.ticks_us(), _time.ticks_ms()
             lap_ms = _time.ticks_diff(self._ms, then_ms)

@@ -54,6 +54,11 @@ class OwnFilters(Stage):
             self.state = (smoother.update, self.state)
         each_filter = [each for smoother in filters for each in _each_filter(smoother)]
         for each in each_filter:
+            if getattr(each, "_twin", None) or getattr(each, "_wrap", None) not in (None, 65536):
+                raise ValueError(
+                    "smoothing filters readings, which are integers in 0..65535: "
+                    "give it no float as its initial, and no wrap but 65536"
+                )
             if isinstance(each, TimedFilter):
                 each.offer_rate(rate_hz)
         self.warnings = [

@@ -29,7 +29,7 @@ _STAGES = (
     ("shape", "axis_snap", "axis_snap", "AxisSnap"),
     ("shape", None, "core", "Outline"),
     ("noise", None, "noise", "Noise"),
-    ("read", "is_ranged", "ranges", "Range"),
+    ("output", "is_ranged", "ranges", "Range"),
 )
 
 
@@ -76,4 +76,4 @@ def build(pipeline: "Pipeline", settings: "dict[str, Any]") -> None:
         step, state, stage = steps["wires"][0]
         wires = (stage.hide_or_retry, step, state)
     pipeline.use(first + (rarely, wires, shaping, steps["noise"][0]), stages, settings)
-    pipeline.use_range(steps["read"][0][0] if steps["read"] else None)
+    pipeline.use_range(steps["output"][0][0] if steps["output"] else None)

@@ -247,6 +247,21 @@ def test_with_no_time_a_step_reads_the_clock(pico, kind):
     for elapsed_ms in (0.5, 70_000, 1_200_000, 30):  # ticks_us() wraps in the longest
         pico.advance_ms(elapsed_ms)
         assert spring.step(50000) == pytest.approx(formula.step(50000, 0, elapsed_ms / 1000), abs=8)
+    pico.advance_ms(100_000)
+    spring.reset(0)
+    assert spring.step(50000) == 0
+
+
+@pytest.mark.parametrize("kind", [int, float])
+def test_the_rate_is_max_rate_while_that_holds_it_back(kind):
+    spring = lib.Spring(20, max_rate=100, initial=kind(0))
+    assert (spring.step(180, 0, 100_000), spring.rate) == (10, 100)
+
+
+@pytest.mark.parametrize("options", [{"initial": 0.5}, {"wrap": 360}])
+def test_a_control_refuses_a_spring_that_cannot_follow_its_readings(pico, options):
+    with pytest.raises(ValueError, match="integers in 0"):
+        lib.Stick(26, 27, smoothing=lambda: lib.Spring(20, **options))
 
 
 def test_plain_cpython_has_a_clock_too(monkeypatch):

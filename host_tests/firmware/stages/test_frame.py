@@ -91,5 +91,5 @@ def test_no_pointer_is_indexed_by_one_of_the_first_three_locals():
                 names = [each.arg for each in function.args.args]
                 names += [n.id for n in stored if isinstance(n, ast.Name)]
                 uses = [n for n in nodes if isinstance(n, ast.Subscript)]
-                indices = {ast.unparse(n.slice) for n in uses if ast.unparse(n.value) != "numbers"}
+                indices = {ast.unparse(n.slice) for n in uses if ast.unparse(n.value) != "integers"}
                 assert not indices & set(list(dict.fromkeys(names))[:3]), (path, function.name)

@@ -100,7 +100,7 @@ def test_a_knob_is_an_axis_with_a_range():
     values = drive(knob, [source], [32768] * 600)
     assert (values[5], values[-1]) == (20, 20 - int(21 / 8))
     with pytest.raises(ValueError, match="steps or range"):
-        lib.Knob(source, 10, range=(0, 5))
+        lib.Knob(source, 128, range=(0, 5))
     with pytest.raises(ValueError, match="no centre"):
         lib.Knob(source, centered=True)
 
