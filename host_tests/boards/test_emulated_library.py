@@ -38,6 +38,19 @@ def test_floats_keep_to_their_formulas_in_single_precision(emulated):
     assert len(errors) == 5 and all(abs(float(each)) <= last_digit for each in errors.values())
 
 
+def test_the_fixture_ends_each_small_call_as_the_board_does(emulated, capsys, request):
+    for number in (6, 7):  # the emulator does not let a pin read its own output
+        pin = emulated.mcu.gpio[number]
+        pin.add_listener(
+            lambda *_, pin=pin: pin.set_input_value(pin.output_enable and pin.output_value)
+        )
+    on_the_board = run(emulated, "calls.py")
+    pico = request.getfixturevalue("pico")  # only now, since it replaces time.sleep
+    pico.run(SCRIPTS / "calls.py")
+    pico.advance_ms(1000)
+    assert capsys.readouterr().out.splitlines() == on_the_board
+
+
 def test_pins_timers_and_files(emulated):
     position = tuple((code << 4 | code >> 8) - 32768 for code in (1000, 3000))
     assert run(emulated, "real_pins.py") == [

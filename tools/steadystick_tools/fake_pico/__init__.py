@@ -2,21 +2,27 @@
 
 import asyncio
 import builtins
+import gc
 import os
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from .buses import Serial
 from .circuit import Circuit, Wiring
 from .clock import Clock, time_functions
-from .machine import Pin, new_machine
+from .imports import SHARED_MODULES, import_as_a_board
+from .inert import inert_modules
+from .machine import new_machine
+from .parts import Pin
 from .program import PowerOff, Program
 from .tasks import Loop, asyncio_names
-from .uart import Serial
 from .usb import Usb, usb_modules
 
 if TYPE_CHECKING:
@@ -28,7 +34,7 @@ Level = float | Callable[[float], float]  # or a function of the time in seconds
 
 _EPOCH_S = 1_609_459_200  # where a Pico's clock starts
 _FILE_FUNCTIONS = ("listdir", "mkdir", "remove", "rename", "rmdir", "stat")
-_ALIASES = ("asyncio", "errno", "json", "os", "random", "struct", "time")
+_FREE_BYTES = 200_000
 
 
 class Pins(dict[int, Level]):
@@ -66,6 +72,7 @@ class Pico:
         self._folders, self._patch = folders, patch
         self._program: Program | None = None
         self._loop: Loop | None = None
+        self._supplied: set[str] = set()
         self._test_thread = threading.current_thread()
         self._install()
 
@@ -140,6 +147,11 @@ class Pico:
         from steadystick.calibration import storage
 
         storage.save(name, calibration)
+
+    def supply(self, name: str, stand_in: object) -> None:
+        """Let a program import `name`, and get `stand_in`. That can replace one of ours."""
+        self._patch.setitem(sys.modules, name, stand_in)
+        self._supplied.add(name)
 
     def ctrl_c(self) -> None:
         __tracebackhide__ = True
@@ -218,14 +230,28 @@ class Pico:
             return value
 
         micropython = SimpleNamespace(schedule=self.clock.schedule)
-        for name in ("const", "native", "viper", "alloc_emergency_exception_buf"):
+        for name in ("const", "native", "viper", "alloc_emergency_exception_buf", "kbd_intr"):
             setattr(micropython, name, unchanged)
+        micropython.mem_info = lambda *_verbose: None
+        patch.setattr(gc, "mem_free", lambda: _FREE_BYTES, raising=False)
+        patch.setattr(gc, "mem_alloc", int, raising=False)
+        patch.setattr(sys, "print_exception", traceback.print_exception, raising=False)
         patch.setattr(builtins, "const", unchanged, raising=False)
         modules: dict[str, Any] = {"machine": self.machine, "micropython": micropython}
         modules.update(usb_modules(self.usb))
-        modules.update({f"u{name}": __import__(name) for name in _ALIASES})
+        modules.update(
+            {name: sys.modules.get(name, ours) for name, ours in inert_modules().items()}
+        )
+        modules.update({f"u{name}": __import__(name) for name in SHARED_MODULES})
         for name, stand_in in modules.items():
-            patch.setitem(sys.modules, name, stand_in)
+            self.supply(name, stand_in)
+        self._for_program(builtins, "__import__", self._import)
+
+    def _import(self, real: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        __tracebackhide__ = True
+        if self._in_program():  # the test's own file may be in the program's folder too
+            real = partial(import_as_a_board, self._supplied, real)
+        return real(*arguments, **options)
 
     def _for_program(self, module: object, name: str, instead: Callable[..., Any]) -> None:
         """Change a function for the program's own code alone. `instead` gets the real one first."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from .arguments import whole
+
 TICKS = 1 << 30
 _SOFT_QUEUE = 8
 
@@ -26,6 +28,8 @@ class Clock:
         self._scheduled: deque[Callable[[], None]] = deque()
 
     def schedule(self, function: Callable[[Any], None], argument: object) -> None:
+        if len(self._scheduled) >= _SOFT_QUEUE:
+            raise RuntimeError("schedule queue full")
         self._scheduled.append(partial(function, argument))
 
     def call(self, callback: Callable[[], None]) -> None:
@@ -54,13 +58,19 @@ class Clock:
         self.now_us = max(self.now_us, end_us)
 
 
+def _ticks_add(ticks: int, delta: int) -> int:
+    if not -TICKS // 2 < whole(delta) < TICKS // 2:
+        raise OverflowError("ticks interval overflow")
+    return (whole(ticks) + delta) % TICKS
+
+
 def time_functions(clock: Clock, wait_us: Callable[[float], None]) -> dict[str, Callable[..., Any]]:
     return {
-        "sleep_us": wait_us,
-        "sleep_ms": lambda duration: wait_us(1000 * duration),
+        "sleep_us": lambda duration: wait_us(whole(duration)),
+        "sleep_ms": lambda duration: wait_us(1000 * whole(duration)),
         "ticks_us": lambda: clock.now_us % TICKS,
         "ticks_cpu": lambda: clock.now_us % TICKS,
         "ticks_ms": lambda: clock.now_us // 1000 % TICKS,
-        "ticks_add": lambda ticks, delta: (ticks + delta) % TICKS,
+        "ticks_add": _ticks_add,
         "ticks_diff": lambda end, start: (end - start + TICKS // 2) % TICKS - TICKS // 2,
     }

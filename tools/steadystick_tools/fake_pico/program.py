@@ -14,7 +14,7 @@ from .clock import Clock
 # A loop that never sleeps must still let time pass.
 _BUSY_LINES = 200
 _BUSY_US = 1000
-_INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
 class PowerOff(BaseException):
@@ -38,7 +38,7 @@ class Program:
         return self.owns_file(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
 
     def owns_file(self, module: str, file: str) -> bool:
-        is_library = module.startswith("steadystick") or file.startswith(_INSTALLED)
+        is_library = module.startswith("steadystick") or file.startswith(INSTALLED)
         return not is_library and file.startswith(self._folder)
 
     def resume(self, interrupt: BaseException | None = None) -> None:

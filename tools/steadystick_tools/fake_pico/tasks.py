@@ -5,6 +5,7 @@ import selectors
 from collections.abc import Callable
 from typing import Any
 
+from .arguments import whole
 from .clock import Clock
 
 _POLL_US = 1000  # a timer's callback may set a flag at any time
@@ -66,7 +67,7 @@ def asyncio_names(loop: Loop) -> dict[str, Any]:
         "create_task": loop.create_task,
         "get_event_loop": lambda: loop,
         "new_event_loop": lambda: loop,
-        "sleep_ms": lambda duration: asyncio.sleep(duration / 1000),
+        "sleep_ms": lambda duration: asyncio.sleep(whole(duration) / 1000),
         "wait_for_ms": lambda awaitable, timeout: asyncio.wait_for(awaitable, timeout / 1000),
         "ThreadSafeFlag": ThreadSafeFlag,
     }
