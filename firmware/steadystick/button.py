@@ -35,7 +35,6 @@ class Button(Control):
         self._before_read()
         return self._switch.presses()
 
-    @micropython.native
     def edges(self) -> int:
         """Return how often it has gone down or up. It is odd while down."""
         self._before_read()

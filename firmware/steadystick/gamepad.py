@@ -5,7 +5,7 @@ import time
 from ._viper import const, micropython, words
 from .button import Button
 from .hid import layout
-from .hid.packing import pack_switches, pack_values
+from .hid.packing import link_switches, link_values, pack_switches, pack_values
 from .stick import Axis, Stick
 
 TYPE_CHECKING = const(False)
@@ -77,13 +77,6 @@ def _buttons_by_number(buttons: "Any") -> "list[tuple[int, Switch]]":
     return [(layout.BUTTON_NUMBERS[name], switch) for name, switch in zip(buttons, switches)]
 
 
-def _edge_counter(switch: "Any") -> "Any":
-    button = switch if isinstance(switch, Button) else switch._switch
-    if not button:
-        raise ValueError("a Stick or an Axis in buttons needs its own button=, and one has none")
-    return button.edges
-
-
 def _checked_name(name: str) -> str:
     if not (isinstance(name, str) and 0 < len(name) == len(name.encode()) <= _LONGEST_NAME):
         raise ValueError(f"name must be 1..{_LONGEST_NAME} ASCII characters, got {repr(name)}")
@@ -107,15 +100,13 @@ class Gamepad:
     ) -> None:
         self._name = _checked_name(name)
         values, numbered = _values_by_usage(sticks, triggers, axes), _buttons_by_number(buttons)
-        self._dpad: Any = None
-        if hasattr(dpad, "pushes"):  # isinstance() would load Dpad
-            self._dpad = dpad
-        arrows = [] if self._dpad else _listed("dpad", dpad, 4, (Button,))
+        stick_pad: Any = getattr(dpad, "pushes", None) and dpad  # isinstance() would load Dpad
+        arrows = [] if stick_pad else _listed("dpad", dpad, 4, (Button,))
         if len(arrows) not in (0, 4):
             raise ValueError(f"dpad must be four Buttons: up, down, left, right, got {len(arrows)}")
         self._controls = [control for _, (control, _) in values] + arrows
         self._controls += [switch for _, switch in numbered]
-        self._controls += [self._dpad.stick] if self._dpad else []
+        self._controls += [stick_pad.stick] if stick_pad else []
         if not self._controls:
             raise ValueError("a Gamepad needs sticks, triggers, buttons, a dpad or axes, got none")
 
@@ -123,24 +114,23 @@ class Gamepad:
         fields += [(usage, True) for usage in layout.idle_usages([usage for usage, _ in values])]
         # Without a first button, SDL sees no gamepad.
         button_count = max([1] + [number for number, _ in numbered])
-        self._has_hat = bool(dpad)
-        self.descriptor = layout.descriptor(fields, self._has_hat, button_count)
-        self._hat_byte = 2 * len(fields)
-        hat = bytes([layout.HAT_AT_REST] if dpad else [])
-        self._at_rest = bytes(self._hat_byte) + hat + bytes((button_count + 7) // 8)
+        self.descriptor = layout.descriptor(fields, bool(dpad), button_count)
+        value_bytes, hat = 2 * len(fields), bytes([layout.HAT_AT_REST] if dpad else [])
+        self._at_rest = bytes(value_bytes) + hat + bytes((button_count + 7) // 8)
 
-        self._values: Any = None
-        for place, (_, (control, bit)) in enumerate(values):
-            self._values = (control, control._frame_at, bit, 2 * place, self._values)
-        first_button_bit = 8 * (self._hat_byte + len(hat))
-        bits = list(enumerate(arrows, 8 * self._hat_byte))
-        bits += [(first_button_bit + number - 1, switch) for number, switch in numbered]
-        self._switches: Any = None
-        for bit, switch in bits:
-            self._switches = (_edge_counter(switch), bit, self._switches)
-        self._told = words(len(bits) + 1)
+        bits = list(enumerate(arrows, 8 * value_bytes))
+        bits += [(8 * (value_bytes + len(hat)) + number - 1, switch) for number, switch in numbered]
+        linked_values = link_values([value for _, value in values])
+        hat_byte = value_bytes if dpad else 0
+        self._parts = (
+            linked_values,
+            words(len(bits) + 1),
+            link_switches(bits),
+            stick_pad,
+            hat_byte,
+        )
         self._link: Any = None
-        self._is_started = False
+        self._running: Any = None  # the link and the parts, since one lookup is quicker than six
 
     def start(self) -> None:
         """Start the controls, and join USB. That reconnects it, so a console has to as well."""
@@ -151,12 +141,12 @@ class Gamepad:
                 control.start()
         self._link = self._link or Link(self.descriptor, self._at_rest, self._name)
         self._link.start()
-        self._is_started = True
+        self._running = (self._link,) + self._parts
 
     def stop(self) -> None:
         """Tell the host that all is at rest, stop the controls, and raise any error of theirs."""
-        if self._is_started:
-            self._is_started = False
+        if self._running:
+            self._running = None
             self._link.stop()
         errors = []
         for control in self._controls:
@@ -180,15 +170,19 @@ class Gamepad:
     @micropython.native
     def update(self) -> None:
         """Send a report if anything has changed. It never waits, and allocates nothing."""
-        link = self._link
-        if not link:
-            raise RuntimeError("call start() before update(), or just run()")
-        if self._is_started and link.wants_draft():
-            draft = link.draft
-            pack_values(draft, self._values)
-            pack_switches(draft, self._told, self._switches, link.host_is_new)
-            if self._dpad:
-                draft[self._hat_byte] = _HAT_OF_DIRECTION[self._dpad._for_hat(link.host_is_new)]
-            elif self._has_hat:
-                draft[self._hat_byte] = _HAT_OF_BUTTONS[draft[self._hat_byte] & 0xF]
-            link.offer()
+        parts = self._running
+        if not parts:
+            if not self._link:
+                raise RuntimeError("call start() before update(), or just run()")
+            return
+        link, values, told, switches, dpad, hat_byte = parts
+        draft = link.draft
+        pack_values(draft, values)
+        if not link.is_unsent:
+            is_afresh = link.host_is_new
+            pack_switches(draft, told, switches, is_afresh)
+            if dpad:
+                draft[hat_byte] = _HAT_OF_DIRECTION[dpad._for_hat(is_afresh)]
+            elif hat_byte:
+                draft[hat_byte] = _HAT_OF_BUTTONS[draft[hat_byte] & 0xF]
+        link.offer()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -155,3 +156,92 @@ def test_another_project_gets_the_fixture_and_loads_nothing_heavy_without_it():
     )
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
     assert "3 passed" in done.stdout, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        ("Timer(0)", ValueError, "Timer doesn't exist"),
+        ("time.sleep_ms(0.5)", TypeError, "can't convert float to int"),
+        ("WDT(timeout=10000)", ValueError, "timeout exceeds 8388"),
+        ("PWM(Pin(2), freq=5)", ValueError, "freq too small"),
+        ("I2C(0, scl=Pin(3), sda=Pin(2))", ValueError, "bad SCL pin"),
+        ("SPI(0, sck=Pin(10))", ValueError, "bad SCK pin"),
+        ("UART(1, tx=Pin(0))", ValueError, "bad TX pin"),
+        ("I2C(0).readfrom(72, 2)", OSError, "set pico.i2c"),
+        ("import ssd1306", ImportError, r'pico.supply\("ssd1306"'),
+        ("from typing import Any", ImportError, "a board does not have it"),
+        ("import numpy.linalg", ImportError, "a board does not have it"),
+    ],
+)
+def test_it_refuses_what_a_board_refuses(pico, call, error, message):
+    with pytest.raises(error, match=message):
+        run(pico, f"import time\nfrom machine import *\n{call}")
+
+
+def test_only_an_output_drives_its_pin(pico):
+    run(pico, "from machine import Pin\nPin(3).on()\nPin(4, Pin.OUT).on()")
+    assert (pico.pins[3], pico.pins[4]) == (0, 1)
+
+
+def test_a_program_with_a_screen_lights_and_a_radio_runs(pico, capsys):
+    Path("oled.py").write_text(
+        "import framebuf\n"
+        "class Screen(framebuf.FrameBuffer):\n"
+        " def __init__(self, bus):\n"
+        "  super().__init__(bytearray(1024), 128, 64, framebuf.MONO_VLSB)\n"
+        "  bus.writeto(60, b'on')\n"
+    )
+    program = """
+        import machine, neopixel, network, oled, rp2
+        oled.Screen(machine.I2C(0)).text("hi", 0, 0)
+        lights = neopixel.NeoPixel(machine.Pin(8), 2)
+        lights.fill((1, 2, 3))
+        lights.write()
+        @rp2.asm_pio(set_init=rp2.PIO.OUT_LOW)
+        def blink():
+            wrap_target()
+        rp2.StateMachine(0, blink).active(1)
+        print(lights[1], network.WLAN(network.STA_IF).isconnected(), machine.reset_cause())
+    """
+    run(pico, program)
+    offline = SimpleNamespace(isconnected=lambda: False)
+    pico.supply("network", SimpleNamespace(STA_IF=0, WLAN=lambda _: offline))
+    run(pico, program)
+    assert capsys.readouterr().out == "(1, 2, 3) True 1\n(1, 2, 3) False 1\n"
+
+
+def test_a_tick_ends_a_light_sleep(pico, capsys):
+    run(
+        pico,
+        """
+        import machine, time
+        machine.lightsleep(200)
+        timer = machine.Timer(period=3, tick_hz=100, callback=id)
+        machine.lightsleep(200)
+        print(time.ticks_ms())
+    """,
+    )
+    pico.advance_ms(500)
+    assert capsys.readouterr().out == "230\n"
+
+
+def test_a_computer_that_is_not_polling_leaves_a_report_waiting(pico):
+    import usb.device
+    from usb.device.hid import HIDInterface
+
+    interface = HIDInterface(b"")
+    assert not interface.send_report(b"too soon")
+    usb.device.get().init(interface)
+    pico.usb.polling = False
+    assert [interface.send_report(each) for each in (b"1", b"2")] == [True, False]
+    assert (pico.seconds, interface.busy(), pico.usb.reports) == (0.1, True, [])
+    pico.usb.polling = True
+    assert (interface.busy(), pico.usb.reports) == (False, [b"1"])
+
+
+def test_a_uart_loses_what_it_has_no_room_for(pico):
+    uart = pico.machine.UART(1, 9600, rxbuf=32)
+    pico.uart[1].feed(b"one\n" + bytes(100))
+    assert (uart.readline(), len(uart.read()), uart.read()) == (b"one\n", 60, None)
+    assert (uart.write("é"), pico.uart[1].sent) == (2, "é".encode())

@@ -29,11 +29,12 @@ _REPEATS = const(3)  # the first shows that the host is back, and the last is 60
 _LAST_WAIT_MS = const(100)
 _CHECK_HZ = const(2)
 _MOST_IDLE_CHECKS = const(4)  # so that a loop may take over a second
+_BUS_ERRORS = (KeyError, OSError, RuntimeError, ValueError)  # while the bus is being reset
 _GET_REPORT = b"\xa1\x01"  # a request's type and number
 
 
 class Link(HIDInterface):
-    """Fill in `draft` whenever `wants_draft()`, and then `offer()` it."""
+    """Fill in `draft`, and `offer()` it. While it `is_unsent`, it must keep the clicks in it."""
 
     def __init__(self, descriptor: bytes, at_rest: bytes, name: str) -> None:
         super().__init__(descriptor, interface_str=name)
@@ -43,7 +44,7 @@ class Link(HIDInterface):
         # send_report() does not copy its buffer, so two take turns.
         self.draft, self._sent = bytearray(at_rest), bytearray(at_rest)
         self._sent_ms: Any = time.ticks_ms()
-        self._is_unsent = False
+        self.is_unsent = False
         self._repeats_left = self._idle_checks = 0
         self._timer = hardware.machine().Timer(-1)
         usb.device.get().init(self, builtin_driver=True, product_str=name)  # that keeps the REPL
@@ -70,44 +71,36 @@ class Link(HIDInterface):
         self._send_rest(_LAST_WAIT_MS)
 
     @micropython.native
-    def wants_draft(self) -> bool:
-        self._idle_checks = 0
-        try:
-            is_open, is_busy = self.is_open(), self.busy()
-        except KeyError:  # the bus was reset a moment ago
-            return False
-        if not is_open or (is_busy and self._waited_ms() > _AWAY_MS):
-            self.host_is_new, self._is_unsent = True, False
-        elif self._is_unsent and not is_busy:  # it has a click in it, so it must not be redrafted
-            self.offer()
-            return False
-        return is_open and not is_busy
-
-    @micropython.native
     def offer(self) -> None:
-        is_news = self.host_is_new or self.draft != self._sent
-        if is_news or (self._repeats_left and self._waited_ms() >= _REPEAT_MS):
-            self._is_unsent = not self._send(self.draft, 0)
-            if not self._is_unsent:
-                self.draft, self._sent = self._sent, self.draft
-                self._sent_ms = time.ticks_ms()
-                self._repeats_left = _REPEATS if is_news else self._repeats_left - 1
-                self.host_is_new = False
-
-    def _waited_ms(self) -> int:
-        return abs(time.ticks_diff(time.ticks_ms(), self._sent_ms))
-
-    @micropython.native
-    def _send(self, report: "bytes | bytearray", timeout_ms: int) -> bool:
+        self._idle_checks = 0
+        draft, sent, now_ms = self.draft, self._sent, time.ticks_ms()
+        is_news = draft != sent or self.host_is_new
+        if not (is_news or (self._repeats_left and self._has_waited(now_ms, _REPEAT_MS))):
+            self.is_unsent = False
+            return
         try:
-            return self.send_report(report, timeout_ms) is not False
-        except (KeyError, OSError, RuntimeError, ValueError):  # the bus is being reset
-            return False
+            is_sent = self.send_report(draft, 0) is not False
+        except _BUS_ERRORS:
+            self.is_unsent = True
+            return
+        self.is_unsent = not is_sent
+        if is_sent:
+            self.draft, self._sent, self._sent_ms = sent, draft, now_ms
+            self._repeats_left = _REPEATS if is_news else self._repeats_left - 1
+            self.host_is_new = False
+        elif self._has_waited(now_ms, _AWAY_MS):
+            self.host_is_new, self.is_unsent = True, False
+
+    def _has_waited(self, now_ms: "Any", duration_ms: int) -> bool:
+        return not 0 <= time.ticks_diff(now_ms, self._sent_ms) < duration_ms
 
     @micropython.native
     def _send_rest(self, timeout_ms: int) -> None:
-        self.host_is_new, self._is_unsent = True, False
-        self._send(self._at_rest, timeout_ms)
+        self.host_is_new, self.is_unsent = True, False
+        try:
+            self.send_report(self._at_rest, timeout_ms)
+        except _BUS_ERRORS:
+            pass
 
     @micropython.native  # bytecode would take a pending Ctrl-C away from the program
     def _check_program(self, _timer: object) -> None:

@@ -2,10 +2,17 @@
 
 from .._viper import const, micropython, object, ptr8, ptr32, uint
 
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
 # The frame's words, as stages/core.py has them.
 _OUTPUT = const(38)
 _NEEDS_CONTROL = const(43)
 _FULL = const(32767)
+# A switch's words, as inputs/switch.py has them.
+_EDGES = const(0)
+_IS_SAMPLED = const(3)
 
 # Linux smooths any change of under 510, and ignores one of under 127, so a slow return would stop
 # short of rest. Keeping this gap beside the rest and each end makes the last step a whole one.
@@ -13,9 +20,28 @@ _GAP = const(512)
 _WRAP = const(0x3FFFFFFF)
 
 
+def link_values(values: "list[tuple[Any, int]]") -> object:
+    """Link them for `pack_values`. Each is a control, and its axis's first bit in the output."""
+    link: object = None
+    for place, (control, first_bit) in enumerate(values):
+        link = (control, control._frame_at, first_bit, 2 * place, link)
+    return link
+
+
+def link_switches(switches: "list[tuple[int, Any]]") -> object:
+    """Link them for `pack_switches`. Each is a bit of the report, and a control with a button."""
+    link: object = None
+    for bit, control in switches:
+        if not control._switch:
+            raise ValueError(
+                "a Stick or an Axis in buttons needs its own button=, and one has none"
+            )
+        link = (control, control._switch.state_at, bit, link)
+    return link
+
+
 @micropython.viper
 def pack_values(report: ptr8, link: object) -> object:
-    """Each link has a control, its frame, its axis's first bit in the output, and a byte."""
     while link:
         control, frame_at, first_bit, first_byte, link = link
         frame = ptr32(uint(frame_at))
@@ -37,12 +63,15 @@ def pack_values(report: ptr8, link: object) -> object:
 def pack_switches(report: ptr8, told: ptr32, link: object, is_afresh: bool) -> object:
     """Tell of one press or release a report, so that no click is too short to be seen.
 
-    Each link has a switch's `edges` and its bit. `told` has the edges that the host knows of.
+    `told` has the count of each switch's edges that the host has been told of.
     """
     number = 0
     while link:
-        count_edges, bit_number, link = link
-        edges = int(count_edges())
+        control, switch_at, bit_number, link = link
+        switch = ptr32(uint(switch_at))
+        if not switch[_IS_SAMPLED]:  # an error may have stopped it
+            control._before_read()
+        edges = switch[_EDGES]
         if is_afresh:
             told[number] = edges
         elif edges != told[number]:

@@ -52,9 +52,9 @@ class Switch:
         # Calling a Pin takes half the time of calling its value().
         is_pin = hardware.chip() and type(pin) is hardware.machine().Pin
         self.is_pin = hasattr(pin, "PULL_UP")
-        self.sample = _debouncer(pin if is_pin else pin.value, address(self._state))
+        self.state_at = address(self._state)
+        self.sample = _debouncer(pin if is_pin else pin.value, self.state_at)
 
-    @micropython.native
     def edges(self) -> int:
         return self._state[_EDGES]
 

@@ -1,9 +1,9 @@
 """A whole two-stick pad with the real usb-device-hid."""
 
-import gc
 import time
 
 import machine
+import micropython
 
 from steadystick import Axis, Button, Calibration, Mux, Stick
 from steadystick.gamepad import Gamepad
@@ -24,16 +24,26 @@ while not pad._link.is_open():
     time.sleep_ms(10)
 time.sleep_ms(50)
 
-worst_us = total_us = allocated = 0
-for _ in range(200):
-    time.sleep_ms(1)
-    state = machine.disable_irq()
-    before = gc.mem_alloc()
-    began = time.ticks_us()
-    pad.update()
-    spent_us = time.ticks_diff(time.ticks_us(), began)
-    allocated += gc.mem_alloc() - before
-    machine.enable_irq(state)
-    worst_us, total_us = max(worst_us, spent_us), total_us + spent_us
+
+def measure(calls):
+    """The heap is locked, so an allocation is a MemoryError."""
+    worst_us = total_us = 0
+    for _ in range(calls):
+        time.sleep_ms(1)
+        state = machine.disable_irq()
+        micropython.heap_lock()
+        try:
+            began = time.ticks_us()
+            pad.update()
+            spent_us = time.ticks_diff(time.ticks_us(), began)
+        finally:
+            micropython.heap_unlock()
+            machine.enable_irq(state)
+        worst_us, total_us = max(worst_us, spent_us), total_us + spent_us
+    return total_us // calls, worst_us
+
+
+measure(5)
+figures = measure(150)
 pad.stop()
-print("figures", total_us // 200, worst_us, allocated)
+print("update(), mean and worst us:", *figures)
