@@ -47,7 +47,7 @@ lint: $(DEV) $(STUBS) ## ruff, mypy, and a compile for the Pico
 	find firmware tools/steadystick_tools/on_board -name '*.py' -print0 | \
 		xargs -0 -n 1 $(BIN)/mpy-cross -march=armv6m -o $(VENV)/check.mpy
 
-$(READY): pyproject.toml
+$(READY): pyproject.toml hatch_build.py
 	@$(PYTHON) -c $(CHECK_PYTHON)
 	@# An environment that an older Python left behind is made afresh.
 	@$(PYTHON) -m venv $$(test ! -f $(VENV)/pyvenv.cfg || $(BIN)/python -c $(CHECK_PYTHON) 2>/dev/null \
