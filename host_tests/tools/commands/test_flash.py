@@ -4,11 +4,13 @@ import errno
 import functools
 import http.server
 import os
+import re
 import socket
 import struct
 import threading
 from pathlib import Path
 from types import SimpleNamespace
+from typing import ClassVar
 
 import pytest
 import serial
@@ -187,19 +189,104 @@ def test_other_bootsel_mistakes(command, usb, site):
     assert "choose one with --drive" in command("flash", fails=True)
 
 
+class PretendBoard:
+    """It runs whichever image was last written to its drive, and keeps a list of them."""
+
+    MACHINES: ClassVar = {
+        "RPI_PICO": "Raspberry Pi Pico with RP2040",
+        "RPI_PICO_W": "Raspberry Pi Pico W with RP2040",
+        "RPI_PICO2": "Raspberry Pi Pico2 with RP2350",
+        "RPI_PICO2_W": "Raspberry Pi Pico 2 W with RP2350",
+    }
+
+    def __init__(self, usb, monkeypatch, board_id, signs="0 0 0", runs=None):
+        self.usb, self.signs, self.runs, self.images = usb, signs, runs, []
+        self.drive = in_bootsel(usb, board_id)
+        self.mounted = usb.drives.copy()
+        if runs:
+            usb.drives.clear()
+        for name, machine in self.MACHINES.items():
+            image = uf2(machine[-6:], f"MicroPython v1.27.0 <{name}>".encode())
+            Path(f"site/{name}-20251209-v1.27.0.uf2").write_bytes(image)
+        monkeypatch.setattr(boards.list_ports, "comports", self.ports)
+        monkeypatch.setattr(boards.Board, "open", lambda *_, **__: SimpleNamespace(close=int))
+        monkeypatch.setattr(boards.Board, "_try", lambda _, arguments, *__: self.answer(arguments))
+        monkeypatch.setattr(boards.Board, "reset", lambda _: None)
+        monkeypatch.setattr(flash, "copy_files", lambda *_, **__: self.images.append("files"))
+
+    def ports(self):
+        written = self.drive / "micropython.uf2"
+        if written.exists():
+            self.images.append(re.search(rb"<(RPI\w+)>", written.read_bytes())[1].decode())
+            self.runs = f"micropython 1 27 {self.MACHINES[self.images[-1]]}"
+            written.unlink()
+            self.usb.drives.clear()
+        return [port("COM3")] if self.runs else []
+
+    def answer(self, arguments):
+        if arguments == ("bootloader",):
+            self.runs, self.usb.drives[:] = None, self.mounted
+        is_radio = arguments[-1].endswith("radio.py")
+        return True, [f"signs {self.signs}"] if is_radio else ["port rp2 0", str(self.runs)]
+
+
+@pytest.mark.parametrize(("board_id", "plain"), [("RPI-RP2", "RPI_PICO"), ("RP2350", "RPI_PICO2")])
 @pytest.mark.parametrize(
-    ("machine", "advice"),
+    ("signs", "says_plain", "is_w"),  # its signs are plain files, a W's files, and a radio
     [
-        ("Raspberry Pi Pico with RP2040", "--board pico`"),
-        ("Raspberry Pi Pico W with RP2040", "--board pico_w`"),
-        ("Raspberry Pi Pico2 with RP2350", "--board pico2`"),
-        ("Raspberry Pi Pico 2 W with RP2350", "--board pico2_w`"),
-        ("Pimoroni Tiny 2040 with RP2040", "--uf2"),
+        ("0 0 0", False, False),
+        ("1 0 0", False, False),
+        ("0 0 1", False, True),
+        ("0 1 1", False, True),
+        ("0 1 1", True, True),
+        ("0 0 1", True, False),
+        ("1 0 1", False, False),
+        ("1 1 0", False, False),
     ],
 )
-def test_the_advice_to_upgrade_names_the_model(command, answering, monkeypatch, machine, advice):
-    monkeypatch.setattr(boards.Board, "run", lambda *_: f"port rp2 0\nmicropython 1 22 {machine}")
-    assert advice in command("flash", "--port", "COM3", fails=True)
+def test_it_finds_the_image_that_keeps_the_files_before_it_writes_any(
+    command, usb, site, monkeypatch, board_id, plain, signs, says_plain, is_w
+):
+    board = PretendBoard(usb, monkeypatch, board_id, signs)
+    command("flash", "--library-only", *["--board", plain[4:].lower()] * says_plain)
+    assert board.images == [plain, *[f"{plain}_W"] * is_w, "files"]
+
+
+def test_a_plain_image_of_the_users_own_writes_nothing_over_a_ws_files(
+    command, usb, site, monkeypatch
+):
+    board = PretendBoard(usb, monkeypatch, "RPI-RP2", "0 1 1")
+    assert "a W's files" in command("flash", "--uf2", site / images.cached("pico").name, fails=True)
+    command("flash", "--library-only")  # it still runs the plain image
+    assert board.images == ["RPI_PICO", "RPI_PICO_W", "files"]
+
+
+@pytest.mark.parametrize("name", PretendBoard.MACHINES)
+@pytest.mark.parametrize("answer", ["y", "", None, "--upgrade"])
+def test_too_old_a_micropython_is_upgraded_once_the_user_agrees(
+    command, usb, site, monkeypatch, name, answer
+):
+    board_id, machine = "RP2350" if "2" in name else "RPI-RP2", PretendBoard.MACHINES[name]
+    board = PretendBoard(usb, monkeypatch, board_id, "1 0 0", f"micropython 1 22 {machine}")
+    monkeypatch.setattr(flash.sys, "stdin", SimpleNamespace(isatty=lambda: answer in ("y", "")))
+    monkeypatch.setattr("builtins.input", lambda _: answer)
+    output = command(
+        "flash", "--library-only", *[answer] * (answer == "--upgrade"), fails=not answer
+    )
+    assert board.images == ([name, "files"] if answer else [])
+    assert answer or "flash --upgrade" in output
+
+
+@pytest.mark.parametrize(
+    ("runs", "advice"),
+    [
+        ("micropython 1 22 Pimoroni Tiny 2040 with RP2040", "--uf2"),
+        ("circuitpython 9 2 Raspberry Pi Pico with rp2040", "copy its files"),
+    ],
+)
+def test_another_board_or_python_is_not_replaced(command, usb, site, monkeypatch, runs, advice):
+    board = PretendBoard(usb, monkeypatch, "RPI-RP2", "1 0 0", runs)
+    assert advice in command("flash", "--upgrade", fails=True) and not board.images
 
 
 def test_a_board_that_is_not_an_rp2_is_named(command, answering, monkeypatch):
@@ -207,20 +294,6 @@ def test_a_board_that_is_not_an_rp2_is_named(command, answering, monkeypatch):
         boards.Board, "run", lambda *_: "port esp32 0\nmicropython 1 26 ESP32 module"
     )
     assert "ESP32 module, not an rp2" in command("flash", "--port", "COM3", fails=True)
-
-
-@pytest.mark.parametrize(
-    ("answers", "name"),
-    [(["what?", "y"], "RPI_PICO_W-"), (["no"], "RPI_PICO-"), (None, "RPI_PICO-")],
-)
-def test_with_no_model_it_asks_at_a_terminal_and_warns_elsewhere(
-    usb, monkeypatch, capsys, answers, name
-):
-    monkeypatch.setattr(bootsel.sys, "stdin", SimpleNamespace(isatty=lambda: bool(answers)))
-    monkeypatch.setattr("builtins.input", lambda _: answers.pop(0))
-    with pytest.raises(boards.UserError, match=f"cannot download .*{name}"):
-        bootsel.install_micropython(in_bootsel(usb, "RPI-RP2"), None, None)
-    assert "erases" in capsys.readouterr().out
 
 
 def test_a_drive_that_psutil_does_not_list_is_found_under_volumes(usb):

@@ -111,7 +111,9 @@ def test_a_cut_at_any_point_leaves_a_whole_library_and_the_next_flash_tidies_up(
         except PowerCut:
             outcomes.append([OLD, NEW].index(library()))
         flash()
-        assert contents(DISK) == users | {f"lib/steadystick/{name}": NEW[name] for name in NEW}
+        kept = {f"steadystick.bak1/{name}": OLD[name] for name in OLD if earlier == "steadystick"}
+        assert contents(DISK) == users | kept | {f"lib/steadystick/{n}": NEW[n] for n in NEW}
+        assert len(os.listdir(DISK)) == 2 + bool(kept)
     assert outcomes == sorted(outcomes) and set(outcomes) == {0, 1}
 
 
@@ -123,8 +125,10 @@ def test_a_library_that_is_cut_short_or_will_not_load_leaves_the_old_one(fault):
     assert (library(), os.listdir(DISK)) == (OLD, ["lib"])
 
 
-def test_a_users_own_folder_of_that_name_is_left_alone():
-    put("steadystick", {"notes.txt": b"mine"})
-    with pytest.raises(OSError, match="would hide it"):
+def test_each_folder_of_the_users_that_would_hide_it_is_set_aside(capsys):
+    for number in (1, 2):
+        put("steadystick", {"notes.txt": b"mine %d" % number})
         flash()
-    assert library() == {"notes.txt": b"mine"}
+        assert f"kept as /steadystick.bak{number}" in capsys.readouterr().out
+    assert library() == NEW
+    assert contents(DISK / "steadystick.bak1") == {"notes.txt": b"mine 1"}

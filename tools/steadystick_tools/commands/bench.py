@@ -109,7 +109,7 @@ def bench(port: str | None, churn_seconds: int) -> None:
 
         with reset_afterwards(board):
             _bench_on(
-                board, "emulated or remote" if "://" in port else "attached", churn_seconds, ask
+                board, "emulated or remote" if board.is_remote else "attached", churn_seconds, ask
             )
         return
     with EmulatedPico(choose_image()) as pico:

@@ -2,13 +2,14 @@
 
 import argparse
 import re
+import sys
 import time
 from pathlib import Path
 
 from .. import options
 from ..console import UserError
 from ..device import bootsel, images
-from ..device.board import Board, attached_ports, lines_from, reset_afterwards
+from ..device.board import Board, lines_from, reset_afterwards
 from ..device.install import copy_files
 
 POSITION = re.compile(r"x: (-?\d+) y: (-?\d+)")
@@ -36,6 +37,58 @@ def first_position(board: Board) -> str:
     )
 
 
+def _agrees_to_upgrade(board: Board) -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    version = "{}.{}".format(*board.identity.version)
+    try:
+        answer = input(f"MicroPython {version} is too old. Upgrade it, keeping your files? [y/N] ")
+    except EOFError:
+        return False
+    return answer.strip().lower() in ("y", "yes")
+
+
+def _needs_w_image(board: Board, may_choose: bool) -> bool:
+    """Tell whether a board that runs the plain image would lose files, or its radio, by that."""
+    signs = board.run("radio.py").split()[-3:]
+    has_plain_files, has_w_files, has_radio = (sign == "1" for sign in signs)
+    if has_plain_files:
+        # Only a Pico 2 W keeps plain files under the W image, so only there can they be stale.
+        return has_w_files and has_radio and board.identity.model == "pico2" and may_choose
+    return has_w_files or (has_radio and may_choose)
+
+
+def _with_micropython(
+    port: str | None, uf2: Path | None, model: str | None, drive: Path | None, upgrade: bool
+) -> Board:
+    """Return the board, running a MicroPython that is new enough and has its files, if it can."""
+    found = drive or (bootsel.find_drive() if uf2 or model or not port else None)
+    if found:
+        board = bootsel.install_and_connect(found, uf2, model, port)
+    elif model or (uf2 and not upgrade):
+        raise UserError(
+            "no board is in BOOTSEL: hold the button as you plug it in, or name it with --drive"
+        )
+    else:
+        board = Board(port)
+        runs = board.identity
+        can_upgrade = runs.is_too_old and runs.platform == "rp2" and (uf2 or runs.model)
+        if can_upgrade and (upgrade or _agrees_to_upgrade(board)):
+            board = bootsel.reinstall(board, uf2, runs.model, None)
+
+    runs = board.identity
+    is_plain = runs.model in ("pico", "pico2") and runs.platform == "rp2" and not runs.is_too_old
+    if is_plain and _needs_w_image(board, may_choose=bool(found) and not (uf2 or model)):
+        if uf2:
+            raise UserError(
+                f"this board has a W's files, which {uf2} cannot see: nothing is lost, so replug "
+                "it with BOOTSEL held, and flash the image for a W"
+            )
+        print("It is a W, so it gets that image instead.")
+        board = bootsel.reinstall(board, None, f"{runs.model}_w", drive)
+    return board
+
+
 def flash(
     port: str | None = None,
     *,
@@ -43,20 +96,9 @@ def flash(
     uf2: Path | None = None,
     model: str | None = None,
     drive: Path | None = None,
+    upgrade: bool = False,
 ) -> None:
-    if not drive and (uf2 or model or not port):
-        drive = bootsel.find_drive()
-    if drive:
-        known = attached_ports()
-        bootsel.install_micropython(drive, uf2, model)
-        port = port or bootsel.wait_for_new_port(known)
-        Board(port).open(wait_s=15).close()
-    elif uf2 or model:
-        raise UserError(
-            "no board is in BOOTSEL: hold the button as you plug it in, or name it with --drive"
-        )
-
-    board = Board(port)
+    board = _with_micropython(port, uf2, model, drive, upgrade)
     print(
         f"Installing on {board.port} ({board.check_micropython(any_port=library_only)})", flush=True
     )
@@ -74,12 +116,22 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     options.add_port(parser)
     add = parser.add_argument
     add("--library-only", action="store_true", help="leave main.py alone")
+    add("--upgrade", action="store_true", help="replace too old a MicroPython without asking")
     add("--uf2", type=Path, help="for BOOTSEL: the MicroPython image (default: download one)")
-    add("--board", choices=images.BOARD_CHIPS, help="for BOOTSEL: which image to download")
+    add(
+        "--board",
+        choices=images.BOARD_CHIPS,
+        help="for BOOTSEL: the board's kind (default: find out)",
+    )
     add("--drive", type=Path, help="for BOOTSEL: the board's drive, if it is not found")
 
 
 def run(args: argparse.Namespace) -> None:
     flash(
-        args.port, library_only=args.library_only, uf2=args.uf2, model=args.board, drive=args.drive
+        args.port,
+        library_only=args.library_only,
+        uf2=args.uf2,
+        model=args.board,
+        drive=args.drive,
+        upgrade=args.upgrade,
     )

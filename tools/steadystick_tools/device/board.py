@@ -30,6 +30,12 @@ _is_dropped = re.compile(
     r"SerialException|termios|TransportError|disconnected|failed to access"
     r"|OSError: \[Errno (5|6|19)\] (?!E[A-Z])"
 ).search
+# A watchdog outlives Ctrl-C and a soft reset, and boot.py may start it again. This clears its
+# enable bit, which MicroPython has no call for.
+_STOP_WATCHDOG = """import os, sys
+if sys.platform == "rp2":
+    import machine
+    machine.mem32[0x400DB000 if "RP2350" in os.uname().machine else 0x4005B000] = 1 << 30"""
 
 Settings = Mapping[str, object]
 
@@ -41,6 +47,10 @@ class Identity:
     machine: str
     platform: str
     mpy_format: int
+
+    @property
+    def is_too_old(self) -> bool:
+        return self.name == "micropython" and self.version < OLDEST_MICROPYTHON
 
     @property
     def model(self) -> str | None:
@@ -90,7 +100,8 @@ class Board:
     def __init__(self, port: str | None = None) -> None:
         self.port = port if port and port != "auto" else find_port()
         # An emulator behind a socket runs tens of times slower than a board.
-        self.patience_s = 600 if "://" in self.port else 20
+        self.is_remote = "://" in self.port
+        self.patience_s = 600 if self.is_remote else 20
         device = os.path.realpath(self.port)
         ports = [each for each in list_ports.comports() if each.device in (self.port, device)]
         self._serial_number = getattr(ports[0], "serial_number", None) if ports else None
@@ -148,7 +159,16 @@ class Board:
     def _try(
         self, arguments: tuple[str, ...], cwd: Path | None, on_line: Callable[[str], None] | None
     ) -> tuple[bool, list[str]]:
-        command = [sys.executable, "-m", "mpremote", "connect", f"port:{self.port}", *arguments]
+        command = [sys.executable, "-m", "mpremote", "connect", f"port:{self.port}"]
+        command += [
+            "resume",
+            "exec",
+            _STOP_WATCHDOG,
+            "soft-reset",
+            "exec",
+            _STOP_WATCHDOG,
+            *arguments,
+        ]
         lines: list[str] = []
         failing = False
         with subprocess.Popen(
@@ -216,9 +236,11 @@ class Board:
             if not any_port:
                 raise UserError(f"{message}: `flash --library-only` installs the filters anyway")
             print(f"{message}: the filters will work, but not pins or start().")
-        if found.name != "micropython" or found.version < OLDEST_MICROPYTHON:
-            image = f"--board {found.model}" if found.model else "--uf2 with this board's own image"
-            advice = f"replug it with BOOTSEL held, and run `steadystick flash {image}`"
+        if found.name != "micropython" or found.is_too_old:
+            image = "" if found.model else " with --uf2 and this board's own image"
+            advice = f"run `steadystick flash --upgrade`{image}, which keeps its files"
+            if not found.is_too_old:
+                advice = "copy its files, replug it with BOOTSEL held, and run `steadystick flash`"
             raise UserError(
                 f"{self.port} runs {found.name} {version}, and steadystick needs MicroPython "
                 + "{}.{} or newer: ".format(*OLDEST_MICROPYTHON)

@@ -1,7 +1,6 @@
-"""Putting MicroPython on a board that is held in BOOTSEL."""
+"""Putting MicroPython on a board, by way of BOOTSEL."""
 
 import os
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,8 @@ from ..console import UserError
 from . import board, images
 
 _BOARD_IDS = {"RPI-RP2": "RP2040", "RP2350": "RP2350"}
+# A plain image leaves a W's files as they are, but a W's image covers a plain board's.
+_PLAIN_MODELS = {"RP2040": "pico", "RP2350": "pico2"}
 _RESTART_S = 30
 VOLUMES = Path("/Volumes")
 
@@ -35,30 +36,12 @@ def find_drive() -> Path | None:
     return drives[0] if drives else None
 
 
-def _ask_model(chip: str) -> str:
-    plain = "pico" if chip == "RP2040" else "pico2"
-    danger = "BOOTSEL does not show a radio, and the wrong image erases the board's files."
-    if not (sys.stdin and sys.stdin.isatty()):
-        print(f"Warning: {danger} Taking it for a plain {plain}. For a W, add --board {plain}_w.")
-        return plain
-    print(danger)
-    while True:
-        try:
-            answer = input("Is it a W, with a metal can and Wi-Fi? [yes/no] ").strip().lower()
-        except EOFError:
-            raise UserError(f"nothing was written: add --board {plain} or {plain}_w") from None
-        if answer in ("y", "yes", "w", f"{plain}_w"):
-            return f"{plain}_w"
-        if answer in ("n", "no", plain):
-            return plain
-
-
 def _choose_image(chip: str, uf2: Path | None, model: str | None) -> Path:
     if model and images.BOARD_CHIPS[model] != chip:
         raise UserError(f"a {model} has an {images.BOARD_CHIPS[model]}, but this board is {chip}")
     if uf2:
         return uf2
-    return images.download(model or _ask_model(chip), "give an image with --uf2")
+    return images.download(model or _PLAIN_MODELS[chip], "give an image with --uf2")
 
 
 def install_micropython(drive: Path, uf2: Path | None, model: str | None) -> None:
@@ -87,3 +70,33 @@ def wait_for_new_port(known: list[str]) -> str:
                 return port
         time.sleep(0.2)
     raise UserError("the board did not restart as MicroPython: replug it, and flash again")
+
+
+def install_and_connect(
+    drive: Path, uf2: Path | None, model: str | None, port: str | None
+) -> board.Board:
+    known = board.attached_ports()
+    install_micropython(drive, uf2, model)
+    restarted = board.Board(port or wait_for_new_port(known))
+    restarted.open(wait_s=15).close()
+    return restarted
+
+
+def reinstall(
+    running: board.Board, uf2: Path | None, model: str | None, drive: Path | None
+) -> board.Board:
+    """Send a running board to BOOTSEL, and give it an image."""
+    chip = "RP2350" if "RP2350" in running.identity.machine else "RP2040"
+    image = _choose_image(chip, uf2, model)  # first, so that a failure leaves the board running
+    images.check(image, chip)
+    if not drive and (other := find_drive()):
+        raise UserError(f"another board is in BOOTSEL, at {other}: unplug it, and flash again")
+    running.mpremote("bootloader")
+    deadline = time.monotonic() + _RESTART_S
+    while not ((found := drive or find_drive()) and chip_at(found)):
+        if time.monotonic() > deadline:
+            raise UserError(
+                "the board is in BOOTSEL, but its drive did not appear: mount it, and flash again"
+            )
+        time.sleep(0.2)
+    return install_and_connect(found, image, None, running.port if running.is_remote else None)

@@ -47,7 +47,7 @@ def library_files(mpy_format: int) -> dict[str, bytes]:
         try:
             return _compiled(sources)
         except OSError:
-            why_not = "mpy-cross failed on this computer"
+            why_not = "mpy-cross does not run on this computer"
     print(f"Installing source, which is slower to import: {why_not}.")
     return {name: path.read_bytes() for name, path in sources.items()}
 
@@ -68,7 +68,6 @@ def copy_files(board: Board, *, with_main: bool) -> None:
         if with_main:
             shutil.copy(main_program(), staging / "main.py.new")
         board.mpremote("cp", *sorted(path.name for path in staging.iterdir()), ":/", cwd=staging)
-    board.run("install.py")
+    board.run("install.py", on_line=print)
     if with_main:
-        for line in board.run("replace_main.py").splitlines():
-            print(line)
+        board.run("replace_main.py", on_line=print)

@@ -1,7 +1,8 @@
 """Unpacks the library, and swaps it in. Cut at any point, it leaves a whole library, old or new.
 
 A rename is atomic, but cannot replace a folder. So the new library first goes to the root, which
-is searched before /lib, and hides the old one while that is taken away.
+is searched before /lib, and hides the old one while that is taken away. A copy that the user
+put in the root hides it just as well, and is then set aside.
 """
 
 import os
@@ -11,6 +12,7 @@ import deflate
 
 ARCHIVE, STAGING, TRASH = "/steadystick.pack", "/steadystick.new", "/steadystick.old"
 HOME, SHADOW = "/lib/steadystick", "/steadystick"
+SHADOW_IS_OURS = "/steadystick.moving"  # an empty folder, which is there while that is so
 
 
 def exists(path: str) -> bool:
@@ -50,26 +52,39 @@ def unpack() -> None:
                 file.write(stream.read(int(size)))
 
 
-def move_home() -> None:
+def move_home(library: str) -> None:
     make_folders("/lib")
     if exists(HOME):
         os.rename(HOME, TRASH)
-    os.rename(SHADOW, HOME)
+    os.rename(library, HOME)
     remove(TRASH)
+
+
+def set_shadow_aside() -> None:
+    copy = 1
+    while exists(f"{SHADOW}.bak{copy}"):
+        copy += 1
+    os.rename(SHADOW, f"{SHADOW}.bak{copy}")
+    print(f"Your own {SHADOW} would hide the library, so it is kept as {SHADOW}.bak{copy}.")
 
 
 def install() -> None:
     remove(STAGING)
     remove(TRASH)
-    if exists(SHADOW):  # from a flash that was cut, or a copy made by hand
-        if not (exists(SHADOW + "/__init__.py") or exists(SHADOW + "/__init__.mpy")):
-            raise OSError(SHADOW + " is not the library, and would hide it: rename it")
-        move_home()
+    if exists(SHADOW_IS_OURS) and exists(SHADOW):  # from a flash that was cut
+        move_home(SHADOW)
+    remove(SHADOW_IS_OURS)
     unpack()
     sys.path.insert(0, STAGING)
     __import__("steadystick")  # if this board cannot load it, the old one stays
-    os.rename(STAGING + SHADOW, SHADOW)
-    move_home()
+    if exists(SHADOW):
+        move_home(STAGING + SHADOW)
+        set_shadow_aside()
+    else:
+        os.mkdir(SHADOW_IS_OURS)
+        os.rename(STAGING + SHADOW, SHADOW)
+        move_home(SHADOW)
+        remove(SHADOW_IS_OURS)
 
 
 try:
