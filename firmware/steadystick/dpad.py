@@ -38,7 +38,7 @@ _SWING = const(10)
 _RESTED = const(11)
 _DELAY = const(12)
 _REPEAT = const(13)
-_SHOWN = const(14)  # the pushes that had been written when a hat last looked
+_SHOWN = const(14)  # to a hat
 _QUEUE = const(15)
 
 _QUEUE_SIZE = const(64)
@@ -148,13 +148,14 @@ class Dpad(Follower):
         return self._state[_DIRECTION] if self.stick._pipeline.is_pushed() else _NONE
 
     def _for_hat(self, is_afresh: bool) -> int:
-        """Return the direction's number for a `Gamepad`, or else that of a flick since it asked."""
+        """Return a direction's number for a `Gamepad`: each push in turn, and then what is held."""
         held, state = self._held(), self._state
         written, shown = state[_WRITTEN], state[_SHOWN]
-        state[_SHOWN] = written
-        if held != _NONE or written == shown or is_afresh:
+        if is_afresh or not 0 < written - shown <= _QUEUE_SIZE:
+            state[_SHOWN] = written
             return held
-        return state[_QUEUE + (written - 1) % _QUEUE_SIZE]
+        state[_SHOWN] = shown + 1
+        return state[_QUEUE + shown % _QUEUE_SIZE]
 
     def pushes(self) -> "list[str]":
         """Return each push and repeat since the last call, oldest first. It keeps the last 64."""

@@ -5,7 +5,7 @@ import time
 from ._viper import const, micropython, words
 from .button import Button
 from .hid import layout
-from .hid.packing import link_switches, link_values, pack_switches, pack_values
+from .hid.packing import chain_switches, chain_values, pack_switches, pack_values
 from .stick import Axis, Stick
 
 TYPE_CHECKING = const(False)
@@ -32,7 +32,8 @@ def _listed(name: str, given: "Any", most: int, kinds: "Any") -> "list[Any]":
     is_list = isinstance(given, (list, tuple))
     if not (is_list and len(given) <= most and all(isinstance(each, kinds) for each in given)):
         raise ValueError(
-            f"{name} must be a list of up to {most}, each a {kinds[0].__name__}, got {repr(given)}"
+            f"{name} must be a list of up to {most}, each of class {kinds[0].__name__}, "
+            f"got {repr(given)}"
         )
     return list(given)
 
@@ -100,7 +101,10 @@ class Gamepad:
     ) -> None:
         self._name = _checked_name(name)
         values, numbered = _values_by_usage(sticks, triggers, axes), _buttons_by_number(buttons)
-        stick_pad: Any = getattr(dpad, "pushes", None) and dpad  # isinstance() would load Dpad
+        if isinstance(dpad, Stick):
+            raise ValueError("dpad must be four Buttons or a Dpad: give Dpad(stick)")
+        stick_pad: Any
+        stick_pad = dpad if hasattr(dpad, "pushes") else None  # isinstance() would load Dpad
         arrows = [] if stick_pad else _listed("dpad", dpad, 4, (Button,))
         if len(arrows) not in (0, 4):
             raise ValueError(f"dpad must be four Buttons: up, down, left, right, got {len(arrows)}")
@@ -118,14 +122,15 @@ class Gamepad:
         value_bytes, hat = 2 * len(fields), bytes([layout.HAT_AT_REST] if dpad else [])
         self._at_rest = bytes(value_bytes) + hat + bytes((button_count + 7) // 8)
 
+        # The four arrows are packed into the hat's byte, and then replaced by its value.
         bits = list(enumerate(arrows, 8 * value_bytes))
         bits += [(8 * (value_bytes + len(hat)) + number - 1, switch) for number, switch in numbered]
-        linked_values = link_values([value for _, value in values])
-        hat_byte = value_bytes if dpad else 0
+        chained_values = chain_values([value for _, value in values])
+        hat_byte = value_bytes if dpad else 0  # X and Y come first, so 0 can mean none
         self._parts = (
-            linked_values,
+            chained_values,
             words(len(bits) + 1),
-            link_switches(bits),
+            chain_switches(bits),
             stick_pad,
             hat_byte,
         )

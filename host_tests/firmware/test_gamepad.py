@@ -120,14 +120,14 @@ def test_it_survives_a_bus_reset_and_tells_the_host_again(pico, make, monkeypatc
         (lambda: {}, "got none"),
         (lambda: {"sticks": [Stick(26, 27)] * 3}, "sticks must be a list of up to 2"),
         (lambda: {"sticks": Stick(26, 27)}, "sticks must be a list"),
-        (lambda: {"buttons": [5]}, "each a Button"),
+        (lambda: {"buttons": [5]}, "each of class Button"),
         (lambda: {"buttons": [Button(1)] * 33}, "up to 32"),
         (lambda: {"buttons": [Stick(26, 27)]}, "its own button="),
         (lambda: {"dpad": [Button(1)]}, "up, down, left, right"),
         (lambda: {"triggers": [Axis(28)]}, "centred Axis in axes"),
         (lambda: {"sticks": [Stick(26, 27)] * 2, "axes": [Axis(28)] * 5}, "8 values in all, got 9"),
         (lambda: {"buttons": {"A": Button(1)}}, "one of a, b, home, .* got 'A'"),
-        (lambda: {"buttons": {"a": 1}}, "each a Button"),
+        (lambda: {"buttons": {"a": 1}}, "each of class Button"),
         (lambda: {"buttons": [Button(1)], "name": "Pédale"}, "ASCII"),
     ],
 )
@@ -262,8 +262,39 @@ def test_a_dpad_is_a_hat_that_misses_no_flick_and_keeps_its_pushes(pico, make):
     wires.move(0, 0, ms=30)
     poll(pico, pad, 200)
     pico.usb.reports.clear()
-    for x in (1, 0):  # while the program is busy
+    for x in (1, 0, -1, 0):  # while the program is busy
         wires.move(x, 0, ms=30)
-        pico.advance_ms(60)
-    assert changes(poll(pico, pad), "hat") == [2, None]
-    assert len(dpad.pushes()) == 9
+        pico.advance_ms(70)
+    assert changes(poll(pico, pad), "hat") == [2, 6, None]
+    assert len(dpad.pushes()) == 10
+
+
+def test_a_button_that_is_stopped_lets_go(pico, make):
+    button = Button(5)
+    pad = make(buttons=[button])
+    pico.pins[5] = 0
+    poll(pico, pad)
+    button.stop()
+    assert changes(poll(pico, pad), 1) == [0, 1, 0]
+
+
+def test_a_computer_that_was_away_at_the_stop_is_told_when_it_is_back(pico, make):
+    pad, linux = make(buttons=[Button(5)]), Linux(pico)
+    linux.open()
+    pico.pins[5] = 0
+    play(pico, pad, linux, 70)
+    linux.close()
+    play(pico, pad, linux, 50)
+    pad.stop()
+    pico.advance_ms(3370)
+    linux.open()
+    play(pico, pad, linux, 1100)
+    assert (linux.state[1], linux.presses) == (0, 1)
+
+
+def test_a_click_during_a_long_pause_is_kept(pico, make):
+    pad = make(buttons=[Button(5)])
+    poll(pico, pad)
+    for pico.pins[5] in (0, 1):
+        pico.advance_ms(1490)
+    assert changes(poll(pico, pad), 1) == [0, 1, 0]

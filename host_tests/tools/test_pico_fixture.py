@@ -170,6 +170,7 @@ def test_another_project_gets_the_fixture_and_loads_nothing_heavy_without_it():
         ("UART(1, tx=Pin(0))", ValueError, "bad TX pin"),
         ("I2C(0).readfrom(72, 2)", OSError, "set pico.i2c"),
         ("import ssd1306", ImportError, r'pico.supply\("ssd1306"'),
+        ("import socket", ImportError, "no stand-in"),
         ("from typing import Any", ImportError, "a board does not have it"),
         ("import numpy.linalg", ImportError, "a board does not have it"),
     ],
@@ -245,3 +246,23 @@ def test_a_uart_loses_what_it_has_no_room_for(pico):
     pico.uart[1].feed(b"one\n" + bytes(100))
     assert (uart.readline(), len(uart.read()), uart.read()) == (b"one\n", 60, None)
     assert (uart.write("é"), pico.uart[1].sent) == (2, "é".encode())
+
+
+def test_a_programs_own_module_may_have_the_name_of_one_of_cpythons(pico, capsys):
+    Path("lib").mkdir()
+    Path("lib/logging.py").write_text("def mine(): print('mine')")
+    run(pico, "import logging\nlogging.mine()")
+    assert capsys.readouterr().out == "mine\n" and not hasattr(sys.modules["logging"], "mine")
+
+
+def test_a_deep_sleep_ends_outputs_timers_and_the_watchdog(pico):
+    run(
+        pico,
+        """
+        from machine import *
+        WDT(timeout=50), Pin(3, Pin.OUT, value=1), PWM(Pin(2), freq=50, duty_u16=5000)
+        deepsleep(5000)
+    """,
+    )
+    pico.advance_ms(100)
+    assert (pico.running, pico.pins[3], pico.pwm[2]) == (False, 0, 0)

@@ -27,7 +27,7 @@ _BYTE_BITS = const(8)
 
 
 def spare_usage(taken: "list[int]", is_signed: bool) -> int:
-    """Return one that no game takes for a stick or a trigger, or else one that rests alike."""
+    """Prefer Slider and Dial, and then a stick's usage if it is signed, or a trigger's if not."""
     others = (RX, RY, X, Y, Z, RZ) if is_signed else (Z, RZ, RX, RY, X, Y)
     return next(usage for usage in (SLIDER, DIAL) + others if usage not in taken)
 

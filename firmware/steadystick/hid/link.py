@@ -22,19 +22,21 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-_PACKET_BYTES = const(32)
+_PACKET_BYTES = const(32)  # HIDInterface's own 8 would take 3 ms for a report
 _AWAY_MS = const(40)
 _REPEAT_MS = const(30)
 _REPEATS = const(3)  # the first shows that the host is back, and the last is 60 ms after that
 _LAST_WAIT_MS = const(100)
 _CHECK_HZ = const(2)
-_MOST_IDLE_CHECKS = const(4)  # so that a loop may take over a second
+_MOST_IDLE_CHECKS = const(3)  # so that a loop may take up to 1.5 s
+_RESTS = const(2)  # since the first may be dropped
+_PACKET_SIZE_FROM_END = const(3)  # where an endpoint's descriptor has wMaxPacketSize
 _BUS_ERRORS = (KeyError, OSError, RuntimeError, ValueError)  # while the bus is being reset
 _GET_REPORT = b"\xa1\x01"  # a request's type and number
 
 
 class Link(HIDInterface):
-    """Fill in `draft`, and `offer()` it. While it `is_unsent`, it must keep the clicks in it."""
+    """Fill in `draft`, and `offer()` it. While it `is_unsent`, leave its buttons alone."""
 
     def __init__(self, descriptor: bytes, at_rest: bytes, name: str) -> None:
         super().__init__(descriptor, interface_str=name)
@@ -55,20 +57,21 @@ class Link(HIDInterface):
 
     def desc_cfg(self, desc: "Any", *others: "Any") -> None:
         super().desc_cfg(desc, *others)
-        desc.pack_into("<H", desc.o - 3, _PACKET_BYTES)  # its own 8 would take 3 ms for a report
+        desc.pack_into("<H", desc.o - _PACKET_SIZE_FROM_END, _PACKET_BYTES)
 
     def on_interface_control_xfer(self, stage: int, request: "Any") -> "Any":
-        if bytes(request[:2]) == _GET_REPORT:  # which its own refuses, aloud
+        if bytes(request[:2]) == _GET_REPORT:  # which HIDInterface would stall, and print
             return bytes(self._sent)
         return super().on_interface_control_xfer(stage, request)
 
     def start(self) -> None:
-        self.host_is_new, self._idle_checks = True, 0
+        self.host_is_new, self.is_unsent, self._idle_checks = True, False, 0
         hardware.run_timer(self._timer, _CHECK_HZ, self._check_program, False)
 
     def stop(self) -> None:
-        self._timer.deinit()
-        self._send_rest(_LAST_WAIT_MS)
+        self._idle_checks = _MOST_IDLE_CHECKS
+        if self._send_rest(_LAST_WAIT_MS) or not self.is_open():  # or else the timer keeps trying
+            self._timer.deinit()
 
     @micropython.native
     def offer(self) -> None:
@@ -79,7 +82,7 @@ class Link(HIDInterface):
             self.is_unsent = False
             return
         try:
-            is_sent = self.send_report(draft, 0) is not False
+            is_sent = self.send_report(draft, 0) is not False  # early releases return None
         except _BUS_ERRORS:
             self.is_unsent = True
             return
@@ -95,16 +98,19 @@ class Link(HIDInterface):
         return not 0 <= time.ticks_diff(now_ms, self._sent_ms) < duration_ms
 
     @micropython.native
-    def _send_rest(self, timeout_ms: int) -> None:
-        self.host_is_new, self.is_unsent = True, False
+    def _send_rest(self, timeout_ms: int) -> bool:
         try:
-            self.send_report(self._at_rest, timeout_ms)
+            if self.send_report(self._at_rest, timeout_ms) is False:
+                return False
         except _BUS_ERRORS:
-            pass
+            return False
+        self._sent[:], self._sent_ms, self._repeats_left = self._at_rest, time.ticks_ms(), 0
+        return True
 
     @micropython.native  # bytecode would take a pending Ctrl-C away from the program
     def _check_program(self, _timer: object) -> None:
         """Let go of everything if `update()` is no longer called, as after Ctrl-C or an error."""
-        self._idle_checks += 1
-        if self._idle_checks >= _MOST_IDLE_CHECKS:
-            self._send_rest(0)
+        is_idle = self._idle_checks >= _MOST_IDLE_CHECKS
+        is_owed = self._idle_checks < _MOST_IDLE_CHECKS + _RESTS
+        if not is_idle or (is_owed and self._send_rest(0)):
+            self._idle_checks += 1

@@ -20,30 +20,30 @@ _GAP = const(512)
 _WRAP = const(0x3FFFFFFF)
 
 
-def link_values(values: "list[tuple[Any, int]]") -> object:
-    """Link them for `pack_values`. Each is a control, and its axis's first bit in the output."""
-    link: object = None
+def chain_values(values: "list[tuple[Any, int]]") -> object:
+    """Chain them for `pack_values`. Each is a control, and its axis's first bit in the output."""
+    chain: object = None
     for place, (control, first_bit) in enumerate(values):
-        link = (control, control._frame_at, first_bit, 2 * place, link)
-    return link
+        chain = (control, control._frame_at, first_bit, 2 * place, chain)
+    return chain
 
 
-def link_switches(switches: "list[tuple[int, Any]]") -> object:
-    """Link them for `pack_switches`. Each is a bit of the report, and a control with a button."""
-    link: object = None
+def chain_switches(switches: "list[tuple[int, Any]]") -> object:
+    """Chain them for `pack_switches`. Each is a bit of the report, and a control with a button."""
+    chain: object = None
     for bit, control in switches:
         if not control._switch:
             raise ValueError(
                 "a Stick or an Axis in buttons needs its own button=, and one has none"
             )
-        link = (control, control._switch.state_at, bit, link)
-    return link
+        chain = (control, control._switch.state_at, bit, chain)
+    return chain
 
 
 @micropython.viper
-def pack_values(report: ptr8, link: object) -> object:
-    while link:
-        control, frame_at, first_bit, first_byte, link = link
+def pack_values(report: ptr8, chain: object) -> object:
+    while chain:
+        control, frame_at, first_bit, first_byte, chain = chain
         frame = ptr32(uint(frame_at))
         if frame[_NEEDS_CONTROL]:
             control._before_output()
@@ -60,14 +60,14 @@ def pack_values(report: ptr8, link: object) -> object:
 
 
 @micropython.viper
-def pack_switches(report: ptr8, told: ptr32, link: object, is_afresh: bool) -> object:
+def pack_switches(report: ptr8, told: ptr32, chain: object, is_afresh: bool) -> object:
     """Tell of one press or release a report, so that no click is too short to be seen.
 
     `told` has the count of each switch's edges that the host has been told of.
     """
     number = 0
-    while link:
-        control, switch_at, bit_number, link = link
+    while chain:
+        control, switch_at, bit_number, chain = chain
         switch = ptr32(uint(switch_at))
         if not switch[_IS_SAMPLED]:  # an error may have stopped it
             control._before_read()
@@ -79,5 +79,5 @@ def pack_switches(report: ptr8, told: ptr32, link: object, is_afresh: bool) -> o
         bit = int(bit_number)
         mask = 1 << (bit & 7)
         byte = report[bit >> 3] | mask
-        report[bit >> 3] = byte if told[number] & 1 else byte ^ mask
+        report[bit >> 3] = byte if told[number] & switch[_IS_SAMPLED] else byte ^ mask
         number += 1

@@ -9,7 +9,6 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -17,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from .buses import Serial
 from .circuit import Circuit, Wiring
 from .clock import Clock, time_functions
-from .imports import SHARED_MODULES, import_as_a_board
+from .imports import SHARED_MODULES, Importer
 from .inert import inert_modules
 from .machine import new_machine
 from .parts import Pin
@@ -34,6 +33,7 @@ Level = float | Callable[[float], float]  # or a function of the time in seconds
 
 _EPOCH_S = 1_609_459_200  # where a Pico's clock starts
 _FILE_FUNCTIONS = ("listdir", "mkdir", "remove", "rename", "rmdir", "stat")
+_THERMOMETER = {30: 14021}  # the ADC's channel 4, at 27 °C
 _FREE_BYTES = 200_000
 
 
@@ -58,7 +58,7 @@ class Pico:
     def __init__(self, files: Path, folders: list[Path], patch: "pytest.MonkeyPatch") -> None:
         self.files = files
         self.clock = Clock()
-        self.adc: dict[int, Level] = {26: 32768, 27: 32768, 28: 32768, 29: 32768, 30: 14021}
+        self.adc: dict[int, Level] = {**dict.fromkeys(range(26, 30), 32768), **_THERMOMETER}
         self.pulls: dict[int, int | None] = {}
         self.pins = Pins(self.pulls)
         self.circuit = Circuit(lambda: self.seconds, lambda pin: bool(self.level(self.pins[pin])))
@@ -99,6 +99,7 @@ class Pico:
             self._patch.setattr(asyncio, name, value, raising=False)
         for folder in (path.parent / "lib", path.parent):
             self._patch.syspath_prepend(folder)
+        self._importer = Importer([path.parent, path.parent / "lib"], self._supplied)
         self._modules_before = set(sys.modules)
         self._program = Program(path, self.clock)
         self.advance_us(0)
@@ -167,7 +168,7 @@ class Pico:
             if program and not program.ended:
                 program.resume(PowerOff())
         self._program = self._loop = None
-        self.clock.alarms.clear()
+        self.switch_off()
         self.clock.held = 0
         self.machine = new_machine(self)  # to the library, a new board
         self._patch.setitem(sys.modules, "machine", self.machine)
@@ -178,6 +179,14 @@ class Pico:
                     del sys.modules[name]
             if program.error:
                 raise program.error
+
+    def switch_off(self) -> None:
+        """End all that the chip does by itself, as a reset does."""
+        self.clock.forget_callbacks()
+        self.pins.on_edge.clear()
+        self.pwm.update(dict.fromkeys(self.pwm, 0))
+        for pin in self.machine.Pin.outputs:
+            self.pins.pop(pin, None)
 
     def _raise_if_failed(self) -> None:
         __tracebackhide__ = True
@@ -250,7 +259,7 @@ class Pico:
     def _import(self, real: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         __tracebackhide__ = True
         if self._in_program():  # the test's own file may be in the program's folder too
-            real = partial(import_as_a_board, self._supplied, real)
+            return self._importer.load(real, *arguments, **options)
         return real(*arguments, **options)
 
     def _for_program(self, module: object, name: str, instead: Callable[..., Any]) -> None:

@@ -43,6 +43,7 @@ class UART(Part):
         self.init(*settings, **more)
 
     def init(self, *_settings: Any, **more: Any) -> None:
+        # UART0 has GP0..3, and then the two take turns, eight pins at a time.
         _check_pins(more, ("tx", "rx", "cts", "rts"), lambda pin: (pin + 4) // 8 % 2 == self._id)
         self._timeout_ms = more.get("timeout", self._timeout_ms)
         self._far.room = more.get("rxbuf", _USUAL_BUFFER) + _FIFO

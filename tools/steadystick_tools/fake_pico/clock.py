@@ -32,6 +32,10 @@ class Clock:
             raise RuntimeError("schedule queue full")
         self._scheduled.append(partial(function, argument))
 
+    def forget_callbacks(self) -> None:
+        self.alarms.clear()
+        self._scheduled.clear()
+
     def call(self, callback: Callable[[], None]) -> None:
         self.held += 1
         try:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-_ADDRESSES = ("192.0.2.2", "255.255.255.0", "192.0.2.1", "192.0.2.1")  # kept for examples
+_ADDRESSES = ("192.0.2.2", "255.255.255.0", "192.0.2.1", "192.0.2.1")  # reserved for documentation
 _GOT_IP = 3
 
 
@@ -12,10 +12,11 @@ def _answering(answer: object) -> Callable[..., object]:
     return lambda *_arguments, **_options: answer
 
 
-def _inert(name: str, methods: str, **answers: object) -> type:
+def _inert(name: str, methods: str, constants: dict[str, int], **answers: object) -> type:
     """Return a class that has only the methods of the real one, so that a slip still fails."""
     answers = dict.fromkeys(["__init__", *methods.split()]) | answers
-    return type(name, (), {method: _answering(answer) for method, answer in answers.items()})
+    members = {method: _answering(answer) for method, answer in answers.items()}
+    return type(name, (), {**members, **constants})
 
 
 class NeoPixel:
@@ -48,27 +49,25 @@ def _module(name: str, constants: str = "", **members: object) -> ModuleType:
 
 def inert_modules() -> dict[str, ModuleType]:
     drawing = "blit ellipse fill fill_rect hline line poly rect scroll text vline"
-    frame_buffer = _inert("FrameBuffer", drawing, pixel=0)
+    frame_buffer = _inert("FrameBuffer", drawing, {}, pixel=0)
     wlan = _inert(
         "WLAN",
-        "config connect deinit disconnect ipconfig",
+        "connect deinit disconnect",
+        {"IF_STA": 0, "IF_AP": 1},
+        config=bytes(6),  # its MAC address is what programs ask for
+        ipconfig=_ADDRESSES[:2],
         active=True,
         isconnected=True,
         status=_GOT_IP,
         ifconfig=_ADDRESSES,
         scan=[],
     )
-    pio = _inert("PIO", "add_program irq remove_program state_machine")
-    for number, name in enumerate(("IN_LOW", "IN_HIGH", "OUT_LOW", "OUT_HIGH")):
-        setattr(pio, name, number)
-    for kind, name, number in (
-        *((pio, "SHIFT_LEFT", 0), (pio, "SHIFT_RIGHT", 1)),
-        *((pio, "JOIN_NONE", 0), (pio, "JOIN_TX", 1), (pio, "JOIN_RX", 2)),
-        *((wlan, "IF_STA", 0), (wlan, "IF_AP", 1)),
-    ):
-        setattr(kind, name, number)
+    settings = {"IN_LOW": 0, "IN_HIGH": 1, "OUT_LOW": 2, "OUT_HIGH": 3, "SHIFT_LEFT": 0}
+    settings |= {"SHIFT_RIGHT": 1, "JOIN_NONE": 0, "JOIN_TX": 1, "JOIN_RX": 2}
+    settings |= {f"IRQ_SM{number}": 0x100 << number for number in range(4)}
+    pio = _inert("PIO", "add_program irq remove_program state_machine", settings)
     state_machine = _inert(
-        "StateMachine", "active exec init irq put restart", get=0, rx_fifo=0, tx_fifo=0
+        "StateMachine", "active exec init irq put restart", {}, get=0, rx_fifo=0, tx_fifo=0
     )
     modules = (
         _module(

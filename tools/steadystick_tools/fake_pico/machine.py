@@ -26,7 +26,8 @@ def new_machine(pico: "Pico") -> ModuleType:
         ticks_us = [alarm.due_us - pico.clock.now_us for alarm in pico.clock.alarms]
         pico.wait_us(min([1000 * whole(duration_ms), *ticks_us]))
 
-    def reset(*_duration_ms: int) -> None:
+    def reset() -> None:
+        pico.switch_off()
         raise PowerOff
 
     shared = {"pico": pico, "latches": {}, "outputs": set(), "slice_hz": {}}
@@ -39,7 +40,7 @@ def new_machine(pico: "Pico") -> ModuleType:
         enable_irq=partial(setattr, pico.clock, "held"),
         idle=partial(pico.wait_us, 100),
         lightsleep=lightsleep,
-        deepsleep=reset,
+        deepsleep=lambda duration_ms=0: reset(),
         reset=reset,
         soft_reset=reset,
         reset_cause=lambda: _PWRON_RESET,

@@ -14,6 +14,7 @@ _NAMED_PINS = {"LED": 25} | {f"GP{n}": n for n in (*range(23), 25, 26, 27, 28)}
 _NAMED_PINS |= {f"GPIO{n}": n for n in range(30)}
 _CONVERSION_US = 4  # with its call
 _FIRST_PAD = 0x4001C004
+_FIRST_PWM_HZ = 125_000_000 // 65536
 _SLOWEST_PWM_HZ = 8
 _PWM_CHANNELS = 16  # two to a slice; the pins above these share them
 _LONGEST_WATCHDOG_MS = 8388
@@ -53,7 +54,9 @@ class Pin(Part):
     def __hash__(self) -> int:
         return self.number
 
-    def init(self, mode: Any = None, pull: Any = None, *, value: Any = None, alt: int = 5) -> None:
+    def init(
+        self, mode: Any = None, pull: Any = None, *, value: Any = None, alt: Any = None
+    ) -> None:
         self.pico.pulls[self.number] = None if pull is None else whole(pull)
         if mode is not None and whole(mode) in (self.OUT, self.OPEN_DRAIN):
             self.outputs.add(self.number)
@@ -85,7 +88,9 @@ class Pin(Part):
     def toggle(self) -> None:
         self.value(not self.latches.get(self.number))
 
-    def irq(self, handler: Any = None, trigger: int = 12, hard: bool = False) -> None:
+    def irq(
+        self, handler: Any = None, trigger: int = IRQ_FALLING | IRQ_RISING, hard: bool = False
+    ) -> None:
         def on_edge(level: int) -> None:
             if handler and trigger & (self.IRQ_RISING if level else self.IRQ_FALLING):
                 with contextlib.suppress(RuntimeError):  # a full queue loses the edge
@@ -151,7 +156,7 @@ class PWM(Part):
 
     def freq(self, *hz: Any) -> int | None:
         if not hz:
-            return self.slice_hz.get(self._slice, 1907)
+            return self.slice_hz.get(self._slice, _FIRST_PWM_HZ)
         if whole(*hz) < _SLOWEST_PWM_HZ:
             raise ValueError("freq too small")
         self.slice_hz[self._slice] = whole(*hz)
@@ -198,10 +203,9 @@ class Timer(Part):
         period_us = whole(period) * 1_000_000 // whole(tick_hz) if freq is None else 1e6 / freq
         self.deinit()
         clock, period_us = self.pico.clock, max(int(period_us), 1)
-        tick: Any = partial(callback or id, self)
-        self._alarm = Alarm(
-            clock.now_us + period_us, period_us * whole(mode), tick, more.get("hard", False)
-        )
+        tick = partial(callback, self) if callback else lambda: None
+        again_us = period_us if whole(mode) == self.PERIODIC else 0
+        self._alarm = Alarm(clock.now_us + period_us, again_us, tick, more.get("hard", False))
         clock.alarms.append(self._alarm)
 
     def deinit(self) -> None:

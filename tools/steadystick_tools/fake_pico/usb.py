@@ -16,14 +16,24 @@ class Usb:
     """The computer at the other end. While it is `polling`, it takes a report in each interval."""
 
     def __init__(self, clock: Clock, wait_us: Callable[[float], None]) -> None:
-        self.connected = self.keeps_repl = True
+        self._is_connected = self.keeps_repl = True
         self.descriptor, self.name = b"", "Board in FS mode"
         self.reports: list[bytes] = []
         self.midi: list[tuple[int, int, int]] = []
-        self.interfaces: tuple[object, ...] = ()
+        self.interfaces: tuple[Any, ...] = ()
         self.clock, self.wait_us = clock, wait_us
         self._is_polling = True
         self._untaken: list[bytes] = []
+
+    @property
+    def connected(self) -> bool:
+        return self._is_connected
+
+    @connected.setter
+    def connected(self, is_connected: bool) -> None:
+        was_connected, self._is_connected = self._is_connected, is_connected
+        for interface in self.interfaces if is_connected and not was_connected else ():
+            interface.on_open()
 
     @property
     def polling(self) -> bool:
@@ -51,6 +61,9 @@ def _host() -> Usb:
 
 
 class _Interface:
+    def on_open(self) -> None:
+        """A subclass hears of each new connection here."""
+
     def is_open(self) -> bool:
         return _host().connected and self in _host().interfaces
 
@@ -110,8 +123,9 @@ class MIDIInterface(_Interface):
         self.send_event(0xB, 0xB0 | channel, controller, value)
 
     def send_event(self, cin: int, midi0: int, midi1: int = 0, midi2: int = 0) -> bool:
-        _host().midi.append((midi0, midi1, midi2))
-        return True
+        if self.is_open():
+            _host().midi.append((midi0, midi1, midi2))
+        return self.is_open()
 
 
 def _init(
