@@ -296,3 +296,18 @@ def test_channels_that_take_turns_are_warned_of(levels):
 def test_a_refusal_gives_every_option_needed_or_the_cause(contents, given, message):
     with pytest.raises(UserError, match=message):
         read(contents, **given)
+
+
+@pytest.mark.parametrize("given", [{"range": (0, 1023)}, {"bits": 10}])
+def test_a_stray_value_is_clipped_and_counted_aloud(given):
+    Path("log.txt").write_text("500\n" * 70 + "9790\n" + "500\n" * 70)
+    recording = read_recording(Path("log.txt"), Format(rate_hz=100, **given))
+    assert recording.axes["x"][70] == 65535
+    assert "each clipped: 1 (line 71: x is 9790)" in recording.describe()
+
+
+@pytest.mark.parametrize("header", ["", "S.No,level\n", "sample,level\n", "Sr. No.,level\n"])
+def test_a_count_of_rows_is_not_taken_for_a_time(header):
+    Path("log.csv").write_text(header + "".join(f"{n},{30000 + n % 7}\n" for n in range(1, 99)))
+    with pytest.raises(UserError, match="--rate"):
+        read_recording(Path("log.csv"))

@@ -96,8 +96,14 @@ def timing(
 
     steps = _evened(unwrapped_steps(_checked_times(table, place), table, is_stamp), remarks)
     step = usual_step(steps)
-    named = names.time_unit(layout.titles[place]) if 0 <= place < len(layout.titles) else None
-    unit = "s" if is_stamp else given.time_unit or named
+    title = layout.titles[place] if 0 <= place < len(layout.titles) else ""
+    unit = "s" if is_stamp else given.time_unit or names.time_unit(title)
+    if not (unit or given.rate_hz) and names.role(title) != "time" and np.median(steps) == 1:
+        remarks.needs.append(
+            f"line {lines[1]}: column {place + 1} goes up by 1, so it may only count the rows: "
+            "add --rate HZ, or --time-unit if it is a time"
+        )
+        return None, 0
     if not unit and (unit := guess_unit(step, given.rate_hz)):
         remarks.notes.append(f"The time has no unit, and was read as {unit} (see --time-unit)")
     rate_hz = nominal_rate(step * SECONDS_IN[unit]) if unit else 0

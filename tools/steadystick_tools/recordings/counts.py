@@ -12,6 +12,7 @@ from .table import Table
 
 _RANGE = "--range LOW HIGH, the values at the ADC's two ends, as in --range {}"
 _CHUNK = 1 << 20  # converting this many at a time keeps the temporaries small
+_MOST_STRAYS = 0.02  # of the values: with more outside the scale, it is the scale that is wrong
 _LEEWAY = 0.05  # of the range: a logger's volts are seldom exact
 
 
@@ -38,14 +39,33 @@ def _fault(
     return None
 
 
+def _too_many_outside(
+    table: Table,
+    axes: dict[str, int],
+    is_outside: Callable[[Floats], NDArray[np.bool_]],
+    remarks: Remarks,
+) -> str | None:
+    """Return the first value that is outside the scale, unless they are few enough to clip."""
+    first = _fault(table, axes, is_outside)
+    columns = [table.columns[place] for place in axes.values()] if first else []
+    count = sum(int(is_outside(column).sum()) for column in columns)
+    is_finite = all(np.isfinite(column).all() for column in columns)
+    if first and is_finite and count <= _MOST_STRAYS * sum(map(len, columns)):
+        remarks.notes.append(f"Values outside the scale, each clipped: {count} ({first})")
+        return None
+    return first
+
+
 def _from_range(
-    table: Table, axes: dict[str, int], low: float, high: float
+    table: Table, axes: dict[str, int], low: float, high: float, remarks: Remarks
 ) -> Callable[[Floats], Floats]:
     span = high - low
     if not 1e-9 < abs(span) < 1e12:
         raise UserError(f"--range needs two different, finite ends, got {low:g} and {high:g}")
     middle, reach = low + span / 2, abs(span) * (0.5 + _LEEWAY)
-    if fault := _fault(table, axes, lambda values: np.abs(values - middle) > reach):
+    if fault := _too_many_outside(
+        table, axes, lambda values: np.abs(values - middle) > reach, remarks
+    ):
         raise UserError(f"{fault}, outside --range {low:g} {high:g}: check that, and --columns")
     return lambda values: np.rint(np.clip((values - low) / span, 0, 1) * 65535)
 
@@ -62,7 +82,12 @@ def _from_bits(
     top = 2 ** (bits or 16) - 1
     lowest = min(table.columns[place].min() for place in axes.values())
     largest = max(-lowest, *(table.columns[place].max() for place in axes.values()))
-    if fault := _fault(table, axes, lambda values: np.abs(values) > top):
+    if largest > top:  # a stray says nothing of the scale
+        columns = (np.abs(table.columns[place]) for place in axes.values())
+        largest = max(column[column <= top].max(initial=0) for column in columns)
+    # An axis that never moved hides its sign, which the file's other columns may show.
+    is_signed = not largest or any(column.min() < 0 for column in table.columns.values())
+    if fault := _too_many_outside(table, axes, lambda values: np.abs(values) > top, remarks):
         remarks.needs.append(
             f"{fault}, beyond {bits or 16} bits: check --bits and --columns, or give --range"
         )
@@ -72,9 +97,10 @@ def _from_bits(
             f"{fault}, not an ADC count: unless that has a thousands separator, add "
             + _RANGE.format(example)
         )
-    elif bits is None and largest <= 4095 and lowest < 0:
+    elif bits is None and largest <= 4095 and is_signed:
         remarks.needs.append(
-            f"line {table.lines[0]} on: the readings are signed: add " + _RANGE.format("-100 100")
+            f"line {table.lines[0]} on: the readings may be signed: add "
+            + _RANGE.format("-100 100")
         )
     elif bits is None and largest <= 4095:
         likely = 10 if largest <= 1023 else 12
@@ -83,9 +109,11 @@ def _from_bits(
             f"ADC: add --bits {likely} (--bits 16 for read_u16() counts, or --range LOW HIGH)"
         )
     if top == 65535:
-        return np.rint
+        return lambda values: np.rint(np.clip(values, -top, top))
     # As read_u16() does it: shift up, and repeat the top bits.
-    return lambda values: np.floor(values * (65536 * (top + 2) / (top + 1) ** 2))
+    return lambda values: np.floor(
+        np.clip(values, -top, top) * (65536 * (top + 2) / (top + 1) ** 2)
+    )
 
 
 def to_counts(
@@ -95,7 +123,7 @@ def to_counts(
     if given.range and given.bits:
         raise UserError("--bits and --range each set the scale: give one of them")
     if given.range:
-        convert = _from_range(table, axes, *given.range)
+        convert = _from_range(table, axes, given.range[0], given.range[1], remarks)
     else:
         convert = _from_bits(table, axes, given.bits, remarks)
     if remarks.needs:

@@ -9,7 +9,7 @@ _UNITS = {
     "us": "us|usecs?|micros|microseconds?",
 }
 _TIME = "t|time|timestamp|datetime|ticks?|elapsed"
-_INDEX = "|n|i|no|idx|index|row|line"
+_INDEX = "|n|i|no|(?:s|sr|sl|serial|sample|row|line)(?:no|num|number)|idx|index|row|line"
 _NOT_COUNTS = "m?v|(?:milli)?volts?|voltage|percent|pct|scaled|normali[sz]ed"
 
 
@@ -26,6 +26,8 @@ def _has(name: str, pattern: str) -> bool:
 
 
 def time_unit(name: str) -> str | None:
+    if words(name)[:1] == ["s"] and len(words(name)) > 1:  # an initial, as in "S.No"
+        return None
     return next((unit for unit, ways in _UNITS.items() if _has(name, f"(?:time)?(?:{ways})")), None)
 
 
