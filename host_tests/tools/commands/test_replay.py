@@ -108,3 +108,25 @@ def test_out_has_no_row_for_a_missing_sample(command):
     )
     command("replay", "gap.csv", "--filter", "average:2", "--out", "out.csv")
     assert Path("out.csv").read_text().splitlines()[4:6] == ["3000,10000,10000", "7000,14000,13500"]
+
+
+@pytest.mark.parametrize(("option", "name"), [("--out", "other.csv"), ("--plot", "other.png")])
+def test_another_file_is_kept(command, option, name):
+    path = write(session(33000, 4000, 62000)[:500])
+    Path(name).write_bytes(Path(path).read_bytes())
+    assert "choose another name" in command("replay", path, option, name, fails=True)
+    assert Path(name).read_bytes() == Path(path).read_bytes()
+
+
+@pytest.mark.parametrize("plot", ["out.png", "out.svg", "out.pdf"])
+def test_an_earlier_result_is_replaced(command, plot):
+    path = write(session(33000, 4000, 62000)[:500])
+    for spec in ("weighted:1,2", "median", "spring:5"):
+        command("replay", path, "--filter", spec, "--out", "out.csv", "--plot", plot)
+    assert Path("out.csv").read_text().startswith("time_us,x,x spring:5")
+
+
+@pytest.mark.parametrize("leaves_at", [1340, 1385, 1398])
+def test_leaving_a_rail_is_no_rest(command, leaves_at):
+    x = np.r_[np.full(leaves_at, -500), np.linspace(-500, 30000, 300), np.full(1500, 30000)]
+    assert float(table(command("replay", write(noisy(x, 60, 1))))["adaptive"][2]) < 10

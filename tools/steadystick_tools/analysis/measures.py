@@ -8,6 +8,8 @@ from steadystick.calibration.rest import WATCH_MS, Rest
 
 from .signals import Floats, Ints
 
+LONGEST_BURST_MS = 12
+_COARSE_STEP = 64  # of a 10-bit ADC
 _SHORTEST_BLOCK = 20
 _MOST_BLOCKS = 20_000  # over an hour
 _LONGEST_LAG_S = 4
@@ -23,13 +25,30 @@ class Stillness:
     noise: float
 
     def settled_blocks(self) -> list[slice]:
-        """Leave out the block after a move, in which a filter is still arriving."""
+        """Leave out each block beside a move, which may have begun, or a filter not yet ended."""
         pairs = zip(self.blocks, self.blocks[1:], self.rests, self.rests[1:], strict=False)
-        return [
-            block
+        joins = [
+            before.stop == block.start and abs(earlier.center - rest.center) <= rest.noise + 16
             for before, block, earlier, rest in pairs
-            if before.stop == block.start and abs(earlier.center - rest.center) <= rest.noise + 16
-        ] or self.blocks
+        ]
+        inner = zip(self.blocks[1:], self.rests[1:], joins, joins[1:], strict=False)
+        settled = [(block, rest) for block, rest, before, after in inner if before and after]
+        unclipped = [block for block, rest in settled if not rest.at_rail]
+        followers = [block for block, join in zip(self.blocks[1:], joins, strict=True) if join]
+        return unclipped or [block for block, _ in settled] or followers or self.blocks
+
+
+def past_bursts(rate_hz: int) -> int:
+    """Return the size of a median that removes any burst that a control would hold back."""
+    return 2 * max(LONGEST_BURST_MS * rate_hz // 1000, 1) + 1
+
+
+def _is_still(readings: Ints, rest: Rest, rate_hz: int) -> bool:
+    """The board's test forgives a short move, as it would a burst. A recording need not."""
+    if not rest.still:
+        return False
+    calm = running_median(readings, min(past_bursts(rate_hz), len(readings) - 1 | 1))
+    return bool(np.abs(calm - rest.center).max() <= 4 * rest.noise + _COARSE_STEP)
 
 
 def find_stillness(readings: Ints, rate_hz: int) -> Stillness:
@@ -37,7 +56,7 @@ def find_stillness(readings: Ints, rate_hz: int) -> Stillness:
     starts = range(0, len(readings) - size + 1, size)[:_MOST_BLOCKS]
     blocks = [slice(start, start + size) for start in starts]
     measured = [(block, Rest(readings[block].tolist())) for block in blocks]
-    still = [(block, rest) for block, rest in measured if rest.still]
+    still = [each for each in measured if _is_still(readings[each[0]], each[1], rate_hz)]
     unclipped = [rest.noise for _, rest in still if not rest.at_rail]
     if unclipped:
         noise = float(np.median(unclipped))

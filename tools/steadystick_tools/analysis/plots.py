@@ -17,8 +17,14 @@ AXIS_COLORS = {"x": "#0b62a4", "y": "#d1600a"}
 _MOST_POINTS = 4000
 
 
-def check_plot(path: Path, *others: Path | None) -> None:
+def _signature(command: str) -> str:
+    return f"Drawn by steadystick {command}"
+
+
+def check_plot(path: Path, command: str, *others: Path | None) -> None:
     check_output(path, *others)
+    if path.exists() and _signature(command).encode() not in path.read_bytes():
+        raise UserError(f"{path} is not a plot by {command}: choose another name, or delete it")
     # Drawing a .pgf takes a TeX installation.
     if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes().keys() - {"pgf"}:
         raise UserError(f"cannot draw {path}: end its name with .png, .svg or .pdf")
@@ -57,6 +63,7 @@ def side_by_side(
     rest: slice | None,
     rate_hz: int,
     path: Path,
+    command: str,
 ) -> None:
     """Draw a column for each of `outputs`. The close looks are of the first axis."""
     first = next(iter(raw))
@@ -79,4 +86,7 @@ def side_by_side(
     panels[0, -1].legend(loc="lower left")
     figure.supxlabel("seconds", fontsize="medium")
     figure.suptitle(title.encode(errors="replace").decode(), parse_math=False)
-    figure.savefig(path, dpi=90)
+    can_be_signed = path.suffix.lower() in (".png", ".svg", ".pdf", ".eps", ".ps")
+    figure.savefig(
+        path, dpi=90, metadata={"Creator": _signature(command)} if can_be_signed else None
+    )

@@ -44,7 +44,7 @@ def _drive(motions: tuple[Motion, Motion], **options: Any) -> dict[str, Floats]:
 
 
 def demo(plot: Path) -> None:
-    check_plot(plot)
+    check_plot(plot, "demo")
     motions = tour()
     x = motions[0]
     raw = {axis: noisy(motions[seed].truth, NOISE, seed) for seed, axis in enumerate("xy")}
@@ -60,7 +60,7 @@ def demo(plot: Path) -> None:
     ]
     title = f"A simulated stick at 1 kHz, with {NOISE} counts of noise"
     print(title, markdown_table(("", "jitter, counts", "lag, ms"), rows), sep="\n")
-    side_by_side(title, raw, outputs, x.holds[1], 1000, plot)
+    side_by_side(title, raw, outputs, x.holds[1], 1000, plot, "demo")
     print(f"Wrote {plot}")
 
 

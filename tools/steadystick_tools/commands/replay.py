@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,14 @@ from ..analysis import measures
 from ..analysis.filter_specs import HELP, make_filter
 from ..analysis.plots import check_plot, side_by_side
 from ..analysis.signals import Ints, smoothed
-from ..console import check_output, markdown_table, progress
+from ..console import UserError, check_output, markdown_table, progress
 from ..recordings import Format, Recording, read_recording
 
 DEFAULT_FILTERS = ("adaptive", "average:16", "spring:20")
 _CHUNK = 20000
+_RESULT_HEADER = re.compile(
+    rb'time_us(,[xy])+(,"[xy] [^"]+"|,[xy] +(adaptive|spring|average|weighted|median)[^,]*)+', re.I
+)
 
 
 def _figure(value: float | None) -> str:
@@ -24,6 +28,11 @@ def _figure(value: float | None) -> str:
 
 def _shifted_back(output: Ints, samples: int) -> Ints:
     return np.pad(output[samples:], (0, samples), mode="edge")
+
+
+def _is_earlier_result(path: Path) -> bool:
+    with open(path, "rb") as file:
+        return bool(_RESULT_HEADER.fullmatch(file.readline(10_000).rstrip()))
 
 
 def _write(path: Path, recording: Recording, outputs: dict[str, dict[str, Ints]]) -> None:
@@ -52,9 +61,11 @@ def replay(
     specs = list(dict.fromkeys(specs or DEFAULT_FILTERS))
     for spec in specs:
         make_filter(spec, 0, 1000)  # a typing slip should not wait for a long file
-    check_plot(plot, path)
+    check_plot(plot, "replay", path)
     if out:
         check_output(out, path, plot)
+        if out.exists() and not _is_earlier_result(out):
+            raise UserError(f"{out} is not a result of replay: choose another name, or delete it")
     recording = read_recording(path, given)
     print(recording.describe())
     rate_hz, raw = recording.rate_hz, recording.even_axes()
@@ -92,7 +103,9 @@ def replay(
         print(f"Wrote {out}")
     rests = next(iter(stillness.values())).settled_blocks()
     title = path.name + (", shifted back by each filter's lag" if shift else "")
-    side_by_side(title, raw, outputs, rests[len(rests) // 2] if rests else None, rate_hz, plot)
+    side_by_side(
+        title, raw, outputs, rests[len(rests) // 2] if rests else None, rate_hz, plot, "replay"
+    )
     print(f"Wrote {plot}")
 
 
