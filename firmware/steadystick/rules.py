@@ -1,5 +1,6 @@
-"""Facts about real sticks and ADCs that several modules need. All are in `read_u16` counts."""
+"""Facts about real sticks and ADCs that several modules need. Levels are `read_u16` counts."""
 
+HOLD_MS = 200  # a level that has kept still for this long is frozen
 RAIL = 1000  # real boards read up to 19 codes at ground, and from 4079 at full scale
 NOISIEST = 1000  # five times the RMS noise of the worst real board that we know of
 COARSEST = 264  # the step of an 8-bit source

@@ -80,11 +80,6 @@ def sources(args: argparse.Namespace) -> tuple[Source, ...]:
     return tuple((*each, args.select) if each in muxed else each for each in args.pins)
 
 
-def key_of(pins: tuple[Source, ...]) -> str:
-    """Return the key of their saved calibration."""
-    return ",".join(str(pin) if isinstance(pin, int) else "{}:{}".format(*pin) for pin in pins)
-
-
 def add_name(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--name", help="the control's `name`, if its calibration is saved under one"

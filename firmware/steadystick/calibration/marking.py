@@ -67,6 +67,6 @@ def learn_marks(channel: "Channel", count: int, say: "Callable[[str], None]") ->
     readings.sort()
     if readings[-1] - readings[0] < _LEAST_TRAVEL:
         raise ValueError(f"{name} moved only {readings[0]}..{readings[-1]}: take it to both ends")
-    low, high = readings[0] + rest.pull_in(noise or 0), readings[-1] - rest.pull_in(noise or 0)
+    low, high = rest.travel_ends(readings[0], readings[-1], noise or 0)
     travel = (low, (low + high) // 2, high)
     return Calibration(travel, noise=noise, rests_high=rests_high, marks=tuple(readings[1:-1]))

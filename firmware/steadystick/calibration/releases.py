@@ -6,6 +6,7 @@ _FEWEST = const(2)  # releases, before they are believed
 _LONGEST_SWING_MS = const(32)
 _RING_MS = const(60)
 _LONGEST_FALL_MS = const(25)  # from most of the way out to the centre
+_LONGEST_BURST_MS = const(12)  # what is out for no longer than this was never pushed
 
 
 class Releases:
@@ -17,6 +18,7 @@ class Releases:
         self._far_square = (max(20 * noise, 1000) >> 3) ** 2
         self._start_x = self._start_y = self._start_square = self._start_ms = 0
         self._crossed_ms = -1
+        self._near_ms = 0  # when it was last near the centre
         self._deepest = self._furthest_square = 0
         self._pending: tuple[int, int] | None = None
 
@@ -24,6 +26,8 @@ class Releases:
         x >>= 3
         y >>= 3
         along = x * self._start_x + y * self._start_y
+        if x * x + y * y < self._far_square >> 2:
+            self._near_ms = now_ms
         if self._crossed_ms >= 0:
             self._ring(now_ms, along, x * x + y * y)
         elif along < 0 and now_ms - self._start_ms <= _LONGEST_FALL_MS:
@@ -33,7 +37,8 @@ class Releases:
             is_stale = now_ms - self._start_ms > _LONGEST_FALL_MS
             if square >= self._start_square - (self._start_square >> 5) or is_stale:
                 # The later swings of a ring, and small flicks, say too little.
-                if square >= max(self._far_square, self._furthest_square >> 2):
+                was_pushed = now_ms - self._near_ms > _LONGEST_BURST_MS + 1
+                if was_pushed and square >= max(self._far_square, self._furthest_square >> 2):
                     self._start_x, self._start_y, self._start_square = x, y, square
                     self._start_ms = now_ms
                 elif is_stale:

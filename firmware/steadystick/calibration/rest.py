@@ -24,6 +24,10 @@ def pull_in(noise: float) -> int:
     return round(2 * noise)
 
 
+def travel_ends(low: int, high: int, noise: float) -> "tuple[int, int]":
+    return low + pull_in(noise), high - pull_in(noise)
+
+
 class Rest:
     """One channel's `center` and RMS `noise`, and whether it kept `still`.
 

@@ -104,7 +104,7 @@ def guide(
     check_wires: bool = True,
 ) -> "Calibration":
     seconds = integer("seconds", seconds, 1, 60)
-    key = storage.key_for(channels, name)
+    key = storage.key_for([each.key for each in channels], name)
     if marks:
         _check_marks(marks, len(channels), centered)
     else:

@@ -21,7 +21,7 @@ def _saved(
     channels: "list[Channel]", key: "str | None", warn: "Callable[[str], None]"
 ) -> "Calibration | None":
     try:
-        saved = storage.load(key, storage.key_for(channels)) if key else None
+        saved = storage.load(key, storage.key_for([each.key for each in channels])) if key else None
         if not saved or len(saved.travels()) >= len(channels):
             return saved
         warn(f"the calibration saved as {repr(key)} has one axis, so the stick runs without it")
@@ -61,7 +61,7 @@ def settle(
     A control that `tracks_center` can put a wrong one right, so even an unlikely one is believed.
     If a wire `is_broken`, nothing that it reads is.
     """
-    key = storage.key_for(channels, name)
+    key = storage.key_for([each.key for each in channels], name)
     known = given or _saved(channels, key, warn)
     if known and known.noise is not None:
         return known, [channel.read() for channel in channels]

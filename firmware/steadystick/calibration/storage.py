@@ -12,8 +12,6 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..inputs.channel import Channel
-
 PATH = "/steadystick.json" if sys.platform == "rp2" else "steadystick.json"
 VERSION = 1
 _DISK_FULL = 28
@@ -28,13 +26,12 @@ class NewerVersionError(UnreadableError):
     pass
 
 
-def key_for(channels: "list[Channel]", name: "str | None" = None) -> "str | None":
-    """Return the entry's key: `name`, or else the pins, or None if a source is not a pin."""
+def key_for(keys: "list[Any]", name: "str | None" = None) -> "str | None":
+    """Return the entry's key: `name`, or else its sources' `keys`, or None if one has none."""
     if name is not None:
         if not (isinstance(name, str) and name):
             raise ValueError(f"name must be some text, got {repr(name)}")
         return name
-    keys = [channel.key for channel in channels]
     return None if None in keys else ",".join(keys)
 
 

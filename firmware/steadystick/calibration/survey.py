@@ -46,7 +46,8 @@ def _travel(
             f"{name} went only one way ({low}..{high}, resting at {center}): leave it alone "
             "at first, then move it to both ends; if you did, check its 3V3 and ground wires"
         )
-    return low + rest.pull_in(found.noise), center, high - rest.pull_in(found.noise)
+    low, high = rest.travel_ends(low, high, found.noise)
+    return low, center, high
 
 
 class Survey:

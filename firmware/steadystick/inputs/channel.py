@@ -23,7 +23,7 @@ class Channel:
         has_reader = hasattr(source, "read_u16")
         pin = pins.pin_of_adc(source) if has_reader else pins.adc_pin_number(source)
         if pin:
-            self.key, self.adc_pin = str(pin), pin
+            self.key, self.adc_pin = pins.key_of(pin), pin
             adc = pins.open_adc(pin)
             source = source if has_reader else adc
         self.source = source

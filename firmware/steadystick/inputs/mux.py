@@ -58,7 +58,7 @@ class Mux:
 class MuxInput:
     def __init__(self, mux: Mux, channel: int) -> None:
         self._mux, self._channel = mux, channel
-        key = f"{mux.pin}:{channel}"
+        key = pins.key_of(mux.pin, channel)
         self.mux_wiring: tuple[Any, ...] = (key, None, None)
         if max(mux.select) < 30:  # the pins that one write to a register reaches
             mask = sum(1 << pin for pin in mux.select)

@@ -59,3 +59,8 @@ def pin_of_adc(source: object) -> "int | None":
     except ValueError:
         return 26 + channel if channel < 3 else None
     return 40 + channel if channel < 8 else None  # an RP2350B
+
+
+def key_of(pin: int, channel: "int | None" = None) -> str:
+    """Return the name of a pin, or of a Mux's channel on it, in the saved calibrations."""
+    return str(pin) if channel is None else f"{pin}:{channel}"

@@ -7,6 +7,7 @@ modules repeat the numbers of the words that they use, and a test holds them to 
 
 from .._viper import address, const, micropython, object, ptr32, records, uint
 from ..filters import tracker
+from ..rules import HOLD_MS
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -215,7 +216,7 @@ class HoldAndScale(Stage):
     def __init__(self, travels: "list[Travel]", rate_hz: int) -> None:
         super().__init__(_hold_and_scale, len(travels), _HOLD_WORDS)
         for state, (low, center, high) in zip(self.records, travels):
-            state[_SETTLING_TIME] = max(rate_hz // 5, 25)
+            state[_SETTLING_TIME] = max(HOLD_MS * rate_hz // 1000, 25)
             while state[_SETTLING_TIME] >> state[_PEEK_SHIFT] > 7:
                 state[_PEEK_SHIFT] += 1
             state[_CENTER], state[_BELOW], state[_ABOVE] = center, center - low, high - center

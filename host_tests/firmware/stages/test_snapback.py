@@ -5,6 +5,7 @@ import pytest
 
 from checked import library as lib
 from rig import FULL, Source, drive, glide, plain, shared_trace
+from steadystick.calibration.releases import Releases
 from steadystick_tools.quality import snapback
 from steadystick_tools.quality.releases import make_cases
 from steadystick_tools.quality.report import recorded_motion
@@ -102,3 +103,12 @@ def test_the_guided_routine_learns_from_releases_and_not_from_flicks(pico, lets_
         swing_ms, bounce = found.snapback
         assert 10 < swing_ms < 16 and 50 < bounce < 80
         assert lib.Axis(26).calibration.snapback == found.snapback
+
+
+@pytest.mark.parametrize("length_ms", [1, 3, 12])
+def test_spikes_and_bursts_are_not_learned_as_releases(length_ms):
+    releases = Releases(60)
+    wild = [-6000] * length_ms + [0, 0, 2500] + [0] * 100
+    for now_ms, x in enumerate(wild * 5):
+        releases.add(now_ms, x, 0)
+    assert not releases.swings

@@ -1,12 +1,13 @@
 """`steadystick tune`."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sessions import TIMES, session, table, write
 
-from rig import FULL, settled
+from rig import FULL, ROOT, settled
 from steadystick_tools.analysis.signals import MotionBuilder, noisy
 
 
@@ -51,7 +52,7 @@ def test_tune_reports_each_fault(command, pico, hertz):
     x[[300, 900, 901, 3000]] = 20000
     output = command("tune", write(x), "--pins", 28)
     found = table(output)
-    assert found["spikes"] == ["3, up to 2 long"]
+    assert (found["spikes"], found["bursts"]) == (["2"], ["1, up to 2 ms long"])
     assert found["hum"][0].startswith(f"{hertz} Hz")
     assert int(found["hum"][0].split()[2]) == pytest.approx(100, rel=0.15)
     assert float(found["clipping"][0].split("%")[0]) == pytest.approx(
@@ -59,13 +60,13 @@ def test_tune_reports_each_fault(command, pico, hertz):
     )
     assert "5 V" in output
     assert "Axis(28" in output
-    assert "Median(5)" in output
+    assert "smoothing" not in output
     assert paste(output).calibration.x[1] == pytest.approx(49000, abs=50)
 
 
 def test_tune_offers_no_calibration_from_a_stick_that_never_moved(command, pico):
     output = command("tune", write(*(noisy(np.full(900, 33000.0), 40, seed) for seed in (1, 2))))
-    assert output.splitlines()[-1] == "stick = Stick(26, 27, deadzone=3)"
+    assert output.splitlines()[-1] == "stick = Stick(26, 27)"
 
 
 @pytest.mark.parametrize(("came_from", "is_zero"), [(65000, True), (32768, False)])
@@ -139,7 +140,7 @@ def test_snapback_is_neither_hum_nor_spikes(command, pico, hertz):
         ]
     )
     output = command("tune", write(noisy(33000 + 29000 * x, 60, 1)))
-    assert table(output)["hum"] == table(output)["spikes"] == ["none"]
+    assert table(output)["hum"] == table(output)["spikes"] == table(output)["bursts"] == ["none"]
     assert "Saw 6 releases" in output and "snapback=True" in output
     assert paste(output).calibration.snapback[1] > 60
 
@@ -163,14 +164,6 @@ def test_it_says_that_the_noise_changed(command):
     assert int(found["noise"][0].split()[-1]) == pytest.approx(150, rel=0.1)
 
 
-def test_a_pasted_chain_is_told_the_noise_after_oversampling_and_its_lag_is_given(command):
-    x = noisy(session(33000, 4000, 62000), 120, 1)
-    x[[700, 701]] = 0
-    output = command("tune", write(x))
-    assert int(output.partition("AdaptiveSpring(")[2].split(",")[0]) == pytest.approx(60, abs=4)
-    assert float(output.partition("  lag: ")[2].split()[0]) == pytest.approx(2, abs=0.3)
-
-
 def slow_log(codes):
     Path("log.csv").write_text(
         "time_ms,x\n" + "".join(f"{20 * n},{code}\n" for n, code in enumerate(codes))
@@ -183,8 +176,78 @@ def test_flicker_between_two_codes_is_no_spike(command):
     assert table(output)["spikes"] == ["none"] and "Median" not in output
 
 
-def test_no_median_is_prescribed_where_it_would_lag(command):
-    assert "Median(" not in command("tune", *slow_log([500] * 90 + [900] * 2 + [500] * 60))
+@pytest.mark.parametrize("rate_hz", [10, 50, 2000])
+def test_the_loggers_rate_is_not_pasted(command, pico, rate_hz):
+    x = stops_at(33000, 58000, 33000, 8000, 33000, hold_s=5)
+    x = np.interp(np.arange(0, len(x), 1000 / rate_hz), np.arange(len(x)), x)
+    np.savetxt("log.txt", noisy(x, 60, 1), "%d")
+    output = command("tune", "log.txt", "--rate", rate_hz)
+    assert "0 at every rest" in output and "all reached" in output
+    assert paste(output).rate_hz == 1000
+
+
+@pytest.mark.parametrize(
+    ("depth", "length", "every"), [(2500, 3, 102), (-900, 4, 20), (30000, 11, 333)]
+)
+def test_bursts_are_counted_and_are_no_releases_and_the_default_line_is_still(
+    command, depth, length, every
+):
+    x = stops_at(33000, 65535, 33000, 50000, 50000, 0, 33000, hold_s=1.5)
+    is_burst = (np.arange(len(x)) + 1) % every >= every - length
+    output = command("tune", write(noisy(x - depth * is_burst, 60, 1)))
+    count, longest = re.match(r"(\d+), up to (\d+) ms", table(output)["bursts"][0]).groups()
+    assert 0.6 < int(count) * every / len(x) <= 1 and int(longest) == length
+    assert "none seen" in output and "0 at every rest" in output and "held: still" in output
+    assert output.endswith("axis = Axis(26)\n")
+
+
+@pytest.mark.parametrize(("hertz", "size"), [(5, 1500), (4, 4000), (9.3, 600)])
+def test_a_tremor_is_named_and_gets_a_spring_with_its_lag(command, pico, hertz, size):
+    x = stops_at(33000, 60000, 33000, 45000, 5000, 33000, glide_s=0.5, hold_s=3)
+    output = command(
+        "tune", write(noisy(x + size * np.sin(2e-3 * np.pi * hertz * np.arange(len(x))), 60, 1))
+    )
+    found = table(output)
+    assert float(found["tremor"][0].split()[0]) == pytest.approx(hertz, abs=0.2)
+    assert found["spikes"] == found["bursts"] == ["none"]
+    lag_ms = paste(output).smoothing().smoothing_ms
+    assert 1 + (np.pi * hertz * lag_ms / 1000) ** 2 == pytest.approx(10, rel=0.15)
+    assert f"adds {lag_ms} ms of lag" in output
+
+
+@pytest.mark.parametrize("counts", [-6400, 3000])
+@pytest.mark.parametrize("axes", [1, 2])
+def test_a_drift_is_named_and_the_verdict_is_what_the_line_gives(command, pico, counts, axes):
+    x = 31000 + counts * (1 - np.exp(-np.arange(7000) / 1500))
+    path = write(*(noisy(x, 70, seed) for seed in range(axes)))
+    output = command("tune", path)
+    assert "It drifts by" in output
+    pico.play(path)
+    control = paste(output)
+    seen = [
+        (pico.advance_ms(20), control.position if axes == 2 else control.value)[1]
+        for _ in range(300)
+    ]
+    assert ("NOT 0" in output) == np.any(seen)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "says"),
+    [
+        ("spiky_constant.csv", [], "snapback: none seen"),
+        ("radio_bursts.csv", [], "none seen.*held: still"),
+        ("worn_track.csv", [], "12, up to 8 ms.*held: still"),
+        ("drifting_pin.csv", [], "drifts.*NOT 0"),
+        ("row_counter_100hz.txt", ["--range", -1, 1], "steadystick: .*--rate"),
+        ("serial_number_column.csv", ["--bits", 10], "samples of x at 100 Hz"),
+        ("signed_four_axes.csv", ["--columns", "left_x,left_y"], "steadystick: .*add --range"),
+    ],
+)
+def test_logs_that_were_once_misread(command, name, options, says):
+    path = ROOT.parent / "shared" / "logs" / name
+    if not path.exists():
+        pytest.skip("the logs are not in ../shared/logs")
+    assert re.search(says, command("tune", path, *options, fails="steadystick" in says), re.S)
 
 
 @pytest.mark.parametrize(

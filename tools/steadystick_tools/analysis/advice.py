@@ -6,29 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from steadystick import Calibration
-from steadystick._numbers import LARGEST_NOISE
+from steadystick import FULL, Calibration
 from steadystick.calibration import rest
 from steadystick.calibration.releases import Releases
 from steadystick.calibration.rim import Rim
+from steadystick.options import TABLE
+from steadystick.rules import at_rail
 
 from .diagnosis import Diagnosis
 from .habits import LEAST_TRAVEL, Habits
 from .signals import Ints
+from .trial import Trial, try_options
 
-WIDEST_DEADZONE = 30
-_LOUD_NOISE = 150
-_MOST_MEDIAN_LAG_MS = 10
+_WIDEST_DEADZONE = 30
+_SLOWEST_FOR_RELEASES_HZ = 200
 
 Travel = tuple[int, int, int]
 
 
 @dataclass
 class Advice:
-    options: dict[str, Any]  # as source text
+    options: dict[str, Any] = field(default_factory=dict)  # as source text, if not the default
     findings: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
-    has_ends: bool = False
 
 
 def _gate_shape(gate: tuple[int, ...]) -> str:
@@ -51,7 +51,7 @@ def _gate_shape(gate: tuple[int, ...]) -> str:
 def _travels(axes: list[Diagnosis], habits: Habits) -> list[Travel] | None:
     travels = []
     for at, axis in enumerate(axes):
-        low, high = axis.low + rest.pull_in(axis.loudest), axis.high - rest.pull_in(axis.loudest)
+        low, high = rest.travel_ends(axis.low, axis.high, axis.loudest)
         center = (low + high) // 2
         if habits.kind == "stick":
             if not habits.rests:
@@ -63,31 +63,12 @@ def _travels(axes: list[Diagnosis], habits: Habits) -> list[Travel] | None:
     return travels
 
 
-def _deadzone(
-    axes: list[Diagnosis], habits: Habits, travels: list[Travel] | None, zero: list[float]
-) -> int:
-    """Return the percentage that covers every rest, about `zero`, and its noise."""
-    widest = 0.0
-    for stop in habits.rests:
-        shares = []
-        for at, axis in enumerate(axes):
-            low, _, high = travels[at] if travels else (0, 0, 65535)
-            off = stop.place[at] - zero[at]
-            side = (
-                (high - zero[at] if off >= 0 else zero[at] - low)
-                if habits.kind == "stick"
-                else high - low
-            )
-            shares.append((abs(off) + 2 * axis.loudest) / max(side, 1))
-        widest = max(widest, math.hypot(*shares))
-    return min(max(math.ceil(100 * widest) + 2, 3), WIDEST_DEADZONE)
-
-
-def _releases(readings: Ints, zero: list[float], noise: float, rate_hz: int) -> Releases:
-    releases = Releases(round(noise))
-    offsets = np.zeros((len(readings), 2), dtype=int)
-    offsets[:, : len(zero)] = readings - np.rint(zero)
-    for place, (x, y) in enumerate(offsets.tolist() if rate_hz >= 200 else ()):
+def _releases(axes: list[Diagnosis], habits: Habits, rate_hz: int) -> Releases:
+    releases = Releases(round(max(axis.loudest for axis in axes)))
+    offsets = np.zeros((len(axes[0].mended), 2), dtype=int)
+    for at, axis in enumerate(axes):
+        offsets[:, at] = axis.mended - habits.center(at)
+    for place, (x, y) in enumerate(offsets.tolist()):
         releases.add(1000 * place // rate_hz, x, y)
     return releases
 
@@ -103,76 +84,69 @@ def _gate(axes: list[Diagnosis], travels: list[Travel], noise: float) -> tuple[i
     )
 
 
-def _smoothing(advice: Advice, axes: list[Diagnosis], rate_hz: int) -> None:
-    loudest = max(axes, key=lambda axis: axis.loudest)
-    oversample = 8 if loudest.loudest > _LOUD_NOISE else 4
-    if oversample != 4:
-        advice.options["oversample"] = oversample
-    longest = max(axis.longest_spike for axis in axes)
-    lag_ms = 1000 * longest / rate_hz
-    if longest > 1 and lag_ms <= _MOST_MEDIAN_LAG_MS:
-        hum = (
-            min(loudest.hum[1], loudest.loudest) if loudest.hum else 0
-        )  # averaging reads leaves it
-        seen = math.sqrt((loudest.loudest**2 - hum**2) / oversample + hum**2)
-        told = min(round(seen), LARGEST_NOISE)
-        links = f"Median({2 * longest + 1}), AdaptiveSpring({told}, {rate_hz})"
-        advice.options["smoothing"] = f"lambda: Chain({links})"
-        advice.remarks.append(
-            f"The Median is for the longer spikes. It adds {lag_ms:.3g} ms of lag."
-        )
-    elif longest > 1:
-        advice.remarks.append(
-            f"A Median for the spikes would add {lag_ms:.0f} ms of lag: sample faster."
-        )
-    elif longest:
-        advice.remarks.append("The default filter ignores single spikes such as these.")
-
-
-def advise(readings: Ints, axes: list[Diagnosis], habits: Habits, rate_hz: int) -> Advice:
-    advice = Advice({})
-    noise = max(axis.loudest for axis in axes)
+def _calibrate(advice: Advice, axes: list[Diagnosis], habits: Habits, rate_hz: int) -> bool:
+    """Add a calibration if it would tell a control anything. Return whether the ends were seen."""
     travels = _travels(axes, habits)
-    advice.has_ends = bool(travels)
     learned: dict[str, Any] = {}
-    if habits.kind == "stick":
-        first = habits.rests[0].place.tolist() if habits.rests else [32768.0] * len(axes)
-        zero = [float(travel[1]) for travel in travels] if travels else first
-    else:
-        low, _, high = travels[0] if travels else (0, 0, 65535)
-        is_inverted = habits.kind == "lever" and habits.rests[0].place[0] > (low + high) / 2
-        zero = [high if is_inverted else low]
-        advice.options["centered"] = False
-        if is_inverted:
-            advice.options["invert"] = True
-    if habits.kind == "unknown":
-        advice.remarks.append(
-            "It is not at rest near the middle, so it is taken for a knob or a lever."
-        )
-    settled = habits if habits.kind != "unknown" else Habits("unknown", [], [])
-    advice.options["deadzone"] = _deadzone(axes, settled, travels, zero)
-    if rate_hz != 1000:
-        advice.options["rate_hz"] = rate_hz
-
-    if habits.kind == "stick":
-        releases = _releases(readings, zero, noise, rate_hz)
-        advice.findings["snapback"] = "none seen" if rate_hz >= 200 else "too slow a rate to show"
-        if releases.swings:
-            advice.findings["snapback"] = releases.describe()
-            advice.options["snapback"] = True
+    if habits.kind == "stick" and habits.rests:
+        advice.findings["snapback"] = "too slow a rate to show"
+        if rate_hz >= _SLOWEST_FOR_RELEASES_HZ:
+            releases = _releases(axes, habits, rate_hz)
+            advice.findings["snapback"] = releases.describe() if releases.swings else "none seen"
             learned["snapback"] = releases.snapback()
+            if releases.swings and len(axes) == 1:  # a Stick hides them anyway
+                advice.options["snapback"] = True
     if len(axes) == 2:
-        learned["gate"] = _gate(axes, travels, noise) if travels else None
-        advice.findings["gate"] = (
-            _gate_shape(learned["gate"]) if learned["gate"] else "not seen all round"
-        )
-    if travels:
+        noise = max(axis.loudest for axis in axes)
+        gate = learned["gate"] = _gate(axes, travels, noise) if travels else None
+        advice.findings["gate"] = _gate_shape(gate) if gate else "not seen all round"
+    if not travels:
+        advice.remarks.append("To check its ends too, record a rest and then a roll out to each.")
+        return False
+    is_rail_to_rail = all(at_rail(low) and at_rail(high) for low, _, high in travels)
+    if any(learned.values()) or not is_rail_to_rail:
         y = travels[1] if len(axes) == 2 else None
         advice.options["calibration"] = repr(Calibration(travels[0], y, **learned))
         advice.remarks.append("The calibration takes it that you pushed to every end.")
-    else:
+    return True
+
+
+def _calm_tremor(advice: Advice, axes: list[Diagnosis]) -> None:
+    if tremors := [axis.tremor for axis in axes if axis.tremor]:
+        hertz = min(tremor.hertz for tremor in tremors)
+        # A spring of T seconds leaves 1 / (1 + (pi f T)²) of it.
+        lag_ms = int(round(3000 / (math.pi * hertz), -1))
+        advice.options["smoothing"] = f"lambda: Spring({lag_ms})"
         advice.remarks.append(
-            "For a calibration too, record a rest and then a roll out to every end."
+            f"The default filter follows a tremor. The Spring below leaves a tenth of it, and adds "
+            f"{lag_ms} ms of lag: take it out if the motion was meant."
         )
-    _smoothing(advice, axes, rate_hz)
-    return advice
+
+
+def advise(
+    readings: Ints, axes: list[Diagnosis], habits: Habits, rate_hz: int
+) -> tuple[Advice, Trial]:
+    """Start from the defaults, and add only what the recording shows a need for."""
+    advice = Advice()
+    if habits.kind != "stick":
+        advice.options["centered"] = False
+        middle = (axes[0].low + axes[0].high) / 2
+        if habits.kind == "lever" and habits.rests[0].place[0] > middle:
+            advice.options["invert"] = True
+    if habits.kind == "unknown":
+        advice.remarks.append("It is not at rest near the middle, so it is taken for a knob.")
+    has_ends = _calibrate(advice, axes, habits, rate_hz)
+    _calm_tremor(advice, axes)
+
+    def attempt(options: dict[str, Any]) -> Trial:
+        return try_options(options, readings, axes, habits, rate_hz, has_ends)
+
+    trial = attempt(advice.options)
+    # A deadzone would cover only as much of a drift as was recorded.
+    wider, deadzone = trial, TABLE["deadzone"][0]
+    while wider.at_rest and deadzone < _WIDEST_DEADZONE and not any(a.drift for a in axes):
+        deadzone = min(deadzone + math.ceil(100 * wider.at_rest / FULL) + 1, _WIDEST_DEADZONE)
+        wider = attempt(advice.options | {"deadzone": deadzone})
+    if wider.at_rest == 0 and wider is not trial:
+        advice.options["deadzone"], trial = deadzone, wider
+    return advice, trial

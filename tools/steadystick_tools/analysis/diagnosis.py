@@ -1,4 +1,4 @@
-"""What one axis of a recording shows: its noise, spikes, hum, clipping and ends."""
+"""What one axis of a recording shows: its noise, bursts, hum, tremor, drift, clipping and ends."""
 
 from dataclasses import dataclass
 
@@ -7,20 +7,25 @@ import numpy as np
 from steadystick import rules
 from steadystick.calibration import rest
 
-from .measures import Stillness, find_stillness, running_median
+from .measures import Stillness, find_stillness, past_bursts, running_median
 from .signals import Floats, Ints
+from .wander import Drift, Tremor, find_drift, find_tremor, without
 
 _CALM_SAMPLES = 7
+_NEIGHBOURS = 4
 
 
 @dataclass
 class Diagnosis:
     stillness: Stillness
-    calm: Floats  # the readings without their spikes
+    mended: Ints  # the readings without their spikes and bursts
+    calm: Floats  # and without any tremor, or most of their noise
     noise: float
     noise_range: tuple[float, float] | None  # the least and the most, if it changed
-    spikes: int
-    longest_spike: int  # in samples
+    spikes: int  # of one sample
+    bursts: list[slice]
+    tremor: Tremor | None
+    drift: Drift | None
     hum: tuple[int, float] | None  # its frequency and RMS
     clipped: float  # the share of samples at a rail
     low: int
@@ -46,21 +51,26 @@ def _noise_range(stillness: Stillness) -> tuple[float, float] | None:
     return (min(levels), max(levels)) if max(levels) > 1.7 * min(levels) + 32 else None
 
 
-def _spike_lengths(readings: Ints, calm: Floats, noise: float) -> Ints:
+def _wild_runs(readings: Ints, calm: Floats, noise: float, rate_hz: int) -> list[slice]:
     steps = np.abs(np.diff(readings, prepend=readings[0]))
     grain = steps[steps > 0].min(initial=rules.COARSEST)  # a flicker is no spike
     # In motion, the median is off by a few samples' travel.
-    travel = running_median(steps, 15)
-    wild = np.abs(readings - calm) > 6 * noise + 5 * travel + max(2 * grain, 32)
+    travel = running_median(steps, max(past_bursts(rate_hz), 15))
+    offsets = np.abs(readings - calm)
+    wild = offsets > 6 * noise + 5 * travel + max(2 * grain, 32)
     edges = np.flatnonzero(np.diff(np.r_[0, wild, 0]))
     starts, stops = edges[::2], edges[1::2]
-    # A spike leaves its neighbours be. A ring's peak does not, nor a flick at a low rate.
-    last = len(readings) - 1
-    around = [np.clip(at, 0, last) for at in (starts - 2, starts - 1, stops, stops + 1)]
-    height = np.abs(readings - calm)[starts]
-    alone = np.ptp(readings[np.array(around)], axis=0) < np.maximum(height / 3, 6 * noise)
-    lengths: Ints = (stops - starts)[alone]
-    return lengths
+    # A burst leaves its neighbours be. A ring's peak does not, nor a flick at a low rate.
+    beside = [at for gap in range(_NEIGHBOURS) for at in (starts - 2 - gap, stops + 1 + gap)]
+    beside_offsets = offsets[np.clip(beside, 0, len(readings) - 1)].max(axis=0)
+    heights = np.maximum.reduceat(offsets * wild, starts) if len(starts) else starts
+    keep = beside_offsets < np.maximum(heights / 5, 5 * noise)
+    # In a fast move a burst drags the median with it, so only the deep part of a run is its own.
+    deep = (
+        start + np.flatnonzero(offsets[start:stop] > height / 4)
+        for start, stop, height in zip(starts[keep], stops[keep], heights[keep], strict=True)
+    )
+    return [slice(int(places[0]), int(places[-1]) + 1) for places in deep]
 
 
 def _hum(readings: Ints, stillness: Stillness, rate_hz: int) -> tuple[int, float] | None:
@@ -92,18 +102,28 @@ def _hum(readings: Ints, stillness: Stillness, rate_hz: int) -> tuple[int, float
 
 
 def diagnose(readings: Ints, rate_hz: int) -> Diagnosis:
-    stillness = find_stillness(readings, rate_hz)
-    calm = running_median(readings, _CALM_SAMPLES if rate_hz >= 100 else 3)
-    noise_range = _noise_range(stillness)
-    spikes = _spike_lengths(readings, calm, noise_range[1] if noise_range else stillness.noise)
+    median = running_median(readings, min(past_bursts(rate_hz), len(readings) - 1 | 1))
+    tremor = find_tremor(median.astype(np.int32), rate_hz)
+    rough = find_stillness(without(tremor, readings, rate_hz) if tremor else readings, rate_hz)
+    runs = _wild_runs(readings, median, (_noise_range(rough) or [rough.noise])[-1], rate_hz)
+    mended = readings.copy()
+    for run in runs:
+        mended[run] = median[run]
+    steadied = without(tremor, mended, rate_hz) if tremor else mended
+    stillness = find_stillness(steadied, rate_hz)
+    calm = running_median(steadied, _CALM_SAMPLES if rate_hz >= 100 else 3)
+    bursts = [run for run in runs if run.stop - run.start > 1]
     return Diagnosis(
         stillness,
+        mended,
         calm,
         stillness.noise,
-        noise_range,
-        len(spikes),
-        int(spikes.max(initial=0)),
-        _hum(readings, stillness, rate_hz),
+        _noise_range(stillness),
+        len(runs) - len(bursts),
+        bursts,
+        tremor,
+        find_drift(steadied, stillness.noise, rate_hz),
+        _hum(steadied, stillness, rate_hz),
         float(np.mean((calm <= rules.RAIL) | (calm >= 65535 - rules.RAIL))),
         round(calm.min()),
         round(calm.max()),

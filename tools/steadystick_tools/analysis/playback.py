@@ -18,9 +18,10 @@ class _Source:
 
     def __init__(self, opening: Sequence[int]) -> None:
         self.opening: Iterator[int] | None = itertools.cycle(opening)
-        self.level = opening[-1]
+        self.level, self.opening_reads = opening[-1], 0
 
     def read_u16(self) -> int:
+        self.opening_reads += bool(self.opening)
         return next(self.opening) if self.opening else self.level
 
 
@@ -35,6 +36,7 @@ class Playback:
             self.control = kind(*self._sources, **options)
         for source in self._sources:
             source.opening = None
+        self.opening_reads = self._sources[0].opening_reads
 
     def step(self, readings: Sequence[int]) -> tuple[int, ...]:
         for source, reading in zip(self._sources, readings, strict=False):

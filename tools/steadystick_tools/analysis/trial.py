@@ -1,4 +1,4 @@
-"""Trying advice: the real control, with those very options, on the recording that it came from."""
+"""Trying a line: the real control, with those very options, from the recording's first sample."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,16 +7,20 @@ import numpy as np
 
 import steadystick
 from steadystick import FULL, SlidingAverage
-from steadystick.calibration.rest import WATCH_MS
+from steadystick.rules import HOLD_MS
 
 from .diagnosis import Diagnosis
-from .habits import Habits, Stop
+from .habits import Habits
 from .measures import busiest, has_motion, lag_samples
 from .playback import Playback
 from .signals import Ints
 
 STILL_CHANGES = 10  # a second
-_SETTLING_S = 0.4
+_RATE_HZ = 1000  # a control's own, whatever the logger's was, so a sample is a ms
+_SLOWEST_LOG_HZ = 500  # that shows the noise, and so the stillness and lag, of such a control
+_LONGEST_START_MS = 2000
+_ARRIVING_MS = 20
+_SPRING_ARRIVES = 5  # times its smoothing
 
 
 @dataclass
@@ -27,35 +31,42 @@ class Trial:
     least_end: float | None  # as a share of FULL
     changes_when_held: float | None  # a second
     lag_ms: float | None
+    is_slow_log: bool
+    has_bursts: bool
+
+    @property
+    def reaches_ends(self) -> bool:
+        return self.least_end is None or self.least_end >= 0.99
 
     def verdicts(self) -> dict[str, str]:
         at_rest, ends, held = "no rest to try", "not pushed to its ends", "never held part way"
+        lag = "no move to show it" if self.lag_ms is None else f"{self.lag_ms:.1f} ms"
+        if self.is_slow_log:
+            held = lag = "too slow a log to show"
+        proviso = ", apart from the first burst" if self.has_bursts else ""
         if self.at_rest is not None:
             at_rest = f"NOT 0, but up to {self.at_rest}" if self.at_rest else "0 at every rest"
+            at_rest += proviso
         if self.least_end is not None:
-            reached = self.least_end >= 0.99
-            ends = "all reached" if reached else f"NOT reached: one gives {self.least_end:.0%}"
+            missed = f"NOT reached: one gives {self.least_end:.0%}"
+            ends = "all reached" if self.reaches_ends else missed
         if self.changes_when_held is not None:
             held = "still" if self.changes_when_held <= STILL_CHANGES else "NOT still"
-            held += f", at {self.changes_when_held:.0f} changes a second"
-        lag = "no move to show it" if self.lag_ms is None else f"{self.lag_ms:.1f} ms"
+            held += f", at {self.changes_when_held:.0f} changes a second{proviso}"
         return {"at rest": at_rest, "ends": ends, "held": held, "lag": lag}
 
 
-def _settled(stops: list[Stop], skip: int) -> list[slice]:
-    spans = [slice(stop.span.start + skip, stop.span.stop) for stop in stops]
-    return [span for span in spans if span.stop - span.start > 1]
-
-
-def _least_end(outputs: Ints, axes: list[Diagnosis], habits: Habits, is_inverted: bool) -> float:
+def _least_end(
+    outputs: Ints, rows: Ints, axes: list[Diagnosis], habits: Habits, is_inverted: bool
+) -> float:
     lengths = np.sqrt((outputs.astype(float) ** 2).sum(axis=1)) / FULL
     shares = []
     for axis in axes:
         near = 0.02 * (axis.high - axis.low)
         for end in (axis.low, axis.high):
-            there = lengths[np.abs(axis.calm - end) <= near]
+            there = lengths[np.abs(axis.calm[rows] - end) <= near]
             is_zero_end = habits.kind != "stick" and (end == axis.low) != is_inverted
-            shares.append(1 - there.min() if is_zero_end else there.max())
+            shares.append(1 - there.min(initial=1) if is_zero_end else there.max(initial=0))
     return float(min(shares))
 
 
@@ -63,36 +74,64 @@ def _lag_ms(
     readings: Ints, outputs: Ints, opening: list[list[int]], options: dict[str, Any]
 ) -> float:
     """Compare with the same control given no filter, where it moves most."""
-    rate_hz = options.get("rate_hz", 1000)
     axis = int(outputs.var(axis=0).argmax())
-    span = busiest(outputs[:, axis], 20 * rate_hz)
+    span = busiest(outputs[:, axis], 20 * _RATE_HZ)
     bare = {**options, "smoothing": lambda: SlidingAverage(1)}
     unfiltered = Playback(opening, **bare).run(readings[span])
-    return float(1000 * lag_samples(unfiltered[:, axis], outputs[span, axis], rate_hz) / rate_hz)
+    return lag_samples(unfiltered[:, axis], outputs[span, axis], _RATE_HZ)
 
 
-def try_advice(
-    source: dict[str, Any], readings: Ints, axes: list[Diagnosis], habits: Habits, has_ends: bool
+def try_options(
+    source: dict[str, Any],
+    readings: Ints,
+    axes: list[Diagnosis],
+    habits: Habits,
+    rate_hz: int,
+    has_ends: bool,
 ) -> Trial:
     """`source` has each option as it will be pasted."""
-    options = {name: eval(str(text), vars(steadystick)) for name, text in source.items()}
-    rate_hz = options.get("rate_hz", 1000)
-    start = habits.rests[0].span if habits.rests else slice(0, len(readings))
-    opening = readings[start][: max(rate_hz * WATCH_MS // 1000, 20)].T.tolist()
-    outputs = Playback(opening, **options).run(readings)
+    names = {name: getattr(steadystick, name) for name in steadystick.__all__}
+    options = {name: eval(str(text), names) for name, text in source.items()}
+    is_slow_log = rate_hz < _SLOWEST_LOG_HZ
+    if is_slow_log:  # which cannot say how long a spike lasted
+        readings = np.column_stack([axis.mended for axis in axes])
+    rows = np.arange(len(readings) * _RATE_HZ // rate_hz) * rate_hz // _RATE_HZ  # for each ms
+    readings = readings[rows]
+    opening = readings[:_LONGEST_START_MS].T.tolist()
+    playback = Playback(opening, **options)
+    # Starting uses up some of the recording, unless it is too short to spare any.
+    started = playback.opening_reads if 2 * playback.opening_reads < len(rows) else 0
+    outputs = np.pad(playback.run(readings[started:]), ((started, 0), (0, 0)), mode="edge")
 
-    # A filter is given a few samples to arrive, and a hold the time that it takes to freeze.
-    rests = _settled(habits.rests if habits.kind != "unknown" else [], max(rate_hz // 50, 4))
-    holds = _settled(habits.holds, max(round(_SETTLING_S * rate_hz), 30))
-    holds = [span for span in holds if 0 < np.abs(outputs[span]).max() < FULL]
-    changes = sum(np.diff(outputs[span], axis=0).any(axis=1).sum() for span in holds)
+    arriving_ms = _ARRIVING_MS
+    if "smoothing" in options:
+        arriving_ms += _SPRING_ARRIVES * options["smoothing"]().smoothing_ms
+    is_judged = np.arange(len(rows)) >= started
+    firsts = [] if is_slow_log else [axis.bursts[0] for axis in axes if axis.bursts]
+    for first in firsts:  # a control holds bursts back only once it has seen one
+        start = np.searchsorted(rows, first.start)
+        is_judged[start : start + arriving_ms + 2 * HOLD_MS] = False
+
+    def judged(spans: list[slice], skip_ms: int) -> list[Ints]:
+        bounds = [np.searchsorted(rows, (span.start, span.stop)) for span in spans]
+        times = [np.arange(start + skip_ms, stop) for start, stop in bounds]
+        return [each[is_judged[each]] for each in times if is_judged[each].any()]
+
+    rests = [stop.span for stop in habits.rests] if habits.kind != "unknown" else []
+    for drift in filter(None, (axis.drift for axis in axes)):
+        if any(drift.span.start <= rest.start < drift.span.stop for rest in rests):
+            rests.append(drift.span)
+    sizes = np.hypot.reduce(np.abs(outputs), axis=1)
+    has_changed = np.r_[False, np.diff(outputs, axis=0).any(axis=1)]
+    holds = judged([stop.span for stop in habits.holds], arriving_ms + 2 * HOLD_MS)
+    holds = [times for times in holds if 0 < np.abs(outputs[times]).max() < FULL]
     moves = any(has_motion(each, axis.loudest) for each, axis in zip(readings.T, axes, strict=True))
+    shows_lag = moves and outputs.any() and not is_slow_log
     return Trial(
-        max(
-            (int(np.hypot.reduce(np.abs(outputs[span]), axis=1).max()) for span in rests),
-            default=None,
-        ),
-        _least_end(outputs, axes, habits, options.get("invert", False)) if has_ends else None,
-        changes * rate_hz / sum(span.stop - span.start for span in holds) if holds else None,
-        _lag_ms(readings, outputs, opening, options) if moves and outputs.any() else None,
+        max((int(sizes[times].max()) for times in judged(rests, arriving_ms)), default=None),
+        _least_end(outputs, rows, axes, habits, options.get("invert", False)) if has_ends else None,
+        _RATE_HZ * has_changed[np.concatenate(holds)].mean() if holds and not is_slow_log else None,
+        _lag_ms(readings, outputs, opening, options) if shows_lag else None,
+        is_slow_log,
+        bool(firsts),
     )

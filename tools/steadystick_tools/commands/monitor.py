@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from steadystick import Calibration
 from steadystick.calibration import storage
 from steadystick.calibration.rest import WATCH_MS, Rest
+from steadystick.inputs.pins import key_of
 
 from .. import options
 from ..analysis.filter_specs import HELP, make_filter
@@ -98,7 +99,8 @@ def monitor(
             "without them, use `record` and then `replay`"
         )
     board.check_micropython()
-    settings["calibration"] = saved_calibration(board, name or options.key_of(pins), len(pins))
+    keys = [key_of(pin) if isinstance(pin, int) else key_of(*pin[:2]) for pin in pins]
+    settings["calibration"] = saved_calibration(board, str(storage.key_for(keys, name)), len(pins))
     for fault in wiring_faults(board, pins, settings.get("centered", True)):
         print(fault)
     with capture(board, pins) as samples:

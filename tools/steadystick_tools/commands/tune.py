@@ -1,25 +1,22 @@
 """`steadystick tune`: say what a recording shows, and what to paste, having tried it."""
 
 import argparse
-import math
 import re
 from pathlib import Path
 
 import numpy as np
 
-from steadystick import FULL
-
 from .. import options
-from ..analysis.advice import WIDEST_DEADZONE, advise
+from ..analysis.advice import advise
 from ..analysis.diagnosis import Diagnosis, diagnose
 from ..analysis.habits import Habits, find_habits
 from ..analysis.signals import Ints
-from ..analysis.trial import STILL_CHANGES, try_advice
+from ..analysis.trial import STILL_CHANGES
 from ..console import UserError, markdown_table
 from ..recordings import Format, read_recording
 
 _FEWEST_SAMPLES = 20
-_MOST_SAMPLES = 600_000
+_LONGEST_S = 600
 _KINDS = {
     "stick": "rests at a centre, as a stick does",
     "lever": "rests at one end, as a lever or a trigger does",
@@ -28,7 +25,7 @@ _KINDS = {
 }
 
 
-def _findings(found: Diagnosis, habits: Habits, axis: int) -> dict[str, str]:
+def _findings(found: Diagnosis, habits: Habits, axis: int, rate_hz: int) -> dict[str, str]:
     rest = "none" if found.stillness.blocks else "never still"
     if habits.rests:
         center = habits.center(axis)
@@ -36,10 +33,14 @@ def _findings(found: Diagnosis, habits: Habits, axis: int) -> dict[str, str]:
         rest = f"{center:.0f} ({(center - 32768) / 327.68:+.1f}% off centre)"
         if scatter > 100:
             rest += f", give or take {scatter:.0f}"
+    burst_ms = max((1000 * (run.stop - run.start) / rate_hz for run in found.bursts), default=0)
+    tremor = found.tremor
     changed = ", but it changed between {:.0f} and {:.0f}".format(*found.noise_range or (0, 0))
     return {
         "noise": f"{found.noise:.0f} counts RMS" + changed * bool(found.noise_range),
-        "spikes": f"{found.spikes}, up to {found.longest_spike} long" if found.spikes else "none",
+        "spikes": str(found.spikes or "none"),
+        "bursts": f"{len(found.bursts)}, up to {burst_ms:.3g} ms long" if found.bursts else "none",
+        "tremor": f"{tremor.hertz:.1f} Hz, {tremor.size:.0f} counts each way" if tremor else "none",
         "hum": "{} Hz, {:.0f} counts RMS".format(*found.hum) if found.hum else "none",
         "clipping": f"{found.clipped:.1%} of samples at a rail" if found.clipped else "none",
         "rest": rest,
@@ -47,12 +48,13 @@ def _findings(found: Diagnosis, habits: Habits, axis: int) -> dict[str, str]:
     }
 
 
-def _remarks(axes: list[Diagnosis], habits: Habits) -> list[str]:
-    remarks = []
-    if any(found.noise_range for found in axes):
-        remarks.append("The noise changed during the recording. The default filter follows that.")
-    if any(found.hum for found in axes):
-        remarks.append("Hum is smoothed like other noise. Shorter wires and AGND give less of it.")
+def _remarks(axes: list[Diagnosis], habits: Habits, rate_hz: int) -> list[str]:
+    remarks = [
+        f"It drifts by {drift.counts / 327.68:+.0f}% in "
+        f"{(drift.span.stop - drift.span.start) / rate_hz:.0f} s. If no hand did that, "
+        "the pin is likely floating, or the supply is sagging: check the wires."
+        for drift in filter(None, (found.drift for found in axes))
+    ]
     if habits.kind == "stick" and habits.rests:
         pairs = zip(axes, habits.rests[0].place, strict=True)
         if any(place > 46000 and found.high > 65000 for found, place in pairs):
@@ -64,38 +66,24 @@ def _remarks(axes: list[Diagnosis], habits: Habits) -> list[str]:
 
 def _tune_one(
     name: str, readings: Ints, axes: list[Diagnosis], habits: Habits, rate_hz: int
-) -> str:
+) -> list[str]:
     """Print what there is to say of one control, and return its options as source text."""
-    advice = advise(readings, axes, habits, rate_hz)
-    while True:
-        trial = try_advice(advice.options, readings, axes, habits, advice.has_ends)
-        deadzone = advice.options["deadzone"]
-        if not trial.at_rest or deadzone == WIDEST_DEADZONE:
-            break
-        wider = deadzone + math.ceil(100 * trial.at_rest / FULL) + 1
-        advice.options["deadzone"] = min(wider, WIDEST_DEADZONE)
-
+    advice, trial = advise(readings, axes, habits, rate_hz)
     print(f"{name} {_KINDS[habits.kind]}.")
     for topic, finding in advice.findings.items():
         print(f"  {topic}: {finding}")
-    for remark in advice.remarks + _remarks(axes, habits):
+    for remark in advice.remarks + _remarks(axes, habits, rate_hz):
         print(remark)
     print("The line below, run on this recording:")
     for topic, verdict in trial.verdicts().items():
         print(f"  {topic}: {verdict}")
     if trial.at_rest:
-        print(
-            f"No settings can make it read 0 at every rest: even a deadzone of {deadzone} does not."
-        )
-    if trial.least_end is not None and trial.least_end < 0.99:
-        print(
-            "No settings reach that end smoothly, as it was only touched: hold it there a moment."
-        )
+        print("No settings can make it read 0 at every rest. If it began in motion, record again.")
+    if not trial.reaches_ends:
+        print("One end was only touched: record again, and hold it there for a moment.")
     if (trial.changes_when_held or 0) > STILL_CHANGES:
-        print(
-            "No settings keep it still without lag: it moves more than noise does, as a hand may."
-        )
-    return ", ".join(f"{option}={value}" for option, value in advice.options.items())
+        print("While it is held, it moves more than noise does, as a hand may.")
+    return [f"{option}={value}" for option, value in advice.options.items()]
 
 
 def _source_text(pin: options.Source) -> str:
@@ -111,10 +99,11 @@ def tune(path: Path, given: Format, pins: tuple[options.Source, ...]) -> None:
     if len(pins) < len(recording.axes):
         raise UserError(f"{path} has two axes, so --pins needs two pins")
     print(recording.describe())
-    if len(recording) > _MOST_SAMPLES:
-        print(f"Using the first {_MOST_SAMPLES} samples")
     names, rate_hz = list(recording.axes), recording.rate_hz
-    readings = np.column_stack([each[:_MOST_SAMPLES] for each in recording.even_axes().values()])
+    most = _LONGEST_S * min(rate_hz, 1000)
+    if len(recording) > most:
+        print(f"Using the first {most} samples")
+    readings = np.column_stack([each[:most] for each in recording.even_axes().values()])
     axes = [diagnose(each, rate_hz) for each in readings.T]
 
     # Two axes are one stick, unless they behave as two levers or knobs.
@@ -122,7 +111,7 @@ def tune(path: Path, given: Format, pins: tuple[options.Source, ...]) -> None:
     if len(axes) == 2 and controls[0][1].kind != "stick":
         controls = [(slice(at, at + 1), find_habits([axis])) for at, axis in enumerate(axes)]
     findings = [
-        _findings(axis, habits, at)
+        _findings(axis, habits, at, rate_hz)
         for part, habits in controls
         for at, axis in enumerate(axes[part])
     ]
@@ -143,7 +132,7 @@ def tune(path: Path, given: Format, pins: tuple[options.Source, ...]) -> None:
         name = names[part][0] if len(controls) == 2 else kind.lower()
         subject = name if len(controls) == 2 else "It"
         settings = _tune_one(subject, readings[:, part], axes[part], habits, rate_hz)
-        lines.append(f"{name} = {kind}({', '.join(map(_source_text, pins[part]))}, {settings})")
+        lines.append(f"{name} = {kind}({', '.join([*map(_source_text, pins[part]), *settings])})")
     imports = sorted(set(re.findall(r"\b([A-Z]\w+)\(", " ".join(lines))))
     print("", f"from steadystick import {', '.join(imports)}", *lines, sep="\n")
 
