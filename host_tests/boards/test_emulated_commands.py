@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from itertools import islice
 from pathlib import Path
 
@@ -14,12 +15,15 @@ import pytest
 from rig import FULL, ROOT
 from steadystick_tools.commands import monitor
 from steadystick_tools.commands.flash import POSITION
-from steadystick_tools.device import capture
+from steadystick_tools.console import UserError
+from steadystick_tools.device import capture, images
 from steadystick_tools.device.board import Board, lines_from
 from steadystick_tools.device.emulator import EmulatedPico
 
 RELEASES = ROOT / "host_tests" / "releases"
 REST = {26: 34000, 27: 31000}
+PLAIN_FILES, W_FILES = 0xA0000, 0x12C000
+WATCHDOG, WATCHDOG_ENABLE = 0x40058000, 1 << 30
 USERS_MAIN = "print('my own program')\n"
 
 
@@ -85,6 +89,48 @@ def test_flash_upgrades_a_release_and_keeps_its_calibration(command, image, vers
         assert board.mpremote("cat", ":steadystick.json") == saved.read_text().strip()
         installed = listing(board, ":lib/steadystick")
         assert "timer.mpy" in installed and not {"sampling/", "sampler.py"} & set(installed)
+
+
+def test_flash_finds_a_ws_files_and_leaves_them_whole(command, image, flashed, monkeypatch):
+    """The emulator has no W and no BOOTSEL, so this ends where the W's image would be written."""
+    Path("INFO_UF2.TXT").write_text("Board-ID: RPI-RP2\n")
+    asked_for, mpremote = [], Board.mpremote
+
+    def download(model, _otherwise):
+        asked_for.append(model)
+        return image
+
+    def until_bootsel(board, *arguments, **options):
+        if arguments == ("bootloader",):
+            raise UserError("sent to BOOTSEL")
+        return mpremote(board, *arguments, **options)
+
+    monkeypatch.setattr(images, "download", download)
+    monkeypatch.setattr(Board, "mpremote", until_bootsel)
+    w_files = flashed[PLAIN_FILES:][: 0x200000 - W_FILES]  # a real littlefs, at a W's address
+    board = EmulatedPico(image)
+    board.mcu.flash[W_FILES:0x200000] = w_files
+    with board:
+        error = command("flash", "--port", board.port, "--drive", ".", fails=True)
+        assert "sent to BOOTSEL" in error and asked_for == ["pico", "pico_w"]
+        assert bytes(board.mcu.flash[W_FILES:0x200000]) == w_files
+
+
+@pytest.mark.parametrize("program", ["main.py", "boot.py"])
+def test_a_watchdog_does_not_lock_a_command_out(command, emulated, program):
+    feeding = "while True: watchdog.feed(); time.sleep_ms(10)" if program == "main.py" else ""
+    Path(program).write_text(
+        f"import machine, time\nwatchdog = machine.WDT(timeout=1000)\n{feeding}"
+    )
+    board = Board(emulated.port)
+    board.mpremote("cp", program, ":")
+    with board.open() as link:  # a soft reset, which runs the program
+        link.write(b"\x02\x04")
+        next(line for line in lines_from(link, 60) if "soft reboot" in line)
+    deadline = time.monotonic() + 60
+    while not emulated.mcu.read_uint32(WATCHDOG) & WATCHDOG_ENABLE:
+        assert time.monotonic() < deadline
+    assert record(command, emulated, 2)[0].endswith("Wrote 2000 samples to out.csv; 0 dropped\n")
 
 
 def with_main(pico):

@@ -1,5 +1,8 @@
 """Layer 3: the library on an emulated Pico."""
 
+import http.server
+import shutil
+import threading
 from functools import partial
 
 import pytest
@@ -25,10 +28,28 @@ def test_outputs_are_bit_identical_and_nothing_allocates(emulated):
     assert run(emulated, "vectors.py") == cpython_output(SCRIPTS / "vectors.py")
 
 
-def test_mip_installs_source_that_the_board_compiles_to_the_same_outputs(image):
-    with EmulatedPico(image) as board:
-        Board(board.port).mpremote("mip", "install", "./package.json", cwd=ROOT)
-        assert run(board, "vectors.py") == cpython_output(SCRIPTS / "vectors.py")
+def test_source_that_is_copied_as_thonny_does_gives_the_same_outputs(image):
+    """Thonny's "Upload to /lib" copies the folder, file by file, over the raw REPL."""
+    skipped = shutil.ignore_patterns("__pycache__")  # which a downloaded ZIP does not have
+    shutil.copytree(ROOT / "firmware" / "steadystick", "steadystick", ignore=skipped)
+    with EmulatedPico(image) as emulated:
+        board = Board(emulated.port)
+        board.mpremote("mkdir", "lib", "+", "cp", "-r", "steadystick", ":lib/")
+        spent_ms, size = footprint(board, "from steadystick import Stick; stick = Stick(26, 27)")
+        print(f"from source, a stick takes {spent_ms} ms and {size} bytes")
+        assert run(emulated, "vectors.py") == cpython_output(SCRIPTS / "vectors.py")
+
+
+def test_mip_installs_it_from_wherever_the_repository_is_hosted(image, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=ROOT)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server, EmulatedPico(image) as board:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/package.json"
+        Board(board.port).mpremote("mip", "install", url)
+        server.shutdown()
+        program = "from steadystick import Stick; print(Stick(26, 27).position)"
+        assert Board(board.port).mpremote("exec", program) == "(0, 0)"
 
 
 def test_floats_keep_to_their_formulas_in_single_precision(emulated):
