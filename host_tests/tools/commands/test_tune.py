@@ -192,7 +192,7 @@ def test_the_loggers_rate_is_not_pasted(command, pico, rate_hz):
 def test_bursts_are_counted_and_are_no_releases_and_the_default_line_is_still(
     command, depth, length, every
 ):
-    x = stops_at(33000, 65535, 33000, 50000, 50000, 0, 33000, hold_s=1.5)
+    x = stops_at(33000, 65535, 33000, 50000, 50000, 0, 33000, glide_s=0.4, hold_s=1.5)
     is_burst = (np.arange(len(x)) + 1) % every >= every - length
     output = command("tune", write(noisy(x - depth * is_burst, 60, 1)))
     count, longest = re.match(r"(\d+), up to (\d+) ms", table(output)["bursts"][0]).groups()
