@@ -47,7 +47,8 @@ def _adaptive(
 class AdaptiveSpring(TimedFilter):
     """Steady at rest and without lag in motion, given the input's RMS `noise` in counts.
 
-    `steadiness` is a percentage: above 100 it is calmer, and below 100 quicker.
+    `steadiness` is a percentage: above 100 it is calmer, and below 100 quicker. At 100 it lands
+    exactly on a constant within 1.5 s plus 450 samples.
     """
 
     _output_word = _LEVEL

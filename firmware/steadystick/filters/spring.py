@@ -183,7 +183,8 @@ class Spring(TimedFilter):
     """Follows a target smoothly, `smoothing_ms` behind a steady move, with no overshoot.
 
     It moves at most `max_rate` units a second. With `wrap`, it takes the short way round that
-    period, and its value is at least 0 and less than `wrap`.
+    period, and its value is at least 0 and less than `wrap`. From rest, in integers, it lands
+    exactly within 8 smoothing times.
     """
 
     _output_bias = _OUTPUT_BIAS

@@ -22,7 +22,7 @@ each_noise = pytest.mark.parametrize("noise", [24, 80, 200])
 
 
 def model(readings, noise):
-    """The equations of docs/filters.md for ordinary readings, in floating point."""
+    """The equations of filters/tracker.py for ordinary readings, in floating point."""
     position, rate, trend, slackest = float(readings[0]), 0.0, 0.0, 4 / 1300
     stiffness = slackest
     for reading in readings:
