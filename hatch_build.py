@@ -15,7 +15,7 @@ MPY_CROSS = (
 
 
 def compilers() -> list[str]:
-    """No marker can tell musl from glibc, but pip builds a clone on the computer that it is for."""
+    """No marker can detect musl, so look at build time. That serves an install from source."""
     return [] if sys.platform == "linux" and platform.libc_ver()[0] != "glibc" else [MPY_CROSS]
 
 

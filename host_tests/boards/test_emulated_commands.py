@@ -116,8 +116,21 @@ def test_flash_finds_a_ws_files_and_leaves_them_whole(command, image, flashed, m
         assert bytes(board.mcu.flash[W_FILES:0x200000]) == w_files
 
 
+def keep_to_real_time(pico):
+    """An idle emulator skips to its next alarm, which would be the watchdog's."""
+
+    def tick():
+        if pico.mcu.core.waiting:
+            time.sleep(100e-6)
+        alarm.schedule(100_000)  # ns
+
+    alarm = pico.mcu.clock.create_alarm(tick)
+    tick()
+
+
 @pytest.mark.parametrize("program", ["main.py", "boot.py"])
 def test_a_watchdog_does_not_lock_a_command_out(command, emulated, program):
+    keep_to_real_time(emulated)
     feeding = "while True: watchdog.feed(); time.sleep_ms(10)" if program == "main.py" else ""
     Path(program).write_text(
         f"import machine, time\nwatchdog = machine.WDT(timeout=1000)\n{feeding}"

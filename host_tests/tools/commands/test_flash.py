@@ -206,7 +206,7 @@ class PretendBoard:
         if runs:
             usb.drives.clear()
         for name, machine in self.MACHINES.items():
-            image = uf2(machine[-6:], f"MicroPython v1.27.0 <{name}>".encode())
+            image = uf2(machine[-6:], f"MicroPython v1.27.0 <{name}> {machine}".encode())
             Path(f"site/{name}-20251209-v1.27.0.uf2").write_bytes(image)
         monkeypatch.setattr(boards.list_ports, "comports", self.ports)
         monkeypatch.setattr(boards.Board, "open", lambda *_, **__: SimpleNamespace(close=int))
@@ -250,6 +250,20 @@ def test_it_finds_the_image_that_keeps_the_files_before_it_writes_any(
     board = PretendBoard(usb, monkeypatch, board_id, signs)
     command("flash", "--library-only", *["--board", plain[4:].lower()] * says_plain)
     assert board.images == [plain, *[f"{plain}_W"] * is_w, "files"]
+
+
+def test_it_does_not_guess_between_two_sets_of_files(command, usb, site, monkeypatch):
+    board = PretendBoard(usb, monkeypatch, "RP2350", "1 1 1")
+    assert "--board pico2_w" in command("flash", fails=True) and board.images == ["RPI_PICO2"]
+
+
+def test_an_upgrade_refuses_another_boards_image(command, usb, site, monkeypatch):
+    runs = "micropython 1 22 Raspberry Pi Pico with RP2040"
+    board = PretendBoard(usb, monkeypatch, "RPI-RP2", "1 0 0", runs)
+    upgrade = ("flash", "--library-only", "--upgrade", "--uf2")
+    assert "could erase" in command(*upgrade, site / images.cached("pico_w").name, fails=True)
+    command(*upgrade, site / images.cached("pico").name)
+    assert board.images == ["RPI_PICO", "files"]
 
 
 def test_a_plain_image_of_the_users_own_writes_nothing_over_a_ws_files(

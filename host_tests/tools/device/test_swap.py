@@ -99,7 +99,7 @@ def flash(cut_at=-1, archive=ARCHIVE, loads=True):
 
 @pytest.mark.parametrize("earlier", ["lib/steadystick", "steadystick"])
 def test_a_cut_at_any_point_leaves_a_whole_library_and_the_next_flash_tidies_up(earlier):
-    users = {"steadystick.json": b"mine", "lib/other.py": b"mine too"}
+    users = {"steadystick.json": b"mine", "lib/other.py": b"mine too", "steadystick.old/a": b""}
     outcomes = []
     for cut_at in itertools.count():
         shutil.rmtree(DISK, ignore_errors=True)
@@ -113,7 +113,7 @@ def test_a_cut_at_any_point_leaves_a_whole_library_and_the_next_flash_tidies_up(
         flash()
         kept = {f"steadystick.bak1/{name}": OLD[name] for name in OLD if earlier == "steadystick"}
         assert contents(DISK) == users | kept | {f"lib/steadystick/{n}": NEW[n] for n in NEW}
-        assert len(os.listdir(DISK)) == 2 + bool(kept)
+        assert len(os.listdir(DISK)) == 3 + bool(kept)
     assert outcomes == sorted(outcomes) and set(outcomes) == {0, 1}
 
 

@@ -48,21 +48,27 @@ def _agrees_to_upgrade(board: Board) -> bool:
     return answer.strip().lower() in ("y", "yes")
 
 
-def _needs_w_image(board: Board, may_choose: bool) -> bool:
-    """Tell whether a board that runs the plain image would lose files, or its radio, by that."""
+def _needs_w_image(board: Board, image_was_guessed: bool) -> bool:
+    """Tell whether a board that runs the plain image has a W's files, or no files and a radio."""
     signs = board.run("radio.py").split()[-3:]
     has_plain_files, has_w_files, has_radio = (sign == "1" for sign in signs)
-    if has_plain_files:
-        # Only a Pico 2 W keeps plain files under the W image, so only there can they be stale.
-        return has_w_files and has_radio and board.identity.model == "pico2" and may_choose
-    return has_w_files or (has_radio and may_choose)
+    if not has_plain_files:
+        return has_w_files or (has_radio and image_was_guessed)
+    # A Pico W's image overwrites the plain files, so there those must be the newer ones.
+    if has_w_files and has_radio and image_was_guessed and board.identity.model == "pico2":
+        raise UserError(
+            "this Pico 2 W has files from both the plain image and the W's, and nothing is lost: "
+            "replug it with BOOTSEL held, and choose with --board pico2 or --board pico2_w"
+        )
+    return False
 
 
 def _with_micropython(
     port: str | None, uf2: Path | None, model: str | None, drive: Path | None, upgrade: bool
 ) -> Board:
-    """Return the board, running a MicroPython that is new enough and has its files, if it can."""
-    found = drive or (bootsel.find_drive() if uf2 or model or not port else None)
+    """Install or upgrade MicroPython if that is needed, and return the running board."""
+    may_search = not port or ((uf2 or model) and not upgrade)
+    found = drive or (bootsel.find_drive() if may_search else None)
     if found:
         board = bootsel.install_and_connect(found, uf2, model, port)
     elif model or (uf2 and not upgrade):
@@ -78,7 +84,7 @@ def _with_micropython(
 
     runs = board.identity
     is_plain = runs.model in ("pico", "pico2") and runs.platform == "rp2" and not runs.is_too_old
-    if is_plain and _needs_w_image(board, may_choose=bool(found) and not (uf2 or model)):
+    if is_plain and _needs_w_image(board, image_was_guessed=bool(found) and not (uf2 or model)):
         if uf2:
             raise UserError(
                 f"this board has a W's files, which {uf2} cannot see: nothing is lost, so replug "

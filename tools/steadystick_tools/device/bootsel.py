@@ -11,7 +11,7 @@ from ..console import UserError
 from . import board, images
 
 _BOARD_IDS = {"RPI-RP2": "RP2040", "RP2350": "RP2350"}
-# A plain image leaves a W's files as they are, but a W's image covers a plain board's.
+# A plain image leaves a W's files as they are, but a W's image overwrites a plain board's.
 _PLAIN_MODELS = {"RP2040": "pico", "RP2350": "pico2"}
 _RESTART_S = 30
 VOLUMES = Path("/Volumes")
@@ -58,7 +58,7 @@ def install_micropython(drive: Path, uf2: Path | None, model: str | None) -> Non
             os.fsync(target.fileno())
     except OSError as error:
         time.sleep(1)
-        if chip_at(drive):  # a board that has its last block leaves without a goodbye
+        if chip_at(drive):  # or else the board has restarted, as it does on its last block
             raise UserError(f"cannot write to {drive} ({error.strerror}): replug it") from None
 
 
@@ -88,7 +88,7 @@ def reinstall(
     """Send a running board to BOOTSEL, and give it an image."""
     chip = "RP2350" if "RP2350" in running.identity.machine else "RP2040"
     image = _choose_image(chip, uf2, model)  # first, so that a failure leaves the board running
-    images.check(image, chip)
+    images.check(image, chip, running.identity.machine if uf2 else "")
     if not drive and (other := find_drive()):
         raise UserError(f"another board is in BOOTSEL, at {other}: unplug it, and flash again")
     running.mpremote("bootloader")

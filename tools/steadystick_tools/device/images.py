@@ -46,8 +46,8 @@ def _unpack(name: str, data: bytes) -> _Contents:
     return _Contents(" and ".join(sorted(chips)) or "another chip", b"".join(payloads))
 
 
-def check(path: Path, chip: str) -> None:
-    """Refuse anything but a recent enough MicroPython for `chip`."""
+def check(path: Path, chip: str, machine: str = "") -> None:
+    """Refuse anything but a recent enough MicroPython for `chip`, and for any `machine` given."""
     if path.stat().st_size > _LARGEST_BYTES:
         raise UserError(f"{path} is too large for a UF2 image: get one from micropython.org")
     contents = _unpack(str(path), path.read_bytes())
@@ -55,6 +55,8 @@ def check(path: Path, chip: str) -> None:
         raise UserError(f"{path} is for {contents.chip}, but the board is {chip}: use its image")
     if b"MicroPython" not in contents.program:
         raise UserError(f"{path} is not MicroPython: get an image from micropython.org")
+    if machine.encode() not in contents.program:
+        raise UserError(f"{path} is not for a {machine}, so it could erase the board's files")
     version = re.search(rb"MicroPython v(\d+)\.(\d+)", contents.program)
     if version and (int(version[1]), int(version[2])) < OLDEST_MICROPYTHON:
         oldest = "{}.{}".format(*OLDEST_MICROPYTHON)

@@ -66,7 +66,7 @@ def copy_files(board: Board, *, with_main: bool) -> None:
             archive(library_files(board.identity.mpy_format))
         )
         if with_main:
-            shutil.copy(main_program(), staging / "main.py.new")
+            shutil.copy(main_program(), staging / ".steadystick-main")
         board.mpremote("cp", *sorted(path.name for path in staging.iterdir()), ":/", cwd=staging)
     board.run("install.py", on_line=print)
     if with_main:

@@ -10,9 +10,9 @@ import sys
 
 import deflate
 
-ARCHIVE, STAGING, TRASH = "/steadystick.pack", "/steadystick.new", "/steadystick.old"
+ARCHIVE, STAGING, TRASH = "/steadystick.pack", "/.steadystick-new", "/.steadystick-old"
 HOME, SHADOW = "/lib/steadystick", "/steadystick"
-SHADOW_IS_OURS = "/steadystick.moving"  # an empty folder, which is there while that is so
+SHADOW_IS_OURS = "/.steadystick-moving"  # marks the copy in the root as not the user's
 
 
 def exists(path: str) -> bool:

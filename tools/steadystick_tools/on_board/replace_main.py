@@ -1,4 +1,4 @@
-"""Puts main.py.new in the place of main.py, and keeps any different one that was there."""
+"""Puts .steadystick-main in the place of main.py, and keeps any different one that was there."""
 
 import hashlib
 import os
@@ -13,12 +13,12 @@ def digest(path: str) -> bytes:
 
 
 names = os.listdir("/")
-is_new = "main.py.new" in names  # or else this is a second try, after the first got through
-if is_new and "main.py" in names and digest("/main.py") != digest("/main.py.new"):
+is_new = ".steadystick-main" in names  # or else this is a second try, after the first got through
+if is_new and "main.py" in names and digest("/main.py") != digest("/.steadystick-main"):
     copy = 1
     while f"main.py.bak{copy}" in names and digest(f"/main.py.bak{copy}") != digest("/main.py"):
         copy += 1
     os.rename("/main.py", f"/main.py.bak{copy}")
     print(f"Your main.py is kept on the board as main.py.bak{copy}.")
 if is_new:
-    os.rename("/main.py.new", "/main.py")
+    os.rename("/.steadystick-main", "/main.py")
