@@ -130,3 +130,9 @@ def test_an_earlier_result_is_replaced(command, plot):
 def test_leaving_a_rail_is_no_rest(command, leaves_at):
     x = np.r_[np.full(leaves_at, -500), np.linspace(-500, 30000, 300), np.full(1500, 30000)]
     assert float(table(command("replay", write(noisy(x, 60, 1))))["adaptive"][2]) < 10
+
+
+def test_a_short_tap_is_no_rest(command):
+    x = np.full(3000, 30000.0)
+    x[1480:1520] += 8000 * np.hanning(40)
+    assert float(table(command("replay", write(noisy(x, 60, 1))))["adaptive"][2]) < 10

@@ -261,3 +261,32 @@ def test_logs_that_were_once_misread(command, name, options, says):
 def test_a_wiring_fault_is_named_and_nothing_is_prescribed(command, codes, fault):
     output = command("tune", *slow_log(codes))
     assert fault in output and "import" not in output
+
+
+def test_a_steady_drift_is_not_zero_at_rest(command):
+    output = command("tune", write(noisy(np.linspace(33000, 27000, 6000), 60, 1)))
+    assert "It drifts by" in output and "NOT 0" in output
+
+
+def test_a_burst_that_is_too_long_to_hold_back_is_named_and_not_excused(command):
+    x = 33000 - 6000 * (np.arange(5000) % 500 >= 480)
+    output = command("tune", write(noisy(x, 60, 1)))
+    assert "up to 20 ms long" in output and "NOT 0" in output and "deadzone" not in output
+
+
+def test_a_slow_push_is_no_rest(command):
+    x = np.interp(np.arange(44000), (1500, 21500, 41500), (33000, 62000, 33000))
+    output = command("tune", write(noisy(x, 60, 1)))
+    assert "deadzone" not in output and "drifts" not in output
+
+
+@pytest.mark.parametrize(("rate_hz", "hertz", "size"), [(1000, 3.4, 30000), (53, 60, 400)])
+def test_circling_and_hum_in_a_slow_log_are_no_tremor(command, rate_hz, hertz, size):
+    x = 33000 + size * np.sin(2 * np.pi * hertz * np.arange(6 * rate_hz) / rate_hz)
+    np.savetxt("log.txt", noisy(x, 60, 1), "%d")
+    assert table(command("tune", "log.txt", "--rate", rate_hz))["tremor"] == ["none"]
+
+
+def test_a_trigger_that_is_seldom_pulled_is_not_stuck(command):
+    x = np.r_[np.full(19000, 100), stops_at(100, 65535, 100, hold_s=0.2)]
+    assert "stuck" not in command("tune", write(noisy(x, 60, 1)))

@@ -311,3 +311,9 @@ def test_a_count_of_rows_is_not_taken_for_a_time(header):
     Path("log.csv").write_text(header + "".join(f"{n},{30000 + n % 7}\n" for n in range(1, 99)))
     with pytest.raises(UserError, match="--rate"):
         read_recording(Path("log.csv"))
+
+
+def test_a_stray_value_does_not_set_the_scale():
+    Path("log.txt").write_text("2000\n" * 70 + "20481\n" + "2000\n" * 70)
+    with pytest.raises(UserError, match="--bits 12"):
+        read_recording(Path("log.txt"), Format(rate_hz=100))

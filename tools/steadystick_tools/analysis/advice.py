@@ -15,6 +15,7 @@ from steadystick.rules import at_rail
 
 from .diagnosis import Diagnosis
 from .habits import LEAST_TRAVEL, Habits
+from .measures import LONGEST_BURST_MS
 from .signals import Ints
 from .trial import Trial, try_options
 
@@ -101,6 +102,8 @@ def _calibrate(advice: Advice, axes: list[Diagnosis], habits: Habits, rate_hz: i
         gate = learned["gate"] = _gate(axes, travels, noise) if travels else None
         advice.findings["gate"] = _gate_shape(gate) if gate else "not seen all round"
     if not travels:
+        if learned.get("snapback"):
+            advice.remarks.append("Calibrate it, so that it knows how far and how long it swings.")
         advice.remarks.append("To check its ends too, record a rest and then a roll out to each.")
         return False
     is_rail_to_rail = all(at_rail(low) and at_rail(high) for low, _, high in travels)
@@ -114,8 +117,8 @@ def _calibrate(advice: Advice, axes: list[Diagnosis], habits: Habits, rate_hz: i
 def _calm_tremor(advice: Advice, axes: list[Diagnosis]) -> None:
     if tremors := [axis.tremor for axis in axes if axis.tremor]:
         hertz = min(tremor.hertz for tremor in tremors)
-        # A spring of T seconds leaves 1 / (1 + (pi f T)²) of it.
-        lag_ms = int(round(3000 / (math.pi * hertz), -1))
+        # A spring of T seconds leaves 1 / (1 + (pi f T)²) of it, so pi f T = 3 leaves a tenth.
+        lag_ms = int(round(1000 * 3 / (math.pi * hertz), -1))
         advice.options["smoothing"] = f"lambda: Spring({lag_ms})"
         advice.remarks.append(
             f"The default filter follows a tremor. The Spring below leaves a tenth of it, and adds "
@@ -142,11 +145,13 @@ def advise(
         return try_options(options, readings, axes, habits, rate_hz, has_ends)
 
     trial = attempt(advice.options)
-    # A deadzone would cover only as much of a drift as was recorded.
+    # A deadzone is no cure for a drift that goes on, or for a burst that is too long to hold back.
+    is_curable = not any(axis.drift or axis.longest_burst_ms > LONGEST_BURST_MS for axis in axes)
     wider, deadzone = trial, TABLE["deadzone"][0]
-    while wider.at_rest and deadzone < _WIDEST_DEADZONE and not any(a.drift for a in axes):
+    while wider.at_rest and deadzone < _WIDEST_DEADZONE and is_curable:
         deadzone = min(deadzone + math.ceil(100 * wider.at_rest / FULL) + 1, _WIDEST_DEADZONE)
         wider = attempt(advice.options | {"deadzone": deadzone})
     if wider.at_rest == 0 and wider is not trial:
         advice.options["deadzone"], trial = deadzone, wider
+        advice.remarks.append("The deadzone covers the places at which it came to rest.")
     return advice, trial

@@ -16,6 +16,7 @@ Kind = Literal["stick", "lever", "knob", "unknown"]
 LEAST_TRAVEL = 8000  # a side that moved less was probably not pushed to its end
 _SAME_REST = 6500  # a fifth of the travel on one side: a worn stick comes back this far off
 _SCATTERED = 600
+_SWEEP_STEP = 4000
 _MIDDLE = 5000  # a rest this near half way is a stick's, even if it was pushed only one way
 
 
@@ -42,6 +43,22 @@ class Habits:
         return round(float(np.median(np.repeat(places, lengths))))
 
 
+def _without_sweeps(stops: list[Stop], block: slice) -> list[Stop]:
+    """A slow sweep is a row of short stops, though a few of its blocks may not pass for still."""
+    size = block.stop - block.start
+    kept = []
+    for at, stop in enumerate(stops):
+        others = stops[max(at - 1, 0) : at] + stops[at + 1 : at + 2]
+        is_beside_another = any(
+            max(other.span.start - stop.span.stop, stop.span.start - other.span.stop) <= 10 * size
+            and np.abs(other.place - stop.place).max() < _SWEEP_STEP
+            for other in others
+        )
+        if stop.span.stop - stop.span.start > 2 * size or not is_beside_another:
+            kept.append(stop)
+    return kept
+
+
 def find_stops(axes: list[Diagnosis]) -> list[Stop]:
     places = [
         {block.start: each.center for block, each in zip(still.blocks, still.rests, strict=True)}
@@ -65,7 +82,7 @@ def find_stops(axes: list[Diagnosis]) -> list[Stop]:
                 last.span = slice(last.span.start, block.stop)
             else:
                 stops.append(Stop(block, place))
-    return stops
+    return _without_sweeps(stops, axes[0].stillness.blocks[0]) if stops else []
 
 
 def _distance(places: Floats, home: Floats) -> Floats:

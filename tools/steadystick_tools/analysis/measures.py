@@ -38,7 +38,7 @@ class Stillness:
         return unclipped or [block for block, _ in settled] or followers or self.blocks
 
 
-def past_bursts(rate_hz: int) -> int:
+def burst_median_size(rate_hz: int) -> int:
     """Return the size of a median that removes any burst that a control would hold back."""
     return 2 * max(LONGEST_BURST_MS * rate_hz // 1000, 1) + 1
 
@@ -47,7 +47,7 @@ def _is_still(readings: Ints, rest: Rest, rate_hz: int) -> bool:
     """The board's test forgives a short move, as it would a burst. A recording need not."""
     if not rest.still:
         return False
-    calm = running_median(readings, min(past_bursts(rate_hz), len(readings) - 1 | 1))
+    calm = running_median(readings, min(burst_median_size(rate_hz), len(readings) - 1 | 1))
     return bool(np.abs(calm - rest.center).max() <= 4 * rest.noise + _COARSE_STEP)
 
 

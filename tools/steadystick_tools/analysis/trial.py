@@ -32,7 +32,7 @@ class Trial:
     changes_when_held: float | None  # a second
     lag_ms: float | None
     is_slow_log: bool
-    has_bursts: bool
+    left_out: str  # of the rests and holds, in words
 
     @property
     def reaches_ends(self) -> bool:
@@ -43,7 +43,7 @@ class Trial:
         lag = "no move to show it" if self.lag_ms is None else f"{self.lag_ms:.1f} ms"
         if self.is_slow_log:
             held = lag = "too slow a log to show"
-        proviso = ", apart from the first burst" if self.has_bursts else ""
+        proviso = f", apart from {self.left_out}" if self.left_out else ""
         if self.at_rest is not None:
             at_rest = f"NOT 0, but up to {self.at_rest}" if self.at_rest else "0 at every rest"
             at_rest += proviso
@@ -119,7 +119,11 @@ def try_options(
 
     rests = [stop.span for stop in habits.rests] if habits.kind != "unknown" else []
     for drift in filter(None, (axis.drift for axis in axes)):
-        if any(drift.span.start <= rest.start < drift.span.stop for rest in rests):
+        # A recording starts at rest.
+        starts = [0, *(rest.start for rest in rests)]
+        if habits.kind in ("stick", "unknown") and any(
+            drift.span.start <= at < drift.span.stop for at in starts
+        ):
             rests.append(drift.span)
     sizes = np.hypot.reduce(np.abs(outputs), axis=1)
     has_changed = np.r_[False, np.diff(outputs, axis=0).any(axis=1)]
@@ -127,11 +131,19 @@ def try_options(
     holds = [times for times in holds if 0 < np.abs(outputs[times]).max() < FULL]
     moves = any(has_motion(each, axis.loudest) for each, axis in zip(readings.T, axes, strict=True))
     shows_lag = moves and outputs.any() and not is_slow_log
+    left_out = "the first burst" if firsts else ""
+    if is_slow_log and any(axis.spikes for axis in axes):
+        left_out = "its spikes"
+    shows_holds, is_inverted = holds and not is_slow_log, options.get("invert", False)
     return Trial(
-        max((int(sizes[times].max()) for times in judged(rests, arriving_ms)), default=None),
-        _least_end(outputs, rows, axes, habits, options.get("invert", False)) if has_ends else None,
-        _RATE_HZ * has_changed[np.concatenate(holds)].mean() if holds and not is_slow_log else None,
-        _lag_ms(readings, outputs, opening, options) if shows_lag else None,
-        is_slow_log,
-        bool(firsts),
+        at_rest=max(
+            (int(sizes[times].max()) for times in judged(rests, arriving_ms)), default=None
+        ),
+        least_end=_least_end(outputs, rows, axes, habits, is_inverted) if has_ends else None,
+        changes_when_held=_RATE_HZ * has_changed[np.concatenate(holds)].mean()
+        if shows_holds
+        else None,
+        lag_ms=_lag_ms(readings, outputs, opening, options) if shows_lag else None,
+        is_slow_log=is_slow_log,
+        left_out=left_out,
     )

@@ -7,7 +7,8 @@ import numpy as np
 from .signals import Floats, Ints
 
 _TREMOR_HZ = (3, 13)
-_LEAST_TREMOR = 150  # counts, either way
+_TREMOR_COUNTS = (150, 6000)  # each way; any more was meant
+_MAINS_HZ = (50, 60)
 _TREMOR_WINDOW_S = 1.5
 _MOST_WINDOWS = 400
 _DRIFT_BLOCK_S = 0.2
@@ -44,8 +45,11 @@ def find_tremor(readings: Ints, rate_hz: int) -> Tremor | None:
     peak = int(usual.argmax())
     # A move is strongest at the band's low edge, and noise is as strong all along it.
     others = usual[np.abs(hertz - hertz[peak]) > 1.5]
-    stands_out = usual[peak] > max(_LEAST_TREMOR, 2 * others.max())
-    if not (stands_out and 0 < peak < len(hertz) - 1):
+    stands_out = usual[peak] > max(_TREMOR_COUNTS[0], 2 * others.max())
+    is_in_band = _TREMOR_HZ[0] < hertz[peak] < _TREMOR_HZ[1] and usual[peak] < _TREMOR_COUNTS[1]
+    # A slow logger turns hum into a slow beat.
+    beats = [abs(mains - rate_hz * round(mains / rate_hz)) for mains in _MAINS_HZ]
+    if not (stands_out and is_in_band) or any(abs(hertz[peak] - beat) < 0.5 for beat in beats):
         return None
     return Tremor(float(hertz[peak]), float(usual[peak]))
 
@@ -61,7 +65,7 @@ def without(tremor: Tremor, readings: Ints, rate_hz: int) -> Ints:
     """Average over the tremor's period, and put back the noise that is far quicker."""
     period = round(rate_hz / tremor.hertz)
     slow = _mean_over(_mean_over(readings, period), period)
-    quick = readings - _mean_over(readings, period // 16 | 1)
+    quick = readings - _mean_over(readings, max(period // 16 | 1, 3))
     return np.clip(np.rint(slow + quick), 0, 65535).astype(np.int32)
 
 

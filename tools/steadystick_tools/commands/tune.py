@@ -10,6 +10,7 @@ from .. import options
 from ..analysis.advice import advise
 from ..analysis.diagnosis import Diagnosis, diagnose
 from ..analysis.habits import Habits, find_habits
+from ..analysis.measures import LONGEST_BURST_MS
 from ..analysis.signals import Ints
 from ..analysis.trial import STILL_CHANGES
 from ..console import UserError, markdown_table
@@ -25,19 +26,20 @@ _KINDS = {
 }
 
 
-def _findings(found: Diagnosis, habits: Habits, axis: int, rate_hz: int) -> dict[str, str]:
+def _findings(found: Diagnosis, habits: Habits, axis: int) -> dict[str, str]:
     rest = "none" if found.stillness.blocks else "never still"
     if habits.rests:
         center = habits.center(axis)
         scatter = max(abs(stop.place[axis] - center) for stop in habits.rests)
-        rest = f"{center:.0f} ({(center - 32768) / 327.68:+.1f}% off centre)"
+        rest = f"{center:.0f} ({100 * (center / 32768 - 1):+.1f}% off centre)"
         if scatter > 100:
             rest += f", give or take {scatter:.0f}"
-    burst_ms = max((1000 * (run.stop - run.start) / rate_hz for run in found.bursts), default=0)
-    tremor = found.tremor
-    changed = ", but it changed between {:.0f} and {:.0f}".format(*found.noise_range or (0, 0))
+    burst_ms, tremor = found.longest_burst_ms, found.tremor
+    noise = f"{found.noise:.0f} counts RMS"
+    if found.noise_range:
+        noise += ", but it changed between {:.0f} and {:.0f}".format(*found.noise_range)
     return {
-        "noise": f"{found.noise:.0f} counts RMS" + changed * bool(found.noise_range),
+        "noise": noise,
         "spikes": str(found.spikes or "none"),
         "bursts": f"{len(found.bursts)}, up to {burst_ms:.3g} ms long" if found.bursts else "none",
         "tremor": f"{tremor.hertz:.1f} Hz, {tremor.size:.0f} counts each way" if tremor else "none",
@@ -50,11 +52,15 @@ def _findings(found: Diagnosis, habits: Habits, axis: int, rate_hz: int) -> dict
 
 def _remarks(axes: list[Diagnosis], habits: Habits, rate_hz: int) -> list[str]:
     remarks = [
-        f"It drifts by {drift.counts / 327.68:+.0f}% in "
+        f"It drifts by {drift.counts:+.0f} counts in "
         f"{(drift.span.stop - drift.span.start) / rate_hz:.0f} s. If no hand did that, "
         "the pin is likely floating, or the supply is sagging: check the wires."
         for drift in filter(None, (found.drift for found in axes))
     ]
+    if any(found.longest_burst_ms > LONGEST_BURST_MS for found in axes):
+        remarks.append(
+            f"Bursts of over {LONGEST_BURST_MS} ms get through: give their cause its own supply."
+        )
     if habits.kind == "stick" and habits.rests:
         pairs = zip(axes, habits.rests[0].place, strict=True)
         if any(place > 46000 and found.high > 65000 for found, place in pairs):
@@ -78,7 +84,9 @@ def _tune_one(
     for topic, verdict in trial.verdicts().items():
         print(f"  {topic}: {verdict}")
     if trial.at_rest:
-        print("No settings can make it read 0 at every rest. If it began in motion, record again.")
+        print(
+            "No settings can make it read 0 at every rest. If it was moving at first, record again."
+        )
     if not trial.reaches_ends:
         print("One end was only touched: record again, and hold it there for a moment.")
     if (trial.changes_when_held or 0) > STILL_CHANGES:
@@ -111,7 +119,7 @@ def tune(path: Path, given: Format, pins: tuple[options.Source, ...]) -> None:
     if len(axes) == 2 and controls[0][1].kind != "stick":
         controls = [(slice(at, at + 1), find_habits([axis])) for at, axis in enumerate(axes)]
     findings = [
-        _findings(axis, habits, at, rate_hz)
+        _findings(axis, habits, at)
         for part, habits in controls
         for at, axis in enumerate(axes[part])
     ]

@@ -12,6 +12,7 @@ from .table import Table
 
 _RANGE = "--range LOW HIGH, the values at the ADC's two ends, as in --range {}"
 _CHUNK = 1 << 20  # converting this many at a time keeps the temporaries small
+_LARGEST_THOUSANDS = 66  # 65535 with a thousands separator
 _MOST_STRAYS = 0.02  # of the values: with more outside the scale, it is the scale that is wrong
 _LEEWAY = 0.05  # of the range: a logger's volts are seldom exact
 
@@ -73,7 +74,9 @@ def _from_range(
 def _are_small_fractions(values: Floats) -> NDArray[np.bool_]:
     """Mark volts, and `32.100` for 32100. The mean of a few counts, such as 32100.5, is fine."""
     is_fraction: NDArray[np.bool_] = values % 1 != 0
-    return is_fraction & bool(is_fraction.any() and np.median(np.abs(values[is_fraction])) < 66)
+    return is_fraction & bool(
+        is_fraction.any() and np.median(np.abs(values[is_fraction])) < _LARGEST_THOUSANDS
+    )
 
 
 def _from_bits(
@@ -81,10 +84,9 @@ def _from_bits(
 ) -> Callable[[Floats], Floats]:
     top = 2 ** (bits or 16) - 1
     lowest = min(table.columns[place].min() for place in axes.values())
-    largest = max(-lowest, *(table.columns[place].max() for place in axes.values()))
-    if largest > top:  # a stray says nothing of the scale
-        columns = (np.abs(table.columns[place]) for place in axes.values())
-        largest = max(column[column <= top].max(initial=0) for column in columns)
+    sizes = [np.abs(table.columns[place]) for place in axes.values()]
+    # A stray says nothing of the scale, so a size counts only if the next is as large.
+    largest = max(np.minimum(each[1:], each[:-1]).max(initial=each.min()) for each in sizes)
     # An axis that never moved hides its sign, which the file's other columns may show.
     is_signed = not largest or any(column.min() < 0 for column in table.columns.values())
     if fault := _too_many_outside(table, axes, lambda values: np.abs(values) > top, remarks):

@@ -9,7 +9,7 @@ _UNITS = {
     "us": "us|usecs?|micros|microseconds?",
 }
 _TIME = "t|time|timestamp|datetime|ticks?|elapsed"
-_INDEX = "|n|i|no|(?:s|sr|sl|serial|sample|row|line)(?:no|num|number)|idx|index|row|line"
+_INDEX = "|n|i|no|(?:s|sr|sl|serial|sample|row|line)(?:no|num|number)|serial|idx|index|row|line"
 _NOT_COUNTS = "m?v|(?:milli)?volts?|voltage|percent|pct|scaled|normali[sz]ed"
 
 
