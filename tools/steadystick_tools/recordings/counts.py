@@ -96,8 +96,8 @@ def _from_bits(
     elif fault := _fault(table, axes, _are_small_fractions):
         example = "0 3.3 for volts" if lowest >= 0 else "-1 1"
         remarks.needs.append(
-            f"{fault}, not an ADC count: unless that has a thousands separator, add "
-            + _RANGE.format(example)
+            f"{fault}, not an ADC count: unless that has a thousands separator, or --columns "
+            "should leave it out, add " + _RANGE.format(example)
         )
     elif bits is None and largest <= 4095 and is_signed:
         remarks.needs.append(
