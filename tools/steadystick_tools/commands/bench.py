@@ -93,7 +93,8 @@ def _bench_on(board: Board, kind: str, churn_seconds: int, move: Callable[[bool]
     # A multiplexer drives GP2..GP4, which on a real board may be wired to anything.
     settings = {"CHURN_SECONDS": churn_seconds, "WITH_MUX": kind == "emulated"}
     move(True)
-    results = measure(board, ["floats.py", "timing.py", "load.py"], MOVING=True, **settings)
+    results = measure(board, ["floats.py", "timing.py"], MOVING=True, **settings)
+    results += measure(board, ["load.py"], **settings)  # afresh, since a whole pad needs the room
     move(False)
     show(results + measure(board, ["timing.py"], MOVING=False, **settings))
     _show_memory(board)

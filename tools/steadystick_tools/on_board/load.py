@@ -1,5 +1,6 @@
-"""The cost of sampling in the background. It runs after timing.py."""
+"""The cost of sampling in the background. It prints one JSON list a result."""
 
+import json
 import time
 
 import micropython
@@ -10,9 +11,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .timing import EVEN, report
-
     CHURN_SECONDS, WITH_MUX = 10, True
+
+EVEN = ss.Calibration((0, 32768, 65535), (0, 32768, 65535), noise=40)
+
+
+def report(*fields: object) -> None:
+    print(json.dumps(fields))
 
 
 def spin_us() -> int:
