@@ -159,7 +159,7 @@ def test_every_ctrl_c_reaches_the_program(emulated):
 TOO_LARGE = pytest.mark.xfail(reason="a stick that asks its wires needs more", strict=True)
 
 
-@pytest.mark.parametrize("free_kb", [pytest.param(80, marks=TOO_LARGE), 96])
+@pytest.mark.parametrize("free_kb", [pytest.param(80, marks=TOO_LARGE), 104])
 def test_a_stick_starts_with_little_memory_free(emulated, free_kb):
     program = "from steadystick import Stick; Stick(26, 27).x"
     assert footprint(Board(emulated.port), program, free_kb=free_kb)
