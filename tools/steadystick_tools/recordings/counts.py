@@ -79,14 +79,18 @@ def _are_small_fractions(values: Floats) -> NDArray[np.bool_]:
     )
 
 
+def _largest(values: Floats) -> float:
+    """A stray says nothing of the scale, so a size counts only if the next is as large."""
+    chunks = (np.abs(values[start : start + _CHUNK + 1]) for start in range(0, len(values), _CHUNK))
+    return float(max(np.minimum(each[1:], each[:-1]).max(initial=each.min()) for each in chunks))
+
+
 def _from_bits(
     table: Table, axes: dict[str, int], bits: int | None, remarks: Remarks
 ) -> Callable[[Floats], Floats]:
     top = 2 ** (bits or 16) - 1
     lowest = min(table.columns[place].min() for place in axes.values())
-    sizes = [np.abs(table.columns[place]) for place in axes.values()]
-    # A stray says nothing of the scale, so a size counts only if the next is as large.
-    largest = max(np.minimum(each[1:], each[:-1]).max(initial=each.min()) for each in sizes)
+    largest = max(_largest(table.columns[place]) for place in axes.values())
     # An axis that never moved hides its sign, which the file's other columns may show.
     is_signed = not largest or any(column.min() < 0 for column in table.columns.values())
     if fault := _too_many_outside(table, axes, lambda values: np.abs(values) > top, remarks):
