@@ -219,7 +219,7 @@ def test_the_default_filter_gets_the_rate_and_the_steadiness(rate_hz, steadiness
     spring = steadystick.AdaptiveSpring(800, rate_hz, 32768, steadiness=steadiness)
     levels = [33068] * 15  # a nudge well within the noise, which the slackest spring follows
     drive(axis, [source], levels)
-    level = axis._pipeline._frame[core._LEVEL]
+    level = axis._pipeline.frame[core._LEVEL]
     assert level == [spring.update(level) for level in levels][-1] > 32768
 
 

@@ -260,7 +260,7 @@ def test_a_one_axis_calibration_under_a_sticks_name_is_warned_of(pico):
 def test_a_slow_source_starts_in_bounded_time(pico, read_ms):
     class Slow(Source):
         def read_u16(self):
-            time.sleep_us(1000 * read_ms)
+            time.sleep_us(round(1000 * read_ms))
             return super().read_u16()
 
     stick = Stick(Slow(35000, 50), Slow(31000, 50, seed=1))
