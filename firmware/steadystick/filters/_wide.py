@@ -1,8 +1,8 @@
 """Products that are wider than 32 bits on the way, without big integers."""
 
-from .._viper import const, micropython
+from .._viper import micropython
 
-_LARGEST = const(0x3FFFFFFF)  # the largest integer that MicroPython need not allocate
+LARGEST = 0x3FFFFFFF  # the largest integer that MicroPython need not allocate
 
 
 @micropython.viper
@@ -36,17 +36,17 @@ def scale(value: int, numerator: int, denominator: int) -> int:
         if remainder >= denominator:
             remainder -= denominator
             quotient += 1
-        if quotient > _LARGEST:
-            quotient = _LARGEST
+        if quotient > LARGEST:
+            quotient = LARGEST
         if numerator & bit:
             quotient += whole
             remainder += part
             if remainder >= denominator:
                 remainder -= denominator
                 quotient += 1
-            if quotient > _LARGEST:
-                quotient = _LARGEST
+            if quotient > LARGEST:
+                quotient = LARGEST
         bit >>= 1
-    if remainder + remainder >= denominator and quotient < _LARGEST:
+    if remainder + remainder >= denominator and quotient < LARGEST:
         quotient += 1
     return quotient if value >= 0 else 0 - quotient

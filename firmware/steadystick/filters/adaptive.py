@@ -1,47 +1,23 @@
 """`AdaptiveSpring`. Its arithmetic is in tracker.py, which a control uses directly."""
 
-from .._numbers import STEADINESSES, integer, noise_q4
-from .._viper import const, micropython, object, ptr32, uint, words
-from . import tracker
-from .base import TimedFilter
+from typing import Any
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .base import Update
-
-# The signal's words, as tracker.py has them.
-_READING = const(1)
-_LEVEL = const(2)
-_NOISE = const(3)
-
-_BIAS = const(65536)
-_LIMIT = const(65535)
+from .._numbers import LARGEST_NOISE, LEAST_STEADINESS, MOST_STEADINESS, integer, number
+from .._viper import micropython, ptr32, uint
+from .._words import words
+from .base import FILTER_WORDS, LARGEST_SAMPLE, VALUE, TimedFilter
+from .tracker import IS_WARY, LEVEL, READING, SLOW_HZ, TRACKER_WORDS, prepare, settle, track, tune
 
 
-def _adaptive(
-    state_at: uint, admit: "Update", integers: range, any_error: "type[Exception]"
-) -> "Update":
-    # A closure over five names would allocate at each call.
-    parts: tuple[Any, ...] = (tracker.track, admit, integers, any_error)
-
-    @micropython.viper
-    def update(sample: object) -> object:
-        track, admit, integers, any_error = parts
-        state = ptr32(uint(state_at))
-        try:
-            integers[sample]  # raises for a float, or an integer that a cast would wrap
-        except any_error:
-            return admit(sample)
-        value = int(sample)
-        if not (-_LIMIT <= value <= _LIMIT and state[_LEVEL]):
-            return admit(sample)
-        state[_READING] = value + _BIAS
-        track(state_at, state_at)
-        return integers[state[_LEVEL]]
-
-    return update
+@micropython.viper
+def _adaptive(state: ptr32, sample: int) -> int:
+    state[FILTER_WORDS + READING] = sample
+    track(uint(state) + 4 * FILTER_WORDS, None)  # type: ignore[arg-type]
+    level = state[FILTER_WORDS + LEVEL]
+    if not -LARGEST_SAMPLE <= level <= LARGEST_SAMPLE:
+        level = LARGEST_SAMPLE if level > 0 else -LARGEST_SAMPLE
+    state[VALUE] = level
+    return level
 
 
 class AdaptiveSpring(TimedFilter):
@@ -51,22 +27,22 @@ class AdaptiveSpring(TimedFilter):
     exactly on a constant within 1.5 s plus 450 samples.
     """
 
-    _output_word = _LEVEL
     _twin_name = "FloatAdaptiveSpring"
 
     def __init__(
         self,
         noise: float,
-        rate_hz: "int | None" = None,
-        initial: "float | None" = None,
+        rate_hz: int | None = None,
+        initial: float | None = None,
         *,
         steadiness: int = 100,
     ) -> None:
-        self._state = state = words(tracker.WORDS)
-        self.noise = noise
+        state = words(FILTER_WORDS + TRACKER_WORDS)
+        self._tracker: Any = memoryview(state)[FILTER_WORDS:]
         self._start_rate(rate_hz)
-        self._steadiness = integer("steadiness", steadiness, *STEADINESSES)
+        self._steadiness = integer("steadiness", steadiness, LEAST_STEADINESS, MOST_STEADINESS)
         self._retime()
+        self.noise = noise
         super().__init__(state, _adaptive, initial)
 
     @property
@@ -76,11 +52,13 @@ class AdaptiveSpring(TimedFilter):
 
     @noise.setter
     def noise(self, noise: float) -> None:
-        self._state[_NOISE] = noise_q4(noise)
+        tune(self._tracker, number("noise", noise, 0, LARGEST_NOISE, 16))
         self._noise = noise
 
     def _retime(self) -> None:
-        tracker.prepare(self._state, self.rate_hz, self._steadiness, _BIAS)
+        prepare(self._tracker, self.rate_hz, self._steadiness)
+        self._tracker[IS_WARY] = self.rate_hz <= SLOW_HZ
 
     def _fill(self, value: int) -> None:
-        tracker.settle(self._state, value)
+        self._tracker[READING] = value
+        settle(self._tracker)

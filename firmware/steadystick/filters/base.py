@@ -1,82 +1,76 @@
 """The shape that every filter shares.
 
-A filter is an array, and a viper closure that is its `update`. A closure is called 2 µs sooner
-than a method that must look up its state. It works in integers, so each begins with the same guard,
-which hands the first sample, and any that is not a small integer, to `Filter._admit`. From the
-first float or large integer on, the filter's twin in floats.py takes its place.
-
-Viper refuses to cast a float, wraps a large integer, and cannot return an integer from a function
-that may return a float. Indexing a range, `integers`, is the quickest cure for all three: it raises
-for a sample that is unsafe to cast, and it turns the biased output into an object.
+A filter is its formula, as a viper function of an array and a sample. That works in integers
+within ±65535. From the first float or larger integer on, its twin in floats.py takes its place.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 from .._numbers import checked_rate, is_integer
-from .._viper import address, const, ptr32, shortcut
+from .._types import Update
+from .._viper import address, micropython, object, ptr32, uint
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, Protocol
+# Each filter's array begins with these.
+IN_INTEGERS = 0  # it has started, and has no twin
+VALUE = 1
+FILTER_WORDS = 2
 
-    from .._viper import uint
-
-    Update = Callable[[Any], Any]
-
-    class Smoother(Protocol):
-        def update(self, sample: Any) -> Any: ...
-        def reset(self, value: Any) -> None: ...
-
-
-_LIMIT = const(65535)
+LARGEST_SAMPLE = 65535
 
 
 def within(value: int, limit: int) -> int:
     return limit if value > limit else -limit if value < -limit else value
 
 
-def is_small(sample: "Any") -> bool:
-    return is_integer(sample) and -_LIMIT <= sample <= _LIMIT
+def is_small(sample: Any) -> bool:
+    return is_integer(sample) and -LARGEST_SAMPLE <= sample <= LARGEST_SAMPLE
 
 
-def is_smoother(candidate: object) -> bool:
+def is_smoother(candidate: Any) -> bool:
     return hasattr(candidate, "update") and hasattr(candidate, "reset")
 
 
+def _guarded(formula: Callable[..., int], state_at: uint, admit: Update) -> Update:
+    """Return an `update`. A closure is called 2 µs sooner than a method that looks up its state."""
+    small = range(LARGEST_SAMPLE + 1)
+
+    @micropython.viper
+    def update(sample: object) -> object:
+        try:
+            small[sample]  # the quickest test for a float, or an integer that a cast would wrap
+        except:  # noqa: E722  # naming an exception costs every call 2 µs
+            return admit(sample)
+        if ptr32(uint(state_at))[IN_INTEGERS] and int(sample) >= -LARGEST_SAMPLE:
+            return formula(state_at, sample)
+        return admit(sample)
+
+    return update
+
+
 class Filter:
-    # The state keeps the last output with a bias, so that 0 means "not started" or "in floats".
-    _output_word = 0
-    _output_bias = 65536
     _twin_name = ""  # of its class in floats.py
 
-    def __init__(
-        self,
-        state: ptr32,
-        make_update: "Callable[[uint, Update, range, type[Exception]], Update]",
-        initial: "float | None",
-    ) -> None:
+    def __init__(self, state: ptr32, formula: Callable[..., int], initial: float | None) -> None:
         self._state = state
         self._twin: Any = None
-        integers = range(-self._output_bias, self._output_bias)
-        self._in_integers = make_update(address(state), self._admit, integers, Exception)
-        self._use(self._in_integers)
+        self._use(_guarded(formula, address(state), self._admit))
         if initial is not None:
             self.reset(initial)
 
-    def _use(self, update: "Update") -> None:
+    def _use(self, update: Update) -> None:
         self._update = update
-        shortcut(self, Filter, update)
+        if type(self).update is Filter.update:  # save a call, unless a subclass has its own
+            self.update = update  # type: ignore[method-assign, assignment]
 
-    def update(self, sample: float) -> "Any":
+    def update(self, sample: float) -> Any:
         """Take one sample, and return the smoothed value."""
         return self._update(sample)
 
     @property
-    def value(self) -> "Any":
+    def value(self) -> Any:
         """The last smoothed value."""
-        if self._twin:
-            return self._twin.value
-        output = self._state[self._output_word]
-        return output - self._output_bias if output else 0
+        return self._twin.value if self._twin else self._state[VALUE]
 
     def reset(self, value: float) -> None:
         """Forget the past, as if `value` had always been the input."""
@@ -87,22 +81,23 @@ class Filter:
 
     def _start(self, value: int) -> None:
         self._fill(value)
-        self._state[self._output_word] = value + self._output_bias
+        self._state[VALUE], self._state[IN_INTEGERS] = value, 1
 
-    def _admit(self, sample: "Any") -> "Any":
-        if not (self._twin or self._state[self._output_word]) and is_small(sample):
-            self._start(int(sample))
+    def _admit(self, sample: Any) -> Any:
+        """Take the first sample, or one that is not a small integer."""
         if self._twin or not is_small(sample):
             return self._in_floats(sample).update(sample)
-        return self._in_integers(int(sample))
+        if not self._state[IN_INTEGERS]:
+            self._start(int(sample))
+        return self._update(int(sample))
 
-    def _in_floats(self, *values: "Any") -> "Any":
+    def _in_floats(self, *values: Any) -> Any:
         """Return its twin. None is made unless all `values` are finite; the first is a sample."""
         if not self._twin:
             from .floats import twin_of
 
             self._twin = twin_of(self, values)
-            self._state[self._output_word] = 0
+            self._state[IN_INTEGERS] = 0
             self._use(self._twin.update)
         return self._twin
 
@@ -113,7 +108,7 @@ class Filter:
 class TimedFilter(Filter):
     """One that must know how often it is updated. If it is not told, its control tells it."""
 
-    def _start_rate(self, rate_hz: "int | None") -> None:
+    def _start_rate(self, rate_hz: int | None) -> None:
         self._is_rate_given = rate_hz is not None
         self._rate_hz = checked_rate(rate_hz)
 

@@ -1,17 +1,13 @@
 """Filters in series."""
 
-from .._viper import const
+from .._types import Smoother
 from .base import is_smoother
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from .base import Smoother
 
 
 class Chain:
     """Feeds each filter's output to the next. A chain is itself a filter."""
 
-    def __init__(self, *filters: "Smoother", initial: "float | None" = None) -> None:
+    def __init__(self, *filters: Smoother, initial: float | None = None) -> None:
         if not filters:
             raise ValueError("filters must be one or more filters, got none")
         for link in filters:

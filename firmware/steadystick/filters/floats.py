@@ -5,35 +5,18 @@ these work with differences, or keep what the rounding lost.
 """
 
 import math
+from typing import Any
 
-from .._viper import const
+from .._viper import ptr32
+from .base import IN_INTEGERS
+from .spring import POSITION
+from .tracker import ESTIMATE, FRACTION_BITS, RATE, SLOW_HZ, STIFFNESS, TREND, USUAL_ERROR
+from .window import NEWEST, RING, SIZE
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .._viper import ptr32
-
-# The words of each integer filter, from which its twin starts.
-_SIZE = const(1)  # averages.py and median.py
-_RING_PLACE = const(2)
-_RING = const(4)
-_SORTED = const(3)
-_SAMPLE_BIAS = const(65536)
-_POSITION = const(2)  # spring.py
-_ESTIMATE = const(5)  # tracker.py
-_RATE = const(6)
-_TREND = const(7)
-_USUAL_ERROR = const(8)
-_STIFFNESS = const(9)
-_BIAS = const(1 << 29)
-_COUNT = const(1 << 12)
-_SLOW_HZ = const(200)
-
-_OUTSIZED = const(64)  # times the mean: taking such a sample from a sum leaves few digits
+_OUTSIZED = 64  # times the mean: taking such a sample from a sum leaves few digits
 
 
-def _finite(number: "Any") -> float:
+def _finite(number: Any) -> float:
     if not (isinstance(number, (int, float)) or hasattr(number, "__float__")):
         raise TypeError(f"a sample must be a number, got {repr(number)}")
     if not math.isfinite(number):  # it would spoil every output after it
@@ -41,12 +24,12 @@ def _finite(number: "Any") -> float:
     return float(number)
 
 
-def twin_of(original: "Any", values: "tuple[Any, ...]") -> "FloatFilter":
+def twin_of(original: Any, values: tuple[Any, ...]) -> Any:
     """Return a twin that goes on from where the integers got to, or else from the first value."""
     for value in values:
         _finite(value)
-    twin: FloatFilter = globals()[original._twin_name](original, original._state)
-    if not original._state[original._output_word]:
+    twin = globals()[original._twin_name](original, original._state)
+    if not original._state[IN_INTEGERS]:
         twin.reset(values[0])
     return twin
 
@@ -70,10 +53,9 @@ class FloatFilter:
 class Window(FloatFilter):
     """One whose value depends only on the latest samples, which it keeps newest first."""
 
-    def __init__(self, _original: object, state: "ptr32") -> None:
-        size, newest = state[_SIZE], state[_RING_PLACE] - _RING
-        ring = [state[_RING + (newest + age) % size] for age in range(size)]
-        self._samples: list[float] = [each - _SAMPLE_BIAS for each in ring]
+    def __init__(self, _original: object, state: ptr32) -> None:
+        size, newest = state[SIZE], state[NEWEST] - RING
+        self._samples: list[float] = [state[RING + (newest + age) % size] for age in range(size)]
 
     def _take(self, sample: float) -> float:
         """Keep a sample, and return the one that it pushes out."""
@@ -87,11 +69,6 @@ class Window(FloatFilter):
 
 
 class FloatMedian(Window):
-    def __init__(self, _original: object, state: "ptr32") -> None:
-        size, oldest = state[_SIZE], state[_RING_PLACE]
-        ring = [state[_SORTED + size + (oldest - 1 - age) % size] for age in range(size)]
-        self._samples = [each - _SAMPLE_BIAS for each in ring]
-
     def _update(self, sample: float) -> float:
         self._take(sample)
         self.value = float(sorted(self._samples)[len(self._samples) // 2])
@@ -99,9 +76,9 @@ class FloatMedian(Window):
 
 
 class FloatWeightedAverage(Window):
-    def __init__(self, original: object, state: "ptr32") -> None:
+    def __init__(self, original: object, state: ptr32) -> None:
         super().__init__(original, state)
-        weights = list(state[_RING + state[_SIZE] :])
+        weights = list(state[RING + state[SIZE] :])
         self._weights, self._total = weights, sum(weights)
         self._heaviest = weights.index(max(weights))
 
@@ -135,7 +112,7 @@ class FloatSlidingAverage(Window):
         self._lap_left = 0
 
 
-def _added(total: float, lost: float, change: float) -> "tuple[float, float]":
+def _added(total: float, lost: float, change: float) -> tuple[float, float]:
     """Add to a total, and keep what rounding loses: Kahan's sum."""
     change += lost
     new_total = total + change
@@ -145,9 +122,9 @@ def _added(total: float, lost: float, change: float) -> "tuple[float, float]":
 class FloatSpring(FloatFilter):
     """The critically damped spring of docs/filters.md. It reads its settings from `spring`."""
 
-    def __init__(self, spring: "Any", state: "ptr32") -> None:
+    def __init__(self, spring: Any, state: ptr32) -> None:
         self._spring = spring
-        self._reset((state[_POSITION] - _BIAS) / 256)
+        self._reset(state[POSITION] / 256)
         self.rate = float(spring.rate)
 
     def _reset(self, value: float) -> None:
@@ -201,11 +178,12 @@ class FloatAdaptiveSpring(FloatFilter):
     Its position is kept as an offset from the last reading.
     """
 
-    def __init__(self, spring: "Any", state: "ptr32") -> None:
+    def __init__(self, spring: Any, _state: ptr32) -> None:
         self._spring, self._steadiness = spring, spring._steadiness / 100
-        self._reset((state[_ESTIMATE] - _BIAS) / _COUNT)
-        self._rate, self._trend = ((state[word] - _BIAS) / _COUNT for word in (_RATE, _TREND))
-        self._usual_error, self._stiffness = state[_USUAL_ERROR] / _COUNT, state[_STIFFNESS] / 2**30
+        state, count = spring._tracker, 1 << FRACTION_BITS
+        self._reset(state[ESTIMATE] / count)
+        self._rate, self._trend = state[RATE] / count, state[TREND] / count
+        self._usual_error, self._stiffness = state[USUAL_ERROR] / count, state[STIFFNESS] / 2**30
 
     def _reset(self, value: float) -> None:
         self.value = self._last = value
@@ -249,7 +227,7 @@ class FloatAdaptiveSpring(FloatFilter):
             return self._offset
         output = self._offset + self._trend / 4
         is_ahead = self._rate > sigma if output > 0 else -self._rate > sigma
-        return 0.0 if is_ahead and self._spring.rate_hz <= _SLOW_HZ else output
+        return 0.0 if is_ahead and self._spring.rate_hz <= SLOW_HZ else output
 
     def _start_afresh(self, moved: float, sigma: float) -> float:
         is_noise = abs(moved) < 4 * sigma

@@ -10,105 +10,79 @@ where share = 1 - exp(-s) and blend = 1 - s * exp(-s) / share. Both lie in 0..1,
 spring never leaves the span of what it was given, and nothing can overflow.
 """
 
+from typing import Any
+
 from .._numbers import is_integer, number
-from .._viper import address, const, micropython, object, ptr32, uint, words
-from ._wide import multiply, scale
-from .base import TimedFilter, is_small, within
+from .._viper import address, micropython, object, ptr32, uint
+from .._words import words
+from ._wide import LARGEST, multiply, scale
+from .base import FILTER_WORDS, IN_INTEGERS, LARGEST_SAMPLE, VALUE, TimedFilter, is_small, within
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
+LEAD = FILTER_WORDS  # Q8 counts
+POSITION = LEAD + 1
+LEAD_CARRY = LEAD + 2  # 15 more bits of each, so that tiny moves add up
+POSITION_CARRY = LEAD + 3
+RIGID_HZ = LEAD + 4  # the sample rate while T is 0, otherwise 0
+_RATE_NUMERATOR = LEAD + 5  # rate = (lead - position) * numerator / denominator
+_RATE_DENOMINATOR = LEAD + 6  # 2T in a unit that fits, unless T is 0
+_SHARE = LEAD + 7  # Q30
+_BLEND = LEAD + 8  # Q15
+_AHEAD = LEAD + 9  # from the target to the goal: its rate * T during a step(), otherwise 0
+_PERIOD_SHARE = LEAD + 10  # what a step() leaves behind for update()
+_PERIOD_BLEND = LEAD + 11
+_SHORT_US = LEAD + 12  # steps below this, T/8, are short
+_STRIDE_HIGH = LEAD + 13  # s for one µs: Q30, and 12 more bits
+_STRIDE_LOW = LEAD + 14
+_AHEAD_GAIN = LEAD + 15  # Q15: _AHEAD for a rate of one
+_MODEST_RATE = LEAD + 16  # up to this, rate * T is within reach
+SPRING_WORDS = LEAD + 17
 
-    from .base import Update
-
-_OUTPUT = const(0)
-_LEAD = const(1)  # Q8 counts, biased
-_POSITION = const(2)
-_LEAD_CARRY = const(3)  # 15 more bits of each, so that tiny moves add up
-_POSITION_CARRY = const(4)
-_RIGID_HZ = const(5)  # the sample rate while T is 0, otherwise 0
-_RATE_NUMERATOR = const(6)  # rate = (lead - position) * numerator / denominator
-_RATE_DENOMINATOR = const(7)  # 2T in a unit that fits, unless T is 0
-_SHARE = const(8)  # Q30
-_BLEND = const(9)  # Q15
-_GOAL_BIAS = const(10)  # the bias, plus target rate * T during a step()
-_PERIOD_SHARE = const(11)  # what a step() leaves behind for update()
-_PERIOD_BLEND = const(12)
-_SHORT_US = const(13)  # steps below this, T/8, are short
-_STRIDE_HIGH = const(14)  # s for one µs: Q30, and 12 more bits
-_STRIDE_LOW = const(15)
-_AHEAD = const(16)  # T, as Q8 counts for a rate of one, in Q15
-_MODEST_RATE = const(17)  # up to this, rate * T is within reach
-_WRAP_PERIOD = const(18)  # or 0
-_WORDS = const(19)
-
-_OUTPUT_BIAS = const(1 << 22)  # a target's rate can take the value well past 65535
-_BIAS = const(1 << 29)
-_LIMIT = const(65535)
-_REACH = const(2_000_000 << 8)  # rates count for at most this, so gaps stay below 2^30
-_ONE = const(1 << 15)
-_LARGEST = const(0x3FFFFFFF)
-_LONGEST_MS = const(3_600_000)
-_SHORT_SMOOTHING_US = const(2_000_000)  # the short step's words have room for this
-_LONG_SMOOTHING_US = const(250_000_000)  # above this, 4T in µs would not fit
+_REACH = 2_000_000 << 8  # rates count for at most this, so gaps stay below 2^30
+_ONE = 1 << 15
+_LONGEST_MS = 3_600_000
+_SHORT_SMOOTHING_US = 2_000_000  # the short step's words have room for this
+_LONG_SMOOTHING_US = 250_000_000  # above this, 4T in µs would not fit
+_RATE_SCALE = 15625  # 2 * 10^6 / T in µs, over Q8's 256, is this / 2T
 
 
-def _spring(
-    state_at: uint, admit: "Update", integers: range, any_error: "type[Exception]"
-) -> "Update":
-    @micropython.viper
-    def update(sample: object) -> object:
-        state = ptr32(uint(state_at))
-        try:
-            integers[sample]  # raises for a float, or an integer that a cast would wrap
-        except any_error:
-            return admit(sample)
-        target = int(sample)
-        if not (-_LIMIT <= target <= _LIMIT and state[_OUTPUT]):
-            return admit(sample)
-        period = state[_WRAP_PERIOD]
-        if period:  # take the turn of the target that is nearest
-            target -= (target - (state[_OUTPUT] - _OUTPUT_BIAS) + (period >> 1)) // period * period
-        goal = (target << 8) + state[_GOAL_BIAS]
-        if state[_RIGID_HZ]:
-            gap = goal - state[_POSITION]
-            if gap > _REACH:
-                gap = _REACH
-            elif gap < -_REACH:
-                gap = -_REACH
-            state[_LEAD] = goal + gap
-            state[_POSITION] = goal
-            state[_RATE_NUMERATOR] = state[_RIGID_HZ]
-            state[_RATE_DENOMINATOR] = 256
-            state[_OUTPUT] = target + _OUTPUT_BIAS
-            return integers[state[_OUTPUT]]
+@micropython.viper
+def chase(state: ptr32, target: int) -> int:
+    goal = (target << 8) + state[_AHEAD]
+    if state[RIGID_HZ]:
+        gap = goal - state[POSITION]
+        if gap > _REACH:
+            gap = _REACH
+        elif gap < -_REACH:
+            gap = -_REACH
+        state[LEAD] = goal + gap
+        state[POSITION] = goal
+        state[_RATE_NUMERATOR] = state[RIGID_HZ]
+        state[_RATE_DENOMINATOR] = 256
+        state[VALUE] = target
+        return target
 
-        # Each chase is a 30-bit gap times a 30-bit share, from four products below 2^30.
-        # It is written out twice because a loop adds a quarter to the time.
-        share_high = state[_SHARE] >> 15
-        share_low = state[_SHARE] & 0x7FFF
-        gap = goal - state[_LEAD]
-        high = gap >> 15
-        low = gap - (high << 15)
-        gap = state[_LEAD] + high * state[_BLEND] + (low * state[_BLEND] >> 15) - state[_POSITION]
-        fine = high * share_low + low * share_high + (low * share_low >> 15) + state[_LEAD_CARRY]
-        state[_LEAD_CARRY] = fine & 0x7FFF
-        state[_LEAD] = state[_LEAD] + high * share_high + (fine >> 15)
+    # Each chase is a 30-bit gap times a 30-bit share, from four products below 2^30.
+    # It is written out twice because a loop adds a quarter to the time.
+    share_high = state[_SHARE] >> 15
+    share_low = state[_SHARE] & 0x7FFF
+    gap = goal - state[LEAD]
+    high = gap >> 15
+    low = gap & 0x7FFF
+    gap = state[LEAD] + high * state[_BLEND] + (low * state[_BLEND] >> 15) - state[POSITION]
+    fine = high * share_low + low * share_high + (low * share_low >> 15) + state[LEAD_CARRY]
+    state[LEAD_CARRY] = fine & 0x7FFF
+    state[LEAD] = state[LEAD] + high * share_high + (fine >> 15)
 
-        high = gap >> 15
-        low = gap - (high << 15)
-        fine = (
-            high * share_low + low * share_high + (low * share_low >> 15) + state[_POSITION_CARRY]
-        )
-        state[_POSITION_CARRY] = fine & 0x7FFF
-        state[_POSITION] = state[_POSITION] + high * share_high + (fine >> 15)
-        state[_OUTPUT] = ((state[_POSITION] - _BIAS + 128) >> 8) + _OUTPUT_BIAS
-        state[_SHARE] = state[_PERIOD_SHARE]
-        state[_BLEND] = state[_PERIOD_BLEND]
-        state[_GOAL_BIAS] = _BIAS
-        return integers[state[_OUTPUT]]
-
-    return update
+    high = gap >> 15
+    low = gap & 0x7FFF
+    fine = high * share_low + low * share_high + (low * share_low >> 15) + state[POSITION_CARRY]
+    state[POSITION_CARRY] = fine & 0x7FFF
+    state[POSITION] = state[POSITION] + high * share_high + (fine >> 15)
+    state[VALUE] = (state[POSITION] + 128) >> 8
+    state[_SHARE] = state[_PERIOD_SHARE]
+    state[_BLEND] = state[_PERIOD_BLEND]
+    state[_AHEAD] = 0
+    return state[VALUE]
 
 
 @micropython.viper
@@ -138,7 +112,7 @@ def _set_time_step(state: ptr32, elapsed: int, smoothing: int) -> object:
         term -= 1
     swing = stride - int(multiply(stride, share))  # s * exp(-s)
     for _ in range(doublings):
-        left = _LARGEST - share
+        left = LARGEST - share
         share += int(multiply(share, left))
         swing = int(multiply(swing << 1, left))
     state[_SHARE] = share
@@ -165,7 +139,7 @@ def _set_short_step(state_at: uint, _target: int, target_rate: int, dt_us: int) 
     # The usual case, by series: s is at most 1/4, so its Q17 products stay within 2^31.
     state = ptr32(state_at)
     size = target_rate if target_rate > 0 else 0 - target_rate
-    if dt_us >= state[_SHORT_US] or size > state[_MODEST_RATE] or not state[_OUTPUT]:
+    if dt_us >= state[_SHORT_US] or size > state[_MODEST_RATE] or not state[IN_INTEGERS]:
         return False
     stride = dt_us * state[_STRIDE_HIGH] + (dt_us * state[_STRIDE_LOW] >> 12)
     s = (stride + 4096) >> 13
@@ -173,9 +147,9 @@ def _set_short_step(state_at: uint, _target: int, target_rate: int, dt_us: int) 
     shortfall = s * (65535 - (s * (21845 - (s * (5461 - (s >> 7)) >> 17)) >> 17)) >> 15
     state[_SHARE] = stride - ((stride >> 13) * shortfall >> 6)
     state[_BLEND] = (s * (32768 - (s * 5458 >> 17)) + 131072) >> 18
-    low = state[_AHEAD] & 0x7FFF
+    low = state[_AHEAD_GAIN] & 0x7FFF
     fine = (target_rate >> 15) * low + ((target_rate & 0x7FFF) * low >> 15)
-    state[_GOAL_BIAS] = _BIAS + target_rate * (state[_AHEAD] >> 15) + fine
+    state[_AHEAD] = target_rate * (state[_AHEAD_GAIN] >> 15) + fine
     return True
 
 
@@ -187,37 +161,36 @@ class Spring(TimedFilter):
     exactly within 8 smoothing times.
     """
 
-    _output_bias = _OUTPUT_BIAS
     _twin_name = "FloatSpring"
 
     def __init__(
         self,
         smoothing_ms: float,
-        rate_hz: "int | None" = None,
-        initial: "float | None" = None,
+        rate_hz: int | None = None,
+        initial: float | None = None,
         *,
-        max_rate: "float | None" = None,
-        wrap: "float | None" = None,
+        max_rate: float | None = None,
+        wrap: float | None = None,
     ) -> None:
         self._start_rate(rate_hz)
-        state = words(_WORDS)
-        state[_LEAD] = state[_POSITION] = state[_GOAL_BIAS] = _BIAS
-        state[_RATE_DENOMINATOR] = 1
-        super().__init__(state, _spring, None)
         self._max_rate, self._wrap = max_rate, wrap
         self._limits: Any = None
         self._stopwatch: Any = None
-        if max_rate is not None or wrap is not None:
+        if max_rate is None and wrap is None:
+            state, formula = words(SPRING_WORDS), chase
+        else:
             from .spring_limits import Limits
 
-            self._limits = Limits(state, self._in_integers, max_rate, wrap)
-            self._use(self._limits.update)
-        self._stepping = (_set_short_step, self._update, address(state))
+            self._limits = Limits(max_rate, wrap)
+            state, formula = self._limits.state, self._limits.formula
+        state[_RATE_DENOMINATOR] = 1
+        super().__init__(state, formula, None)
+        self._stepping: Any = (_set_short_step, formula, address(state))
         self.smoothing_ms = smoothing_ms
         if initial is not None:
             self.reset(initial)
 
-    def _refuse(self, _value: object) -> None:
+    def _refuse(self, _value: Any) -> None:
         raise AttributeError("max_rate and wrap are fixed: give them when the Spring is made")
 
     max_rate = property(lambda self: self._max_rate, _refuse)
@@ -229,12 +202,12 @@ class Spring(TimedFilter):
             self._stopwatch.has_begun = False
 
     @property
-    def rate(self) -> "Any":
+    def rate(self) -> Any:
         """How fast the value is moving, in units a second."""
         if self._twin:
             return self._twin.rate
         state = self._state
-        ahead = state[_LEAD] - state[_POSITION]
+        ahead = state[LEAD] - state[POSITION]
         return scale(ahead, state[_RATE_NUMERATOR], state[_RATE_DENOMINATOR])
 
     @property
@@ -247,19 +220,19 @@ class Spring(TimedFilter):
         smoothing_us = number("smoothing_ms", smoothing_ms, 0, _LONGEST_MS, 1000)
         self._smoothing_ms, self._smoothing_us = smoothing_ms, smoothing_us
         state = self._state
-        state[_RIGID_HZ] = 0 if smoothing_us else self.rate_hz
+        state[RIGID_HZ] = 0 if smoothing_us else self.rate_hz
         has_short_steps = smoothing_us <= _SHORT_SMOOTHING_US and not self._max_rate
         state[_SHORT_US] = smoothing_us // 8 if has_short_steps else 0
         if self._limits:
             self._limits.retime(smoothing_us, self.rate_hz)
         if not smoothing_us:
             return
-        # Big integers are fine here. 15625 / 2T is (2 * 10^6 / T) / 256.
-        ahead = (state[_LEAD] - state[_POSITION]) * state[_RATE_NUMERATOR] * 2 * smoothing_us
-        ahead //= state[_RATE_DENOMINATOR] * 15625
-        state[_LEAD] = _BIAS + within(state[_POSITION] + ahead - _BIAS, _REACH)
+        # Big integers are fine here.
+        ahead = (state[LEAD] - state[POSITION]) * state[_RATE_NUMERATOR] * 2 * smoothing_us
+        ahead //= state[_RATE_DENOMINATOR] * _RATE_SCALE
+        state[LEAD] = within(state[POSITION] + ahead, _REACH)
         unit_us = 25 if smoothing_us > _LONG_SMOOTHING_US else 1
-        state[_RATE_NUMERATOR] = 15625 // unit_us
+        state[_RATE_NUMERATOR] = _RATE_SCALE // unit_us
         state[_RATE_DENOMINATOR] = 2 * smoothing_us // unit_us
         # Time in units of 1/rate_hz µs makes a period exactly 10^6, which 64 divides.
         smoothing = smoothing_us * self.rate_hz
@@ -268,30 +241,30 @@ class Spring(TimedFilter):
         state[_PERIOD_SHARE], state[_PERIOD_BLEND] = state[_SHARE], state[_BLEND]
         if state[_SHORT_US]:
             state[_STRIDE_HIGH], state[_STRIDE_LOW] = divmod((1 << 43) // smoothing_us, 1 << 12)
-            state[_AHEAD] = ((smoothing_us << 23) + 500_000) // 1_000_000
-            state[_MODEST_RATE] = min((_REACH << 15) // state[_AHEAD], 1 << 24)
+            state[_AHEAD_GAIN] = ((smoothing_us << 23) + 500_000) // 1_000_000
+            state[_MODEST_RATE] = min((_REACH << 15) // state[_AHEAD_GAIN], 1 << 24)
 
     @micropython.native
-    def step(self, target: "Any", target_rate: "Any" = 0, dt_us: "Any" = None) -> "Any":
+    def step(self, target: Any, target_rate: Any = 0, dt_us: Any = None) -> Any:
         """Advance toward a target that moves at `target_rate` units a second.
 
         With no `dt_us`, it advances by the time since the last such step.
         """
         if dt_us is None:
             dt_us = self._lap_us()
-        short_step, advance, state_at = self._stepping
+        short_step, formula, state_at = self._stepping
         try:
             is_short = (
-                -_LARGEST <= target_rate <= _LARGEST
-                and 0 <= dt_us <= _LARGEST
-                and -_LIMIT <= target <= _LIMIT
+                -LARGEST <= target_rate <= LARGEST
+                and 0 <= dt_us <= LARGEST
+                and -LARGEST_SAMPLE <= target <= LARGEST_SAMPLE
                 and short_step(state_at, target, target_rate, dt_us)
             )
         except TypeError:  # viper refuses a float
             is_short = False
-        return advance(target) if is_short else self._any_step(target, target_rate, dt_us)
+        return formula(state_at, target) if is_short else self._any_step(target, target_rate, dt_us)
 
-    def _lap_us(self) -> "Any":
+    def _lap_us(self) -> Any:
         if not self._stopwatch:
             from .stopwatch import Stopwatch
 
@@ -299,24 +272,24 @@ class Spring(TimedFilter):
         return self._stopwatch.lap_us()
 
     @micropython.native  # bytecode keeps this many variables on the heap
-    def _any_step(self, target: "Any", target_rate: "Any", dt_us: "Any") -> "Any":
+    def _any_step(self, target: Any, target_rate: Any, dt_us: Any) -> Any:
         if not dt_us >= 0:
             raise ValueError(f"dt_us must be 0 or more, got {dt_us}")
         state = self._state
-        if not self._twin and is_small(target) and not state[_OUTPUT]:
+        if not self._twin and is_small(target) and not state[IN_INTEGERS]:
             self._start(int(target))
         if self._twin or not (is_small(target) and is_integer(target_rate) and is_integer(dt_us)):
             return self._in_floats(target, target_rate, dt_us).step(target, target_rate, dt_us)
-        target_rate, dt_us = int(within(target_rate, _LARGEST)), int(dt_us)
+        target_rate, dt_us = int(within(target_rate, LARGEST)), int(dt_us)
         if self._limits:
             self._limits.allow_for(dt_us)
-        if state[_RIGID_HZ]:
+        if state[RIGID_HZ]:
             value = self._update(target)
-            state[_RATE_NUMERATOR] = 15625 if dt_us else 0
-            state[_RATE_DENOMINATOR] = 4 * within(dt_us, _LARGEST >> 2) if dt_us else 1
+            state[_RATE_NUMERATOR] = _RATE_SCALE if dt_us else 0
+            state[_RATE_DENOMINATOR] = 4 * within(dt_us, LARGEST >> 2) if dt_us else 1
             return value
         ahead = scale(target_rate, 2 * state[_RATE_DENOMINATOR], state[_RATE_NUMERATOR])
-        state[_GOAL_BIAS] = _BIAS + within(ahead, _REACH)
+        state[_AHEAD] = within(ahead, _REACH)
         _set_any_time_step(state, dt_us, self._smoothing_us)
         return self._update(target)
 
@@ -324,12 +297,14 @@ class Spring(TimedFilter):
         self.smoothing_ms = self._smoothing_ms
 
     def _start(self, value: int) -> None:
-        if self._wrap and not self._state[_WRAP_PERIOD]:  # such as 2π, which only floats can take
+        if not self._wrap:
+            super()._start(value)
+        elif self._limits.wrap:
+            super()._start(value % self._limits.wrap)
+        else:  # such as 2π, which only floats can take
             self._in_floats(value).reset(value)
-        else:
-            super()._start(value % self._state[_WRAP_PERIOD] if self._wrap else value)
 
     def _fill(self, value: int) -> None:
         state = self._state
-        state[_LEAD] = state[_POSITION] = _BIAS + (value << 8)
-        state[_LEAD_CARRY] = state[_POSITION_CARRY] = 0
+        state[LEAD] = state[POSITION] = value << 8
+        state[LEAD_CARRY] = state[POSITION_CARRY] = 0

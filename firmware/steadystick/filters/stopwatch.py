@@ -1,15 +1,10 @@
 """The time between a `Spring`'s steps, for a program that gives none."""
 
 import time
+from typing import Any
 
-from .._viper import const
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-_SHORT_MS = const(100_000)  # ticks_us() can measure only nine minutes
-_time: "Any" = time
+_SHORT_MS = 100_000  # ticks_us() can measure only nine minutes
+_time: Any = time
 
 
 class Stopwatch:

@@ -1,0 +1,23 @@
+"""What the averages and the median share: a ring of the latest samples."""
+
+from .._viper import micropython, object, ptr32
+from .._words import words
+from .base import FILTER_WORDS
+
+SIZE = FILTER_WORDS
+NEWEST = SIZE + 1  # the word that has the latest sample. Older ones follow it, round the ring.
+TOTAL = SIZE + 2
+RING = SIZE + 3
+
+
+def ring(size: int, spare: int = 0) -> ptr32:
+    """Return a filter's array, with a ring of `size` samples and then `spare` words."""
+    state = words(RING + size + spare)
+    state[SIZE], state[NEWEST] = size, RING
+    return state
+
+
+@micropython.viper
+def fill(state: ptr32, count: int, value: int) -> object:
+    for slot in range(RING, RING + count):
+        state[slot] = value
