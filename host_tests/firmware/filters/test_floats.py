@@ -30,6 +30,13 @@ def test_any_number_comes_back_as_a_float(text, library, sample):
     assert repr(smoother.update(3)) == "3.0"
 
 
+@pytest.mark.parametrize("text", ALL)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_integers_end_at_65535(text, sign):
+    update = make(text, lib).update
+    assert [type(update(sign * size)) for size in (0, 65535, 65536)] == [int, int, float]
+
+
 @pytest.mark.parametrize("text", WINDOWS)
 def test_a_window_keeps_its_integers_and_follows_its_formula(text):
     random = np.random.default_rng(1)
