@@ -5,165 +5,139 @@ and lasts until the stick is back under 70% of it, or is well into the next dire
 
 A release can ring past the threshold, or cut through a sector on its way in. So unless the stick
 has been resting, a new direction must last for longer than such a swing before it counts.
+
+A direction is 3 × its y + its x, where each is -1, 0 or 1. The largest sum is 2 × FULL².
 """
 
-from ._numbers import integer, number
-from ._viper import const, micropython, object, ptr32, words
-from .follower import Follower, checked_control, fixed
+from ._numbers import FULL, integer, number
+from ._viper import micropython, object, ptr32
+from ._words import WRAP, words
+from .analog import AnalogControl
+from .follower import Follower
+from .sample.frame import FOLLOWING, GAP_US, OUTPUT, STATE
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from .control import AnalogControl
+_NAMES = (None, "right", "up-left", "up", "up-right", "down-left", "down", "down-right", "left")
 
-# The frame's words, as stages/core.py has them.
-_OUTPUT = const(38)
-_PERIODS = const(40)
-_FULL = const(32767)
+_DIRECTION = 0
+_SEEN = 1  # the direction that the last sample showed
+_SEEN_US = 2  # for how long, up to _RESTED_US
+_REPEAT_DUE_US = 3
+WRITTEN = 4  # a count of the pushes, which wraps
+_TAKEN = 5
+_ENTER_SQUARED = 6
+_LEAVE_SQUARED = 7
+_DIAGONAL_SLOPE = 8  # Q8: minor / major above this is a diagonal
+_LEAVE_SLOPE = 9  # Q8: across / along above this has left a sector
+_DELAY_US = 10
+_REPEAT_US = 11
+QUEUE = 12
+QUEUE_SIZE = 64
 
-# A direction is 3 × (its y + 1) + (its x + 1). Times are in thousandths of a period.
-NAMES = ("down-left", "down", "down-right", "left", None, "right", "up-left", "up", "up-right")
-_NONE = const(4)
-
-_DIRECTION = const(0)
-_CANDIDATE = const(1)  # the direction that the last sample showed
-_CANDIDATE_AGE = const(2)  # up to _RESTED
-_UNTIL_REPEAT = const(3)
-_WRITTEN = const(4)  # pushes, which wraps at 2^30
-_TAKEN = const(5)
-_ENTER_SQUARED = const(6)
-_LEAVE_SQUARED = const(7)
-_DIAGONAL_SLOPE = const(8)  # Q8: minor / major above this is a diagonal
-_LEAVE_SLOPE = const(9)  # Q8: across / along above this has left a sector
-_SWING = const(10)
-_RESTED = const(11)
-_DELAY = const(12)
-_REPEAT = const(13)
-_SHOWN = const(14)  # to a hat
-_QUEUE = const(15)
-
-_QUEUE_SIZE = const(64)
-_WRAP = const(0x3FFFFFFF)
-_SWING_MS = const(25)
-_RESTED_MS = const(150)  # a ring has died down by then
-_LEAVE_PERCENT = const(70)
-_SLOPES = {4: (256, 443), 8: (106, 171)}  # the tangents of 45° and 60°, and of 22.5° and 34°
-_LONGEST_MS = const(60_000)
+_SWING_US = 25_000
+_RESTED_US = 150_000  # a ring has died down by then
+_LEAVE_PERCENT = 70
+_LONGEST_MS = 60_000
+_FULL_PUSH = FULL - 4  # rounding leaves it a little short, in most directions
 
 
 @micropython.viper
 def _follow(frame: ptr32, state: ptr32) -> object:
-    # The largest sum is 2 × FULL², which is below 2^31.
-    x = ((frame[_OUTPUT] >> 16 & 0xFFFF) ^ 0x8000) - 0x8000
-    y = ((frame[_OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
+    x = frame[OUTPUT] >> 16
+    y = ((frame[OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
     squared = x * x + y * y
     held = state[_DIRECTION]
-    seen = _NONE
-    if held != _NONE and squared >= state[_LEAVE_SQUARED]:
-        held_y = (held * 11 >> 5) - 1  # held // 3, with no division
-        held_x = held - _NONE - 3 * held_y
+    seen = 0
+    if held and squared >= state[_LEAVE_SQUARED]:
+        held_y = (held + 1) * 11 >> 5  # a third, with no division
+        held_x = held - 3 * held_y
         across = x * held_y - y * held_x
         along = x * held_x + y * held_y
         is_in_sector = (across if across > 0 else 0 - across) << 8 <= along * state[_LEAVE_SLOPE]
         if is_in_sector or (along > 0 and squared < state[_ENTER_SQUARED]):
             seen = held
-    if seen == _NONE and squared >= state[_ENTER_SQUARED]:
+    if not seen and squared >= state[_ENTER_SQUARED]:
         x_size = x if x > 0 else 0 - x
         y_size = y if y > 0 else 0 - y
         if x_size << 8 > y_size * state[_DIAGONAL_SLOPE]:
-            seen += 1 if x > 0 else -1
+            seen = 1 if x > 0 else -1
         if y_size << 8 >= x_size * state[_DIAGONAL_SLOPE]:
             seen += 3 if y > 0 else -3
 
-    elapsed = frame[_PERIODS] * 1000
-    was_resting = state[_CANDIDATE] == _NONE and state[_CANDIDATE_AGE] == state[_RESTED]
-    age = elapsed + (state[_CANDIDATE_AGE] if seen == state[_CANDIDATE] else 0)
-    state[_CANDIDATE] = seen
-    state[_CANDIDATE_AGE] = age if age < state[_RESTED] else state[_RESTED]
+    was_resting = state[_SEEN] == 0 and state[_SEEN_US] == _RESTED_US
+    age = frame[GAP_US] + (state[_SEEN_US] if seen == state[_SEEN] else 0)
+    state[_SEEN] = seen
+    state[_SEEN_US] = age if age < _RESTED_US else _RESTED_US
 
-    if seen == _NONE:
-        state[_DIRECTION] = _NONE
+    if not seen:
+        state[_DIRECTION] = 0
         return None
     if seen != held:
-        if age < state[_SWING] and not was_resting:
+        if age < _SWING_US and not was_resting:
             return None
         state[_DIRECTION] = seen
-        state[_UNTIL_REPEAT] = state[_DELAY]
-    elif not state[_REPEAT]:
-        return None
-    elif elapsed < state[_UNTIL_REPEAT]:
-        state[_UNTIL_REPEAT] -= elapsed
+        state[_REPEAT_DUE_US] = state[_DELAY_US]
+    elif not state[_REPEAT_US]:
         return None
     else:
-        overdue = elapsed - state[_UNTIL_REPEAT]
-        state[_UNTIL_REPEAT] = state[_REPEAT] - overdue % state[_REPEAT]
-        if state[_WRITTEN] != state[_TAKEN]:  # the program is busy
+        overdue = frame[GAP_US] - state[_REPEAT_DUE_US]
+        state[_REPEAT_DUE_US] = 0 - overdue
+        if overdue < 0:
             return None
-    state[_QUEUE + (state[_WRITTEN] & (_QUEUE_SIZE - 1))] = seen
-    state[_WRITTEN] = (state[_WRITTEN] + 1) & _WRAP
+        state[_REPEAT_DUE_US] = state[_REPEAT_US] - overdue % state[_REPEAT_US]
+        if state[WRITTEN] != state[_TAKEN]:  # the program is busy
+            return None
+    state[QUEUE + (state[WRITTEN] & (QUEUE_SIZE - 1))] = seen
+    state[WRITTEN] = (state[WRITTEN] + 1) & WRAP
 
 
 class Dpad(Follower):
     """Turns a stick into "up", "down", "left" and "right", which repeat as a key does."""
 
-    ways = fixed("ways")
-    threshold = fixed("threshold")
-    delay_ms = fixed("delay_ms")
-    repeat_ms = fixed("repeat_ms")
+    _fixed = ("ways", "threshold", "delay_ms", "repeat_ms")
 
     def __init__(
         self,
-        stick: "AnalogControl",
+        stick: AnalogControl,
         ways: int = 4,
         threshold: float = 50,
         delay_ms: int = 400,
         repeat_ms: int = 100,
     ) -> None:
-        rate_hz = checked_control(stick).rate_hz
+        super().__init__(stick)
+        self.ways, self.threshold = ways, threshold
+        self.delay_ms, self.repeat_ms = delay_ms, repeat_ms
         if ways not in (4, 8):
             raise ValueError(f"ways must be 4 or 8, got {repr(ways)}")
-        # Rounding leaves a full push a little short of FULL, in most directions.
-        radius = min(number("threshold", threshold, 1, 100, _FULL) // 100, _FULL - 4)
-        state = words(_QUEUE + _QUEUE_SIZE)
+        radius = min(number("threshold", threshold, 1, 100, FULL) // 100, _FULL_PUSH)
+        state = words(QUEUE + QUEUE_SIZE)
         state[_ENTER_SQUARED] = radius**2
         state[_LEAVE_SQUARED] = (radius * _LEAVE_PERCENT // 100) ** 2
-        state[_DIAGONAL_SLOPE], state[_LEAVE_SLOPE] = _SLOPES[ways]
-        state[_DELAY] = integer("delay_ms", delay_ms, 0, _LONGEST_MS) * rate_hz
-        state[_REPEAT] = integer("repeat_ms", repeat_ms, 0, _LONGEST_MS) * rate_hz
-        state[_SWING] = _SWING_MS * rate_hz
-        state[_RESTED] = state[_CANDIDATE_AGE] = _RESTED_MS * rate_hz
-        state[_DIRECTION] = state[_CANDIDATE] = _NONE
-        given = {"ways": ways, "threshold": threshold, "delay_ms": delay_ms, "repeat_ms": repeat_ms}
-        _follow(stick._pipeline.frame, state)  # a direction that is held already is no new push
-        state[_TAKEN] = state[_WRITTEN]
-        super().__init__(stick, _follow, state, **given)
+        # The tangents of 45° and 60°, or of 22.5° and 34°.
+        state[_DIAGONAL_SLOPE], state[_LEAVE_SLOPE] = (256, 443) if ways == 4 else (106, 171)
+        state[_DELAY_US] = 1000 * integer("delay_ms", delay_ms, 0, _LONGEST_MS)
+        state[_REPEAT_US] = 1000 * integer("repeat_ms", repeat_ms, 0, _LONGEST_MS)
+        state[_SEEN_US] = _RESTED_US
+        _follow(stick._frame, state)  # a direction that is held already is no new push
+        state[_TAKEN] = state[WRITTEN]
+        self._step, self._state = _follow, state
+        self._join()
 
     @property
-    def direction(self) -> "str | None":
+    def direction(self) -> str | None:
         """Where the stick is held now, or None."""
-        return NAMES[self._held()]
+        return _NAMES[self._held()]
 
     def _held(self) -> int:
         self._before_read()
         # No sample follows a stop or a broken wire, though each puts the output at rest.
-        return self._state[_DIRECTION] if self.stick._pipeline.is_pushed() else _NONE
+        return self._state[_DIRECTION] if self.stick._frame[STATE] == FOLLOWING else 0
 
-    def _for_hat(self, is_afresh: bool) -> int:
-        """Return a direction's number for a `Gamepad`: each push in turn, and then what is held."""
-        held, state = self._held(), self._state
-        written, shown = state[_WRITTEN], state[_SHOWN]
-        if is_afresh or not 0 < written - shown <= _QUEUE_SIZE:
-            state[_SHOWN] = written
-            return held
-        state[_SHOWN] = shown + 1
-        return state[_QUEUE + shown % _QUEUE_SIZE]
-
-    def pushes(self) -> "list[str]":
+    def pushes(self) -> list[str]:
         """Return each push and repeat since the last call, oldest first. It keeps the last 64."""
         self._before_read()
-        state = self._state
-        written = state[_WRITTEN]
-        count = min((written - state[_TAKEN]) & _WRAP, _QUEUE_SIZE)
-        places = range(written - count, written)
-        pushes = [str(NAMES[state[_QUEUE + place % _QUEUE_SIZE]]) for place in places]
+        state, pushes = self._state, []
+        written = state[WRITTEN]
+        for place in range(written - min((written - state[_TAKEN]) & WRAP, QUEUE_SIZE), written):
+            pushes.append(str(_NAMES[state[QUEUE + place % QUEUE_SIZE]]))
         state[_TAKEN] = written
         return pushes

@@ -1,60 +1,46 @@
 """What a `Dpad` and a `Cursor` share: a step that sees a control's output after every sample."""
 
-from ._viper import address, const, ptr32
-from .control import AnalogControl
+from collections.abc import Callable
+from typing import Any
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from ._viper import address, ptr32
+from .analog import AnalogControl
 
-    from .stages.pipeline import Link
-
-_IS_FOLLOWED = const(68)  # as stages/core.py has it
-_MOST_FOLLOWERS = const(8)
-
-
-def fixed(name: str) -> "Any":
-    """Return a member through which an option can be read, but not set."""
-
-    def refuse(_follower: "Follower", _value: object) -> None:
-        raise AttributeError(f"{name} is fixed: give it when the object is made")
-
-    return property(lambda follower: follower._given[name], refuse)
-
-
-def checked_control(stick: "Any") -> AnalogControl:
-    if not isinstance(stick, AnalogControl):
-        raise ValueError(f"stick must be a Stick or an Axis, got {repr(stick)}")
-    return stick
+_MOST_FOLLOWERS = 8
 
 
 class Follower:
     """A program may make a new one for each screen, and nothing says when the old is done with.
 
-    So a control runs only the eight that were last read. One that was dropped rejoins when read.
+    So a control keeps a list of its followers, with the most recently read first, and runs only
+    the first eight. One that has dropped off the list joins it again when it is read.
     """
 
-    def __init__(
-        self, stick: AnalogControl, step: "Callable[..., None]", state: ptr32, **given: object
-    ) -> None:
-        self.stick, self._given = stick, given
-        self._step, self._state = step, state
-        self._followers = stick._pipeline.followers  # the one that was last read comes first
-        self._join()
+    _fixed: tuple[str, ...]  # the options, which can be read but not set
+    _step: Callable[..., Any]
+    _state: ptr32
+
+    def __init__(self, stick: AnalogControl) -> None:
+        if not isinstance(stick, AnalogControl):
+            raise ValueError(f"stick must be a Stick or an Axis, got {repr(stick)}")
+        self.stick = stick
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self._fixed and hasattr(self, name):
+            raise AttributeError(f"{name} is fixed: give it when the object is made")
+        object.__setattr__(self, name, value)
 
     def _join(self) -> None:
-        self._followers.insert(0, self)  # the list keeps alive each array that a sample uses
-        link: Link | None = None
-        for each in self._followers[:_MOST_FOLLOWERS]:
+        followers = self.stick._followers
+        followers.insert(0, self)  # the list keeps alive each array that a sample uses
+        link: Any = None
+        for each in followers[:_MOST_FOLLOWERS]:
             link = (each._step, address(each._state), link)
-        pipeline: Any = self.stick._pipeline
-        pipeline.use_followers(link)
-        del self._followers[_MOST_FOLLOWERS:]
-        pipeline.frame[_IS_FOLLOWED] = 1
+        self.stick._use_followers(link)
+        del followers[_MOST_FOLLOWERS:]
 
     def _before_read(self) -> None:
-        followers = self._followers
+        followers = self.stick._followers
         if self not in followers:
             self._join()
         for place in range(followers.index(self), 0, -1):  # insert() could allocate

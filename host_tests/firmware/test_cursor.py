@@ -36,6 +36,19 @@ def test_the_distance_is_the_same_in_any_loop(pico, loop_ms, calls_update):
     assert total in (11, 12)  # four steps a second
 
 
+@pytest.mark.parametrize("loop_ms", [1, 40])
+def test_it_is_exact_at_a_rate_that_does_not_divide_a_million(pico, loop_ms):
+    stick = lib.Stick(26, 27, rate_hz=7000, check_wires=False)
+    cursor = lib.Cursor(stick, speed=7000)
+    pico.adc[26] = 65535
+    for duration_ms in (200, 1000):
+        cursor.x = 0
+        for _ in range(duration_ms // loop_ms):
+            pico.advance_ms(loop_ms)
+            stick.update()
+    assert cursor.x == pytest.approx(7000, abs=1)
+
+
 def test_limits_in_either_order_stop_it_and_it_can_be_set():
     stick, *sources = plain(lib, shape="square")
     cursor = lib.Cursor(stick, speed=1000, x=(0, 127), y=(63, 0))
@@ -50,6 +63,8 @@ def test_limits_in_either_order_stop_it_and_it_can_be_set():
         cursor.y = 1.5
     with pytest.raises(ValueError, match="two integers"):
         cursor.position = (1, 1.5)
+    with pytest.raises(AttributeError, match="speed is fixed"):
+        cursor.speed = 5
     assert cursor.x == 7
 
 
