@@ -1,34 +1,37 @@
 """A USB gamepad. Starting one needs `mpremote mip install usb-device-hid`."""
 
 import time
+from collections.abc import Sequence
+from typing import Any
 
-from ._viper import const, micropython, words
+from ._viper import micropython
+from ._words import words
+from .analog import AnalogControl
+from .axis import Axis
 from .button import Button
-from .hid import layout
+from .control import Control
+from .hid.layout import (
+    BUTTON_NUMBERS,
+    HAT_AT_REST,
+    MOST_VALUES,
+    STICK_USAGES,
+    TRIGGER_USAGES,
+    descriptor,
+    idle_usages,
+    spare_usage,
+)
 from .hid.packing import chain_switches, chain_values, pack_switches, pack_values
-from .stick import Axis, Stick
+from .stick import Stick
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from .dpad import Dpad
-
-    Switch = Button | Stick | Axis
-    Value = tuple[Stick | Axis, int]  # a control, and its axis's first bit in the output
-
-# The hat's 0..7, clockwise from up, or 8 at rest: for each state of the bits (up, down, left,
-# right), and for each of a Dpad's directions.
+# The hat's 0..7, clockwise from up, or 8 at rest, for each state of four buttons' bits.
 _HAT_OF_BUTTONS = b"\x08\x00\x04\x08\x06\x07\x05\x06\x02\x01\x03\x02\x08\x00\x04\x08"
-_HAT_OF_DIRECTION = b"\x05\x04\x03\x06\x08\x02\x07\x00\x01"
-_X_BIT = const(16)
-_Y_BIT = const(0)
-_MOST_BUTTONS = const(32)
-_LONGEST_NAME = const(40)  # MicroPython cuts a USB string there, and takes each byte for a letter
+_X_BIT = 16
+_Y_BIT = 0
+_MOST_BUTTONS = 32
+_LONGEST_NAME = 40  # MicroPython cuts a USB string there, and takes each byte for a letter
 
 
-def _listed(name: str, given: "Any", most: int, kinds: "Any") -> "list[Any]":
+def _listed(name: str, given: Any, most: int, kinds: Any) -> list[Any]:
     is_list = isinstance(given, (list, tuple))
     if not (is_list and len(given) <= most and all(isinstance(each, kinds) for each in given)):
         raise ValueError(
@@ -38,44 +41,45 @@ def _listed(name: str, given: "Any", most: int, kinds: "Any") -> "list[Any]":
     return list(given)
 
 
-def _values_of(controls: "list[Any]") -> "list[Value]":
+def _values_of(controls: list[Any]) -> list[tuple[Any, int]]:
+    """Return each axis as its control, and its first bit in that control's output."""
     bits = (_X_BIT, _Y_BIT)
     return [(each, bit) for each in controls for bit in bits[: 2 if isinstance(each, Stick) else 1]]
 
 
-def _is_signed(control: "Stick | Axis") -> bool:
+def _is_signed(control: Stick | Axis) -> bool:
     return isinstance(control, Stick) or control.centered
 
 
-def _values_by_usage(sticks: "Any", triggers: "Any", axes: "Any") -> "list[tuple[int, Value]]":
-    values = list(zip(layout.STICK_USAGES, _values_of(_listed("sticks", sticks, 2, (Stick,)))))
-    values += zip(layout.TRIGGER_USAGES, _values_of(_listed("triggers", triggers, 2, (Axis,))))
+def _values_by_usage(sticks: Any, triggers: Any, axes: Any) -> list[tuple[int, Any]]:
+    values = list(zip(STICK_USAGES, _values_of(_listed("sticks", sticks, 2, (Stick,)))))
+    values += zip(TRIGGER_USAGES, _values_of(_listed("triggers", triggers, 2, (Axis,))))
     if any(each.centered for each in triggers):
         raise ValueError(
             "a trigger goes from 0 to full: give it centered=False, or put a centred Axis in axes"
         )
-    others = _values_of(_listed("axes", axes, layout.MOST_VALUES, (Axis, Stick)))
-    if len(values + others) > layout.MOST_VALUES:
+    others = _values_of(_listed("axes", axes, MOST_VALUES, (Axis, Stick)))
+    if len(values + others) > MOST_VALUES:
         raise ValueError(
-            f"sticks, triggers and axes may have {layout.MOST_VALUES} values in all, "
+            f"sticks, triggers and axes may have {MOST_VALUES} values in all, "
             f"got {len(values + others)}"
         )
     for value in others:
         taken = [usage for usage, _ in values]
-        values.append((layout.spare_usage(taken, _is_signed(value[0])), value))
+        values.append((spare_usage(taken, _is_signed(value[0])), value))
     return values
 
 
-def _buttons_by_number(buttons: "Any") -> "list[tuple[int, Switch]]":
+def _buttons_by_number(buttons: Any) -> list[tuple[int, Control]]:
     kinds = (Button, Stick, Axis)
     if not isinstance(buttons, dict):
         return list(enumerate(_listed("buttons", buttons, _MOST_BUTTONS, kinds), 1))
     for name in buttons:
-        if name not in layout.BUTTON_NUMBERS:
-            names = ", ".join(sorted(layout.BUTTON_NUMBERS))
+        if name not in BUTTON_NUMBERS:
+            names = ", ".join(sorted(BUTTON_NUMBERS))
             raise ValueError(f"a button's name must be one of {names}, got {repr(name)}")
     switches = _listed("buttons", list(buttons.values()), _MOST_BUTTONS, kinds)
-    return [(layout.BUTTON_NUMBERS[name], switch) for name, switch in zip(buttons, switches)]
+    return [(BUTTON_NUMBERS[name], switch) for name, switch in zip(buttons, switches)]
 
 
 def _checked_name(name: str) -> str:
@@ -92,18 +96,17 @@ class Gamepad:
 
     def __init__(
         self,
-        sticks: "Sequence[Stick]" = (),
-        triggers: "Sequence[Axis]" = (),
-        buttons: "Sequence[Switch] | dict[str, Switch]" = (),
-        dpad: "Sequence[Button] | Dpad" = (),
-        axes: "Sequence[Axis | Stick]" = (),
+        sticks: Sequence[Stick] = (),
+        triggers: Sequence[Axis] = (),
+        buttons: Sequence[Control] | dict[str, Control] = (),
+        dpad: Any = (),
+        axes: Sequence[AnalogControl] = (),
         name: str = "steadystick",
     ) -> None:
         self._name = _checked_name(name)
         values, numbered = _values_by_usage(sticks, triggers, axes), _buttons_by_number(buttons)
         if isinstance(dpad, Stick):
             raise ValueError("dpad must be four Buttons or a Dpad: give Dpad(stick)")
-        stick_pad: Any
         stick_pad = dpad if hasattr(dpad, "pushes") else None  # isinstance() would load Dpad
         arrows = [] if stick_pad else _listed("dpad", dpad, 4, (Button,))
         if len(arrows) not in (0, 4):
@@ -115,11 +118,11 @@ class Gamepad:
             raise ValueError("a Gamepad needs sticks, triggers, buttons, a dpad or axes, got none")
 
         fields = [(usage, _is_signed(control)) for usage, (control, _) in values]
-        fields += [(usage, True) for usage in layout.idle_usages([usage for usage, _ in values])]
+        fields += [(usage, True) for usage in idle_usages([usage for usage, _ in values])]
         # Without a first button, SDL sees no gamepad.
         button_count = max([1] + [number for number, _ in numbered])
-        self.descriptor = layout.descriptor(fields, bool(dpad), button_count)
-        value_bytes, hat = 2 * len(fields), bytes([layout.HAT_AT_REST] if dpad else [])
+        self.descriptor = descriptor(fields, bool(dpad), button_count)
+        value_bytes, hat = 2 * len(fields), bytes([HAT_AT_REST] if dpad else [])
         self._at_rest = bytes(value_bytes) + hat + bytes((button_count + 7) // 8)
 
         # The four arrows are packed into the hat's byte, and then replaced by its value.
@@ -127,13 +130,12 @@ class Gamepad:
         bits += [(8 * (value_bytes + len(hat)) + number - 1, switch) for number, switch in numbered]
         chained_values = chain_values([value for _, value in values])
         hat_byte = value_bytes if dpad else 0  # X and Y come first, so 0 can mean none
-        self._parts = (
-            chained_values,
-            words(len(bits) + 1),
-            chain_switches(bits),
-            stick_pad,
-            hat_byte,
-        )
+        told, hat_of_pad = words(len(bits) + 1), None
+        if stick_pad:
+            from .hid.hat import Hat
+
+            hat_of_pad = Hat(stick_pad)
+        self._parts = (chained_values, told, chain_switches(bits), hat_of_pad, hat_byte)
         self._link: Any = None
         self._running: Any = None  # the link and the parts, since one lookup is quicker than six
 
@@ -180,14 +182,14 @@ class Gamepad:
             if not self._link:
                 raise RuntimeError("call start() before update(), or just run()")
             return
-        link, values, told, switches, dpad, hat_byte = parts
+        link, values, told, switches, hat, hat_byte = parts
         draft = link.draft
         pack_values(draft, values)
         if not link.is_unsent:
             is_afresh = link.host_is_new
             pack_switches(draft, told, switches, is_afresh)
-            if dpad:
-                draft[hat_byte] = _HAT_OF_DIRECTION[dpad._for_hat(is_afresh)]
+            if hat:
+                draft[hat_byte] = hat.next_value(is_afresh)
             elif hat_byte:
                 draft[hat_byte] = _HAT_OF_BUTTONS[draft[hat_byte] & 0xF]
         link.offer()

@@ -1,9 +1,7 @@
 """Where each control goes in a HID report, so that hosts take it for what it is."""
 
-from .._viper import const
-
 # HID's usages, on its generic desktop page.
-X, Y, Z, RX, RY, RZ, SLIDER, DIAL = range(0x30, 0x38)
+X, Y, Z, RX, RY, RZ, SLIDER, DIAL = 0x30, 0x31, 0x32, 0x33, 0x34, 0x35, 0x36, 0x37
 STICK_USAGES = (X, Y, RX, RY)
 TRIGGER_USAGES = (Z, RZ)
 MOST_VALUES = 8
@@ -23,16 +21,16 @@ BUTTON_NUMBERS = {
     "rs": 15,
 }
 HAT_AT_REST = 8
-_BYTE_BITS = const(8)
+_BYTE_BITS = 8
 
 
-def spare_usage(taken: "list[int]", is_signed: bool) -> int:
+def spare_usage(taken: list[int], is_signed: bool) -> int:
     """Prefer Slider and Dial, and then a stick's usage if it is signed, or a trigger's if not."""
     others = (RX, RY, X, Y, Z, RZ) if is_signed else (Z, RZ, RX, RY, X, Y)
     return next(usage for usage in (SLIDER, DIAL) + others if usage not in taken)
 
 
-def idle_usages(taken: "list[int]") -> "list[int]":
+def idle_usages(taken: list[int]) -> list[int]:
     """Return the sticks' axes that must be there, at rest, though nothing moves them.
 
     SDL sees no joystick without X and Y. Without Rx and Ry, it takes Z and Rz for a right stick.
@@ -41,7 +39,7 @@ def idle_usages(taken: "list[int]") -> "list[int]":
     return [usage for usage in STICK_USAGES[: 4 if has_right else 2] if usage not in taken]
 
 
-def descriptor(values: "list[tuple[int, bool]]", has_hat: bool, buttons: int) -> bytes:
+def descriptor(values: list[tuple[int, bool]], has_hat: bool, buttons: int) -> bytes:
     """Describe a report of 16-bit `values`, each (usage, is signed), then a hat, then buttons."""
     items = b"\x05\x01\x09\x05\xa1\x01"  # generic desktop, gamepad, application collection
     items += b"\x26\xff\x7f\x75\x10\x95\x01"  # up to 32767, in 16 bits, one at a time

@@ -6,9 +6,10 @@ the last report is always repeated, until it can no longer be dropped.
 """
 
 import time
+from typing import Any
 
-from .._viper import const, micropython
-from ..inputs import hardware
+from .._viper import micropython
+from ..inputs.hardware import machine
 
 try:
     import usb.device
@@ -18,19 +19,15 @@ except ImportError:
         "a Gamepad needs `mpremote mip install usb-device-hid`, or in a test, the pico fixture"
     )
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-_PACKET_BYTES = const(32)  # HIDInterface's own 8 would take 3 ms for a report
-_AWAY_MS = const(40)
-_REPEAT_MS = const(30)
-_REPEATS = const(3)  # the first shows that the host is back, and the last is 60 ms after that
-_LAST_WAIT_MS = const(100)
-_CHECK_HZ = const(2)
-_MOST_IDLE_CHECKS = const(3)  # so that a loop may take up to 1.5 s
-_RESTS = const(2)  # since the first may be dropped
-_PACKET_SIZE_FROM_END = const(3)  # where an endpoint's descriptor has wMaxPacketSize
+_PACKET_BYTES = 32  # HIDInterface's own 8 would take 3 ms for a report
+_AWAY_MS = 40
+_REPEAT_MS = 30
+_REPEATS = 3  # the first shows that the host is back, and the last is 60 ms after that
+_LAST_WAIT_MS = 100
+_CHECK_HZ = 2
+_MOST_IDLE_CHECKS = 3  # so that a loop may take up to 1.5 s
+_RESTS = 2  # since the first may be dropped
+_PACKET_SIZE_FROM_END = 3  # where an endpoint's descriptor has wMaxPacketSize
 _BUS_ERRORS = (KeyError, OSError, RuntimeError, ValueError)  # while the bus is being reset
 _GET_REPORT = b"\xa1\x01"  # a request's type and number
 
@@ -48,25 +45,25 @@ class Link(HIDInterface):
         self._sent_ms: Any = time.ticks_ms()
         self.is_unsent = False
         self._repeats_left = self._idle_checks = 0
-        self._timer = hardware.machine().Timer(-1)
+        self._timer = machine().Timer(-1)
         usb.device.get().init(self, builtin_driver=True, product_str=name)  # that keeps the REPL
 
     def on_open(self) -> None:
         super().on_open()
         self.host_is_new = True
 
-    def desc_cfg(self, desc: "Any", *others: "Any") -> None:
+    def desc_cfg(self, desc: Any, *others: Any) -> None:
         super().desc_cfg(desc, *others)
         desc.pack_into("<H", desc.o - _PACKET_SIZE_FROM_END, _PACKET_BYTES)
 
-    def on_interface_control_xfer(self, stage: int, request: "Any") -> "Any":
+    def on_interface_control_xfer(self, stage: int, request: Any) -> Any:
         if bytes(request[:2]) == _GET_REPORT:  # which HIDInterface would stall, and print
             return bytes(self._sent)
         return super().on_interface_control_xfer(stage, request)
 
     def start(self) -> None:
         self.host_is_new, self.is_unsent, self._idle_checks = True, False, 0
-        hardware.run_timer(self._timer, _CHECK_HZ, self._check_program, False)
+        self._timer.init(freq=_CHECK_HZ, callback=self._check_program)
 
     def stop(self) -> None:
         self._idle_checks = _MOST_IDLE_CHECKS
@@ -94,7 +91,7 @@ class Link(HIDInterface):
         elif self._has_waited(now_ms, _AWAY_MS):
             self.host_is_new, self.is_unsent = True, False
 
-    def _has_waited(self, now_ms: "Any", duration_ms: int) -> bool:
+    def _has_waited(self, now_ms: Any, duration_ms: int) -> bool:
         return not 0 <= time.ticks_diff(now_ms, self._sent_ms) < duration_ms
 
     @micropython.native

@@ -1,26 +1,19 @@
 """Filling a report from the controls, with nothing allocated."""
 
-from .._viper import const, micropython, object, ptr8, ptr32, uint
+from typing import Any
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-# The frame's words, as stages/core.py has them.
-_OUTPUT = const(38)
-_NEEDS_CONTROL = const(43)
-_FULL = const(32767)
-# A switch's words, as inputs/switch.py has them.
-_EDGES = const(0)
-_IS_SAMPLED = const(3)
+from .._numbers import FULL
+from .._viper import micropython, object, ptr8, ptr32, uint
+from .._words import WRAP
+from ..inputs.switch import EDGES, IS_SAMPLED
+from ..sample.frame import NEEDS_CONTROL, OUTPUT
 
 # Linux smooths any change of under 510, and ignores one of under 127, so a slow return would stop
 # short of rest. Keeping this gap beside the rest and each end makes the last step a whole one.
-_GAP = const(512)
-_WRAP = const(0x3FFFFFFF)
+_GAP = 512
 
 
-def chain_values(values: "list[tuple[Any, int]]") -> object:
+def chain_values(values: list[tuple[Any, int]]) -> object:
     """Chain them for `pack_values`. Each is a control, and its axis's first bit in the output."""
     chain: object = None
     for place, (control, first_bit) in enumerate(values):
@@ -28,7 +21,7 @@ def chain_values(values: "list[tuple[Any, int]]") -> object:
     return chain
 
 
-def chain_switches(switches: "list[tuple[int, Any]]") -> object:
+def chain_switches(switches: list[tuple[int, Any]]) -> object:
     """Chain them for `pack_switches`. Each is a bit of the report, and a control with a button."""
     chain: object = None
     for bit, control in switches:
@@ -45,14 +38,14 @@ def pack_values(report: ptr8, chain: object) -> object:
     while chain:
         control, frame_at, first_bit, first_byte, chain = chain
         frame = ptr32(uint(frame_at))
-        if frame[_NEEDS_CONTROL]:
-            control._before_output()
-        value = ((frame[_OUTPUT] >> int(first_bit) & 0xFFFF) ^ 0x8000) - 0x8000
+        if frame[NEEDS_CONTROL]:
+            control._before_read()
+        value = ((frame[OUTPUT] >> int(first_bit) & 0xFFFF) ^ 0x8000) - 0x8000
         size = value if value > 0 else 0 - value
         if size < _GAP:
             size = _GAP if size > _GAP >> 1 else 0
-        elif size > _FULL - _GAP:
-            size = _FULL if size > _FULL - (_GAP >> 1) else _FULL - _GAP
+        elif size > FULL - _GAP:
+            size = FULL if size > FULL - (_GAP >> 1) else FULL - _GAP
         value = size if value > 0 else 0 - size
         place = int(first_byte)
         report[place] = value & 0xFF
@@ -69,15 +62,15 @@ def pack_switches(report: ptr8, told: ptr32, chain: object, is_afresh: bool) -> 
     while chain:
         control, switch_at, bit_number, chain = chain
         switch = ptr32(uint(switch_at))
-        if not switch[_IS_SAMPLED]:  # an error may have stopped it
+        if not switch[IS_SAMPLED]:  # an error may have stopped it
             control._before_read()
-        edges = switch[_EDGES]
+        edges = switch[EDGES]
         if is_afresh:
             told[number] = edges
         elif edges != told[number]:
-            told[number] = (told[number] + 1) & _WRAP
+            told[number] = (told[number] + 1) & WRAP
         bit = int(bit_number)
         mask = 1 << (bit & 7)
         byte = report[bit >> 3] | mask
-        report[bit >> 3] = byte if told[number] & switch[_IS_SAMPLED] else byte ^ mask
+        report[bit >> 3] = byte if told[number] & switch[IS_SAMPLED] else byte ^ mask
         number += 1
