@@ -50,9 +50,9 @@ def learn(pico, gate, angle_at=lambda seconds: 7 * seconds, reach_at=lambda seco
 
 
 def outputs(calibration, levels, **options):
-    stick, *sources = plain(
-        lib, calibration=calibration.but(noise=0), smoothing=lambda: lib.Median(1), **options
-    )
+    # The sources start in the middle, which is not this calibration's rest.
+    options |= {"track_center": False, "smoothing": lambda: lib.Median(1)}
+    stick, *sources = plain(lib, calibration=calibration.but(noise=0), **options)
     return drive(stick, sources, levels) / FULL
 
 
@@ -72,7 +72,8 @@ def test_the_rim_is_full_all_round_and_reaches_the_corners(pico, name):
     # A corner between two of the 32 directions is cut, and so is full a little early.
     assert np.hypot(*shaped.T) == pytest.approx(0.6, rel=0.12 if "tilted" in name else 0.04)
     assert np.abs(np.angle((shaped @ [1, 1j]) / (unshaped @ [1, 1j]))).max() < 0.001
-    assert np.abs(np.diff(shaped, axis=0)).max() < 0.012
+    steps, unshaped_steps = (np.abs(np.diff(each @ [1, 1j])) for each in (shaped, unshaped))
+    assert (steps < 1.6 * unshaped_steps + 0.001).all()  # it adds no jump
 
 
 def test_it_says_which_directions_it_has_not_seen_and_then_learns_no_gate(pico):
