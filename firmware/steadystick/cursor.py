@@ -89,6 +89,7 @@ class Cursor(Follower):
     x = _coordinate(0)
     y = _coordinate(1)
     _fixed = ("speed",)
+    speed: float = 0
 
     def __init__(
         self,

@@ -94,6 +94,8 @@ class Dpad(Follower):
     """Turns a stick into "up", "down", "left" and "right", which repeat as a key does."""
 
     _fixed = ("ways", "threshold", "delay_ms", "repeat_ms")
+    ways = delay_ms = repeat_ms = 0
+    threshold: float = 0
 
     def __init__(
         self,

@@ -16,7 +16,7 @@ class Follower:
     the first eight. One that has dropped off the list joins it again when it is read.
     """
 
-    _fixed: tuple[str, ...]  # the options, which can be read but not set
+    _fixed: tuple[str, ...]  # the options, which cannot be set once it has its state
     _step: Callable[..., Any]
     _state: ptr32
 
@@ -26,7 +26,7 @@ class Follower:
         self.stick = stick
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in self._fixed and hasattr(self, name):
+        if name in self._fixed and hasattr(self, "_state"):
             raise AttributeError(f"{name} is fixed: give it when the object is made")
         object.__setattr__(self, name, value)
 
