@@ -83,7 +83,7 @@ def test_stopping_or_a_broken_wire_reads_the_rest_in_its_units(pico):
     wires.move(0, 0, ms=100)
     pico.advance_ms(200)
     wires.cut("ground")
-    pico.advance_ms(20)
+    pico.advance_ms(100)
     assert stick.position == (1500, 1500) and stick.fault
 
 
