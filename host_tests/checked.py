@@ -7,6 +7,7 @@ import builtins
 import importlib.util
 import operator
 import sys
+from collections.abc import Sized
 from types import FunctionType, ModuleType, SimpleNamespace
 
 import steadystick
@@ -39,61 +40,42 @@ for _name in ("add", "sub", "mul", "floordiv", "mod", "lshift", "rshift", "and",
         setattr(Word, _method, _checked(_method))
 
 
-class Negative:
-    """A negative word. 64-bit unix reads it as positive, so only its own 32 bits may be used."""
+def _cast(value):
+    """An object is cut down to 32 bits, as on the Pico."""
+    return Word((operator.index(value) + (1 << 31)) % (1 << 32) - (1 << 31))
 
-    def __init__(self, word, bits=32):
-        self.word, self.bits = word, bits
 
-    def __rshift__(self, places):
-        return Negative(self.word >> places, self.bits - places)
-
-    def __and__(self, mask):
-        return Word(self.word & mask) if 0 <= mask < 1 << self.bits else self.misread()
-
-    def __eq__(self, other):
-        return isinstance(other, Negative) and other.word == self.word
-
-    def misread(self, *_):
-        raise ViperError(f"{self.word} is stored negative, which 64-bit unix would misread")
-
-    __index__ = __bool__ = __lt__ = __gt__ = __add__ = __sub__ = __mul__ = misread
-    __radd__ = __rsub__ = __rmul__ = misread
+def _buffer(at):
+    return at.buffer if isinstance(at, Pointer) else at
 
 
 class Pointer:
-    def __init__(self, buffer):
-        self.buffer = buffer.buffer if isinstance(buffer, Pointer) else buffer
+    def __init__(self, at):
+        self.buffer = _viper.ptr32(int(at) if isinstance(at, int) else _buffer(at))
 
     def _place(self, index):
-        if not 0 <= index < len(self.buffer):
+        if isinstance(self.buffer, Sized) and not 0 <= index < len(self.buffer):
             raise ViperError(f"word {index} is outside the array")
-        return index
+        return int(index)
 
     def __getitem__(self, index):
-        word = self.buffer[self._place(index)]
-        return Negative(word) if word < 0 else Word(word)
+        return _cast(self.buffer[self._place(index)])
 
     def __setitem__(self, index, value):
-        self.buffer[self._place(index)] = value.word if isinstance(value, Negative) else Word(value)
+        self.buffer[self._place(index)] = int(Word(value))
 
 
 def viper(function):
     def word_range(*bounds):
         return map(Word, builtins.range(*bounds))
 
-    def cast(value):  # an object is cut down to 32 bits, as on the Pico
-        return Word((operator.index(value) + (1 << 31)) % (1 << 32) - (1 << 31))
-
-    names = dict(function.__globals__, int=cast, range=word_range)
+    names = dict(function.__globals__, int=_cast, range=word_range)
     body = FunctionType(function.__code__, names, closure=function.__closure__)
     parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
     casts = [{int: Word, Pointer: Pointer}.get(function.__annotations__.get(n)) for n in parameters]
 
     def call(*arguments):
         result = body(*(c(a) if c else a for c, a in zip(casts, arguments, strict=True)))
-        if isinstance(result, Negative):
-            result.misread()
         if isinstance(result, tuple):
             return tuple(map(int, result))
         if not isinstance(result, Word):
@@ -107,10 +89,9 @@ def viper(function):
 
 def _load():
     stand_in = ModuleType("checked_steadystick._viper")
-    for name in ("address", "const", "object", "records", "shortcut", "words"):
-        setattr(stand_in, name, getattr(_viper, name))
-    stand_in.ptr32 = Pointer
-    stand_in.uint = lambda at: at.buffer if isinstance(at, Pointer) else at
+    stand_in.array, stand_in.object = _viper.array, _viper.object
+    stand_in.ptr32 = stand_in.ptr8 = Pointer
+    stand_in.address = stand_in.uint = _buffer
     stand_in.micropython = SimpleNamespace(**vars(_viper.micropython) | {"viper": viper})
     spec = importlib.util.spec_from_file_location("checked_steadystick", steadystick.__file__)
     package = importlib.util.module_from_spec(spec)

@@ -14,7 +14,7 @@ def test_a_planted_overflow_in_a_real_filter_is_caught():
     source = Path(averages.__file__).read_text()
     # Right on CPython, since the shift is undone, and wrong on a Pico.
     planted = source.replace(
-        "(state[_TOTAL] + (size >> 1))", "((state[_TOTAL] << 3 >> 3) + (size >> 1))"
+        "(state[TOTAL] + (size >> 1))", "((state[TOTAL] << 4 >> 4) + (size >> 1))"
     )
     assert planted != source
     names = {"__package__": "checked_steadystick.filters", "__name__": "planted"}
@@ -24,14 +24,12 @@ def test_a_planted_overflow_in_a_real_filter_is_caught():
         names["SlidingAverage"](4096).update(65535)
 
 
-def negative_word(state: Pointer):
-    state[0] = -1
-    return state[0]
+def test_words_are_signed():
+    def halved(state: Pointer):
+        state[0] = -7
+        return state[0] >> 1
 
-
-def negative_sum(state: Pointer):
-    state[0] = -1
-    return (state[0] >> 16) + 1
+    assert viper(halved)(array("i", [0])) == -4
 
 
 def negation(state: Pointer):
@@ -46,7 +44,7 @@ def large_result(state: Pointer):
     return state[0] + (1 << 30)
 
 
-@pytest.mark.parametrize("trap", [negative_word, negative_sum, negation, stray_index, large_result])
+@pytest.mark.parametrize("trap", [negation, stray_index, large_result])
 def test_the_other_viper_traps_are_caught(trap):
     with pytest.raises(ViperError):
         viper(trap)(array("i", [0]))
