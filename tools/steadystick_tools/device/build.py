@@ -1,0 +1,182 @@
+"""Build the library for a board: fold each file, join those that load together, and compile.
+
+    python -m steadystick_tools.device.build FOLDER [PACKAGE_JSON]
+
+A module costs 270 bytes and 5 to 9 ms, so a default stick's files are joined into a few. Each
+starts at a multiple of 1000 lines: in a traceback, line 3045 is line 45 of a bundle's fourth file.
+"""
+
+import ast
+import importlib.util
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from .fold import FOR_MYPY, REAL_NAMES, BuildError, Source
+
+BUNDLES = {
+    "_numbers": "_numbers _words rules",
+    "_tracker": "filters.tracker",
+    "control": "inputs.hardware timer control",
+    "stick": "sample.frame sample.bursts sample.hold sample.snapback sample.outline sample.sums"
+    " judge.noise judge.center sample.pipeline inputs.registers inputs.channel"
+    " options start analog stick",
+    "wires": "faults wires",
+}
+LINES_EACH = 1000
+MOST_NATIVE_NAMES = 287  # mpy-cross 1.25 miscompiles native code that uses a later one
+LIBRARY = Path(importlib.util.find_spec("steadystick").origin).parent  # type: ignore[union-attr,arg-type]
+
+
+def folded(library: Path = LIBRARY, bundles: dict[str, str] = BUNDLES) -> dict[str, str]:
+    """Return the source for a board, by each file's path in the package."""
+    sources: dict[str, Source] = {}
+    for path in sorted(library.rglob("*.py")):
+        name = ".".join(path.relative_to(library).with_suffix("").parts)
+        if name not in ("_viper", "_types"):
+            sources[name] = Source(name, path, sources)
+    homes = {name: bundle for bundle, names in bundles.items() for name in names.split()}
+    if missing := sorted(homes.keys() - sources.keys()):
+        raise BuildError(f"BUNDLES is out of date: the library has no {missing[0]}")
+    homes |= {name: name for name in sources if name not in homes}
+    exported = {name for name in _strings(sources["__init__"].tree) if name.isupper()}
+    files = {}
+    for home in sorted(set(homes.values())):
+        members = [sources[name] for name in homes if homes[name] == home]
+        text = _joined(members, homes, exported)
+        if home == "__init__":  # its table says where each public name is
+            for name in _strings(sources[home].tree) & homes.keys():
+                text = text.replace(f': "{name}"', f': "{homes[name]}"')
+        # A package needs no __init__.py, and a file of numbers has nothing left.
+        if any(not isinstance(line, ast.Expr) for line in ast.parse(text).body):
+            files[home.replace(".", "/") + ".py"] = text
+    return files
+
+
+def _strings(tree: ast.AST) -> set[str]:
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return {value for value in constants if isinstance(value, str)}
+
+
+def _joined(members: list[Source], homes: dict[str, str], exported: set[str]) -> str:
+    text = ""
+    owners: dict[str, str] = {}  # where each of the bundle's names comes from
+    for place, source in enumerate(members):
+        imports = [node for node in source.running() if isinstance(node, ast.ImportFrom)]
+        new = {node: _new_import(source, node, homes, owners, exported) for node in imports}
+        own = source.folded(new, exported)
+        for line in ast.parse(own).body:
+            for name in _defined(line):
+                _claim(name, source.name, owners, source, line)
+        if text.count("\n") > place * LINES_EACH:
+            raise BuildError(f"{members[place - 1].name} has over {LINES_EACH} lines")
+        text += "\n" * (place * LINES_EACH - text.count("\n")) + own
+    return text
+
+
+def _defined(line: ast.stmt) -> set[str]:
+    if isinstance(line, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return {line.name}
+    return {n.id for n in ast.walk(line) if isinstance(n, ast.Name) and type(n.ctx) is ast.Store}
+
+
+def _claim(name: str, owner: str, owners: dict[str, str], source: Source, line: ast.stmt) -> bool:
+    """Tell whether a name is new to the bundle."""
+    if owners.get(name, owner) != owner:
+        raise source.error(line, f"once joined, {name} would clash with {owners[name]}'s")
+    is_new, owners[name] = name not in owners, owner
+    return is_new
+
+
+def _new_import(
+    source: Source,
+    node: ast.ImportFrom,
+    homes: dict[str, str],
+    owners: dict[str, str],
+    exported: set[str],
+) -> str:
+    """Return what is left of an import, pointed at the bundle that now has those names."""
+    origin, home = source.origin(node), homes[source.name]
+    gone = source.imported_numbers(node).keys() - (exported if home == "__init__" else set())
+    names = {a.asname or a.name: a for a in node.names if (a.asname or a.name) not in gone}
+    if origin in (*FOR_MYPY, "_viper"):
+        return _real_import(source, node, set(names), owners)
+    for name, alias in names.items():
+        module = f"{origin}.{alias.name}".lstrip(".")
+        if node.level and homes.get(module, module) != module:
+            raise source.error(node, f"{module} is joined to other files: import names from it")
+        if node.level and homes.get(origin) == home and name != alias.name:
+            raise source.error(node, f"{origin} is joined to this file: import no name `as`")
+    if node.level and homes.get(origin) == home:
+        return ""
+    target = homes.get(origin, origin) if node.level else origin
+    if not node.col_offset:
+        names = {n: a for n, a in names.items() if _claim(n, target, owners, source, node)}
+    dots = "." * (home.count(".") + 1) if node.level else ""
+    return f"from {dots}{target} import {', '.join(map(ast.unparse, names.values()))}" * bool(names)
+
+
+def _real_import(
+    source: Source, node: ast.ImportFrom, names: set[str], owners: dict[str, str]
+) -> str:
+    for part in source.running(in_viper=False):
+        if isinstance(part, ast.Name) and part.id in names - {"object", *REAL_NAMES}:
+            raise source.error(part, f"on a board, {part.id} is only for annotations or viper")
+    used = names & {part.id for part in source.running() if isinstance(part, ast.Name)}
+    real = [name for name in REAL_NAMES if name in used]
+    new = [name for name in real if node.col_offset or _claim(name, name, owners, source, node)]
+    return "; ".join(REAL_NAMES[name] for name in new)
+
+
+def name_count(compiled: bytes) -> int:
+    """An .mpy file has it after four bytes of header, in seven bits a byte."""
+    return (compiled[4] & 0x7F) << 7 | compiled[5] if compiled[4] & 0x80 else compiled[4]
+
+
+def compiled(files: dict[str, str]) -> dict[str, bytes]:
+    """Compile for the Pico's Arm core. The Pico 2's runs the same code."""
+    import mpy_cross  # only those who change the library need it
+
+    built = {}
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "in.py"), Path(folder, "out.mpy")
+        for path, text in files.items():
+            source.write_bytes(text.encode())
+            flags = ["-march=armv6m", "-s", f"steadystick/{path}", "-o", str(output), str(source)]
+            done = subprocess.run([mpy_cross.mpy_cross, *flags], capture_output=True, text=True)
+            if done.returncode:
+                raise BuildError(f"{path} does not compile: {done.stderr.strip()}")
+            code = built[path.removesuffix("py") + "mpy"] = output.read_bytes()
+            if code[2] and name_count(code) > MOST_NATIVE_NAMES:
+                raise BuildError(
+                    f"{path} has native code and {name_count(code)} names, and mpy-cross gets "
+                    f"over {MOST_NATIVE_NAMES} wrong: split it in BUNDLES"
+                )
+    return built
+
+
+def main(folder: str, package_json: str | None = None) -> None:
+    files, package = compiled(folded()), Path(folder, "steadystick")
+    if any(package.rglob("*.py")):
+        raise BuildError(f"{package} has source in it, so it is left alone")
+    shutil.rmtree(package, ignore_errors=True)
+    for path, code in files.items():
+        (package / path).parent.mkdir(parents=True, exist_ok=True)
+        (package / path).write_bytes(code)
+    if package_json:
+        import steadystick
+
+        urls = [[f"steadystick/{path}", (package / path).as_posix()] for path in files]
+        rows = ",\n".join(f"    {json.dumps(url)}" for url in urls)
+        version = f'"version": "{steadystick.__version__}"'
+        Path(package_json).write_text(f'{{\n  {version},\n  "urls": [\n{rows}\n  ]\n}}\n')
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except BuildError as error:
+        sys.exit(f"build: {error}")
