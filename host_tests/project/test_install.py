@@ -2,28 +2,24 @@
 
 import json
 import os
-import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
-from packaging.requirements import Requirement
 
 import steadystick
 from rig import ROOT
-from steadystick_tools.device.install import library_files
 
-LIBRARY = ROOT / "firmware" / "steadystick"
+COMPILED = ROOT / "firmware" / "compiled"
 
 
 def test_package_json_lists_every_file():
     package = json.loads((ROOT / "package.json").read_text())
     expected = [
-        [path.relative_to(start).as_posix() for start in (LIBRARY.parent, ROOT)]
-        for path in LIBRARY.rglob("*.py")
+        [path.relative_to(start).as_posix() for start in (COMPILED, ROOT)]
+        for path in COMPILED.rglob("*.mpy")
     ]
     assert sorted(package["urls"]) == sorted(expected)
     assert package["version"] == steadystick.__version__
@@ -70,38 +66,16 @@ def test_an_install_works_outside_the_checkout(source):
     library, main, scripts = map(Path, python("-c", where, **installed).splitlines())
     assert all(path.is_relative_to(site) for path in (library, main, scripts))
     assert "Stick(" in main.read_text()
-    assert (library / "stages" / "core.py").exists()
+    Path("mpy_cross.py").write_text("raise ImportError")  # a user has none
+    for_a_board = "from steadystick_tools.device.install import *; print(*library_files({}))"
+    pico, risc_v = (python("-c", for_a_board.format(0x306 | n << 10), **installed) for n in (4, 11))
+    assert "steadystick/stick.mpy" in pico.split() and "steadystick/stick.py" in risc_v.split()
     assert (scripts / "replace_main.py").exists()
     assert "jitter" in python("-m", "steadystick_tools", "demo", **installed)
     assert "steadystick_tools.testing" in next(site.glob("*-info/entry_points.txt")).read_text()
-    assert "Requires-Dist: mpy-cross" in next(site.glob("*-info/METADATA")).read_text()
+    metadata = next(site.glob("*-info/METADATA")).read_text().splitlines()
+    assert all("extra ==" in line for line in metadata if "Requires-Dist: mpy-cross" in line)
     assert list(site.glob("bin/steadystick*"))
-
-
-@pytest.mark.parametrize(
-    ("system", "machine", "libc", "has_wheel"),
-    [
-        ("linux", "x86_64", "glibc", True),
-        ("linux", "aarch64", "glibc", True),
-        ("darwin", "arm64", "", True),
-        ("win32", "AMD64", "", True),
-        ("win32", "ARM64", "", False),
-        ("linux", "armv6l", "glibc", False),
-        ("linux", "x86_64", "", False),
-    ],
-)
-def test_mpy_cross_is_needed_only_where_it_has_a_wheel(system, machine, libc, has_wheel):
-    compilers = runpy.run_path(ROOT / "hatch_build.py")["compilers"]
-    with patch("sys.platform", system), patch("platform.libc_ver", lambda: (libc, "")):
-        wanted = compilers()
-    computer = {"sys_platform": system, "platform_machine": machine}
-    assert any(Requirement(each).marker.evaluate(computer) for each in wanted) == has_wheel
-
-
-def test_without_mpy_cross_the_library_goes_as_source(monkeypatch, capsys):
-    Path("mpy_cross.py").write_text("raise ImportError")  # `python -m` finds this one first
-    assert "steadystick/stick.py" in library_files(0x306 | 4 << 10)
-    assert "Installing source" in capsys.readouterr().out
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")

@@ -1,4 +1,4 @@
-"""Installing the library: compiling it, and swapping it in on a board that may lose power."""
+"""Installing the library: choosing its files, and swapping it in on a board that may lose power."""
 
 import io
 import itertools
@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from steadystick_tools.console import UserError
 from steadystick_tools.device import install
 from steadystick_tools.device.board import ON_BOARD
 
@@ -29,11 +30,17 @@ DISK = Path("disk")
         (0x306 | 10 << 10, None),
     ],
 )
-def test_it_compiles_for_a_format_that_it_knows_and_else_sends_source(mpy_format, header):
+def test_a_board_gets_the_compiled_files_if_it_can_load_them_and_else_source(mpy_format, header):
     files = install.library_files(mpy_format)
-    assert len(files) == len(list(install.LIBRARY.rglob("*.py")))
     assert {Path(name).suffix for name in files} == {".mpy" if header else ".py"}
-    assert not header or files["steadystick/stages/core.mpy"].startswith(header)
+    assert not header or files["steadystick/stick.mpy"].startswith(header)
+    assert header or not any(b"_viper import" in text for text in files.values())
+
+
+def test_a_checkout_without_its_compiled_files_installs_nothing(monkeypatch):
+    monkeypatch.setattr(install, "LIBRARY", Path("firmware/steadystick"))
+    with pytest.raises(UserError, match="make compile"):
+        install.library_files(0x306 | 4 << 10)
 
 
 class PowerCut(BaseException):

@@ -1,55 +1,41 @@
-"""Putting the library on a board: compiled for it where we can, and as one archive."""
+"""Putting the library on a board: compiled if it has an Arm core, and as one archive."""
 
 import shutil
-import subprocess
-import sys
 import tempfile
 import zlib
 from pathlib import Path
 
-import steadystick
-
+from ..console import UserError
 from .board import ON_BOARD, Board
+from .build import LIBRARY, folded
 
-LIBRARY = Path(steadystick.__file__).parent
-
-_FORMAT_6_3 = 6 | 3 << 8  # what our mpy-cross writes; a board's architecture is above it
+_FORMAT_6_3 = 6 | 3 << 8  # of the compiled files; a board's architecture is above it
 # Every Arm core here runs armv6m code. RISC-V boards compile for themselves: our mpy-cross gives
 # their functions a garbage stack size, and the later ones that do not make 15% more Arm code.
 _ARM_ARCHITECTURES = range(4, 9)
 _WINDOW_BITS = 12  # the board needs a buffer of this size
 
 
+def _shipped(name: str) -> Path:
+    packaged = ON_BOARD / name  # only a wheel has it here
+    return packaged if packaged.exists() else LIBRARY.parent / name
+
+
 def main_program() -> Path:
-    packaged = ON_BOARD / "main.py"  # only a wheel has it here
-    return packaged if packaged.exists() else LIBRARY.parent / "main.py"
-
-
-def _compiled(sources: dict[str, Path]) -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder) / "out.mpy"
-        files = {}
-        for name, source in sources.items():
-            options = ["-march=armv6m", "-s", name, "-o", str(output), str(source)]
-            subprocess.run([sys.executable, "-m", "mpy_cross", *options], capture_output=True)
-            files[name.removesuffix("py") + "mpy"] = output.read_bytes()
-            output.unlink()
-        return files
+    return _shipped("main.py")
 
 
 def library_files(mpy_format: int) -> dict[str, bytes]:
     """Return each file by its path under /lib. `mpy_format` is the board's own `_mpy`."""
-    sources = {
-        path.relative_to(LIBRARY.parent).as_posix(): path for path in sorted(LIBRARY.rglob("*.py"))
-    }
-    why_not = "we cannot compile for this board"
     if mpy_format >> 10 & 0xF in _ARM_ARCHITECTURES and mpy_format & 0x3FF == _FORMAT_6_3:
-        try:
-            return _compiled(sources)
-        except OSError:
-            why_not = "mpy-cross does not run on this computer"
-    print(f"Installing source, which is slower to import: {why_not}.")
-    return {name: path.read_bytes() for name, path in sources.items()}
+        folder = _shipped("compiled")
+        paths = sorted(folder.rglob("*.mpy"))
+        if not paths:
+            raise UserError(f"{folder} has no compiled files: run `make compile`")
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    print("Installing source, which is slower to import: our compiled files do not suit it.")
+    # Not joined, since a board needs far more memory to compile one large file.
+    return {f"steadystick/{path}": text.encode() for path, text in folded(bundles={}).items()}
 
 
 def archive(files: dict[str, bytes]) -> bytes:
