@@ -1,12 +1,13 @@
 """Noticing a stick being let go, and how it rings."""
 
-from .._viper import const
+from ..sample.bursts import LONGEST_BURST_US
+from .values import LONGEST_SWING_MS
 
-_FEWEST = const(2)  # releases, before they are believed
-_LONGEST_SWING_MS = const(32)
-_RING_MS = const(60)
-_LONGEST_FALL_MS = const(25)  # from most of the way out to the centre
-_LONGEST_BURST_MS = const(12)  # what is out for no longer than this was never pushed
+_FEWEST = 2  # releases, before they are believed
+_SLOWEST_RING_MS = 32
+_RING_MS = 60
+_LONGEST_FALL_MS = 25  # from most of the way out to the centre
+_LONGEST_BURST_MS = LONGEST_BURST_US // 1000  # what is out for no longer was never pushed
 
 
 class Releases:
@@ -51,7 +52,7 @@ class Releases:
             self._deepest = max(self._deepest, -along)
             if along > -(start >> 6) and self._deepest >= start >> 4:
                 self._pending = (elapsed, 100 * self._deepest // start)
-            if elapsed <= _LONGEST_SWING_MS:
+            if elapsed <= _SLOWEST_RING_MS:
                 return
         elif square < start - (start >> 3) and elapsed < _RING_MS:
             return
@@ -61,12 +62,12 @@ class Releases:
         self._crossed_ms, self._pending = -1, None
         self._start_x = self._start_y = self._start_square = 0
 
-    def snapback(self) -> "tuple[int, int] | None":
+    def snapback(self) -> tuple[int, int] | None:
         """Return the longest swing and the most bounce to expect, with room to spare."""
         if len(self.swings) < _FEWEST:
             return None
         swing_ms, bounce = self._most()
-        return min((11 * swing_ms + 9) // 10 + 1, 40), min(13 * bounce // 10 + 5, 100)
+        return min((11 * swing_ms + 9) // 10 + 1, LONGEST_SWING_MS), min(13 * bounce // 10 + 5, 100)
 
     def describe(self) -> str:
         swing_ms, bounce = self._most()
@@ -74,5 +75,5 @@ class Releases:
         seen = f"{count} releases" if count > 1 else "1 release, too few to learn from"
         return f"Saw {seen}: it swings up to {bounce}% past centre, for up to {swing_ms} ms."
 
-    def _most(self) -> "tuple[int, int]":
+    def _most(self) -> tuple[int, int]:
         return max(swing[0] for swing in self.swings), max(swing[1] for swing in self.swings)

@@ -1,18 +1,15 @@
 """Learning a gate: how far the stick goes in each direction."""
 
+from collections.abc import Sequence
+
 from .._numbers import FULL, square_root
-from .._viper import const, micropython, object, ptr32, words
+from .._viper import micropython, object, ptr32
+from .._words import words
 from . import rest
-from .values import GATE_DIRECTIONS, gate_direction
+from .values import GATE_DIRECTIONS, LEAST_REACH, MOST_REACH, gate_direction
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    Point = tuple[int, int]
-
-_SECTORS = const(64)  # anticlockwise from +x, evenly along a square; each has x, y and distance^2
-_SHORTEST = const(21300)  # 65% of FULL: even a diamond's sides are further out than this
+_SECTORS = 64  # anticlockwise from +x, evenly along a square; each has x, y and distance^2
+_SHORTEST = 21300  # 65% of FULL: even a diamond's sides are further out than this
 _NAMES = ("right", "up-right", "up", "up-left", "left", "down-left", "down", "down-right")
 
 
@@ -26,16 +23,18 @@ def _keep_furthest(sectors: ptr32, x: int, y: int) -> object:
     place = 3 * (sector & _SECTORS - 1)
     square = (x >> 2) * (x >> 2) + (y >> 2) * (y >> 2)
     if square > sectors[place + 2]:
-        sectors[place] = x + 65536
-        sectors[place + 1] = y + 65536
+        sectors[place] = x
+        sectors[place + 1] = y
         sectors[place + 2] = square
 
 
-def _cross(first: "Point", second: "Point") -> int:
+def _cross(first: tuple[int, int], second: tuple[int, int]) -> int:
     return first[0] * second[1] - first[1] * second[0]
 
 
-def _around(points: "list[Point]", direction: "Point") -> "tuple[Point, Point] | None":
+def _around(
+    points: list[tuple[int, int]], direction: tuple[int, int]
+) -> tuple[tuple[int, int], tuple[int, int]] | None:
     """Return the neighbours on each side of `direction`, if they are under 35 degrees apart."""
     for place, after in enumerate(points):
         before = points[place - 1]
@@ -46,21 +45,21 @@ def _around(points: "list[Point]", direction: "Point") -> "tuple[Point, Point] |
     return None
 
 
-def _is_dent(before: "Point", point: "Point", after: "Point") -> bool:
+def _is_dent(before: tuple[int, int], point: tuple[int, int], after: tuple[int, int]) -> bool:
     """Tell whether `point` is 3% inside the line between its neighbours: a pass, not the rim."""
     chord = _cross(before, after)
     return chord > 0 and 100 * (_cross(before, point) + _cross(point, after)) < 97 * chord
 
 
 class Rim:
-    def __init__(self, center: "Point") -> None:
+    def __init__(self, center: tuple[int, int]) -> None:
         self._center = center
         self._sectors = words(3 * _SECTORS)
 
     def add(self, x: int, y: int) -> None:
         _keep_furthest(self._sectors, x - self._center[0], y - self._center[1])
 
-    def _points(self, ends: "Sequence[Sequence[int]]") -> "list[Point]":
+    def _points(self, ends: Sequence[Sequence[int]]) -> list[tuple[int, int]]:
         """Return the rim in order, scaled as a control scales it."""
 
         def scaled(offset: int, axis: int) -> int:
@@ -70,13 +69,13 @@ class Rim:
 
         sectors = self._sectors
         points = [
-            (scaled(sectors[place] - 65536, 0), scaled(sectors[place + 1] - 65536, 1))
+            (scaled(sectors[place], 0), scaled(sectors[place + 1], 1))
             for place in range(0, len(sectors), 3)
             if sectors[place + 2]
         ]
         return [(x, y) for x, y in points if x * x + y * y >= _SHORTEST**2]
 
-    def unseen(self, ends: "Sequence[Sequence[int]]") -> "list[str]":
+    def unseen(self, ends: Sequence[Sequence[int]]) -> list[str]:
         # A side that has hardly been pushed must not pass for a short travel.
         reaches = [abs(end - center) for both, center in zip(ends, self._center) for end in both]
         least = max(max(reaches) // 8, 500)
@@ -92,7 +91,7 @@ class Rim:
         }
         return [_NAMES[place] for place in sorted(gaps)]
 
-    def gate(self, travels: "Sequence[Sequence[int]]", noise: int) -> "tuple[int, ...] | None":
+    def gate(self, travels: Sequence[Sequence[int]], noise: int) -> tuple[int, ...] | None:
         """Return the reach in each direction, in thousandths of an axis's travel."""
         points = self._points(travels)
         for _ in range(3):
@@ -112,5 +111,5 @@ class Rim:
             before, after = around
             span = _cross(before, direction) + _cross(direction, after)
             reach = _cross(before, after) * square_root((x * x + y * y) * 1000**2) // (span * FULL)
-            reaches.append(min(max(reach - luck, 500), 1415))
+            reaches.append(min(max(reach - luck, LEAST_REACH), MOST_REACH))
         return tuple(reaches)

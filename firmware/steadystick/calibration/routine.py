@@ -1,27 +1,21 @@
 """The guided routine: leave it alone and then roll it around, or else hold it at some marks."""
 
 from .._numbers import integer
-from .._viper import const
+from .._types import Say
+from ..inputs.channel import Channel
+from ..rules import SAVED_PATH
 from . import rest, storage, wiring
+from .saved import describe, key_of_pins
 from .survey import Survey
-from .values import MOST_MARKS
+from .values import MOST_MARKS, Calibration
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..inputs.channel import Channel
-    from .values import Calibration
-
-_LET_GO_MS = const(1500)
-_PAUSE_MS = const(3000)  # a hand that has kept still for this long has finished
-_LOOK_MS = const(1000)
-_MOST_EXTRA_S = const(60)
+_LET_GO_MS = 1500
+_PAUSE_MS = 3000  # a hand that has kept still for this long has finished
+_LOOK_MS = 1000
+_MOST_EXTRA_S = 60
 
 
-def _watch(
-    survey: Survey, channels: "list[Channel]", seconds: int, say: "Callable[[str], None]"
-) -> None:
+def _watch(survey: Survey, channels: list[Channel], seconds: int, say: "Say") -> None:
     """Watch for `seconds`, and then for as long as a slow hand is still getting somewhere."""
     read_x, read_y = channels[0].read, channels[1].read if len(channels) > 1 else int
     next_report_ms, next_look_ms, told = 2000, 1000 * seconds, ""
@@ -40,7 +34,7 @@ def _watch(
             told = unseen
 
 
-def _check_against_saved(key: str, channels: "list[Channel]", calibration: "Calibration") -> None:
+def _check_against_saved(key: str, channels: list[Channel], calibration: Calibration) -> None:
     try:
         saved = storage.load(key)
     except (OSError, ValueError):  # saving deals with these
@@ -50,14 +44,8 @@ def _check_against_saved(key: str, channels: "list[Channel]", calibration: "Cali
         if 3 * (new[2] - new[0]) < old[2] - old[0]:
             raise ValueError(
                 f"{name} moved only {new[0]}..{new[2]}, and {old[0]}..{old[2]} is saved: move it "
-                f"to both ends, or if it is a new part, delete its entry from {storage.PATH} first"
+                f"to both ends, or if it is a new part, delete its entry from {SAVED_PATH} first"
             )
-
-
-def _check_wires(channels: "list[Channel]", centered: bool) -> None:
-    faults = wiring.survey(channels, centered)[1]
-    if faults:
-        raise ValueError("; ".join(wiring.messages(channels, faults)))
 
 
 def _check_marks(marks: int, axes: int, centered: bool) -> None:
@@ -66,9 +54,7 @@ def _check_marks(marks: int, axes: int, centered: bool) -> None:
         raise ValueError("marks are for one fader or pedal, which needs centered=False")
 
 
-def _roll(
-    channels: "list[Channel]", seconds: int, centered: bool, say: "Callable[[str], None]"
-) -> Survey:
+def _roll(channels: list[Channel], seconds: int, centered: bool, say: "Say") -> Survey:
     names = [channel.label(axis) for axis, channel in enumerate(channels)]
     survey = Survey(names, rest.measure(channels, attempts=5), centered)
     move = (
@@ -82,7 +68,7 @@ def _roll(
     return survey
 
 
-def _save(key: "str | None", calibration: "Calibration", say: "Callable[[str], None]") -> None:
+def _save(key: str | None, calibration: Calibration, say: Say) -> None:
     if not key:
         say(f"Not saved, since only pins or a name= could find it again: {repr(calibration)}")
         return
@@ -91,20 +77,22 @@ def _save(key: "str | None", calibration: "Calibration", say: "Callable[[str], N
     except (OSError, ValueError):
         say(f"Could not save {repr(calibration)}")
         raise
-    say(f"Saved for {storage.describe(key)}: {repr(calibration)}")
+    say(f"Saved for {describe(key)}: {repr(calibration)}")
 
 
 def guide(
-    channels: "list[Channel]",
-    name: "str | None",
+    channels: list[Channel],
+    name: str | None,
     seconds: int,
     centered: bool,
-    say: "Callable[[str], None]",
+    say: Say,
     marks: int,
     check_wires: bool = True,
-) -> "Calibration":
+) -> Calibration:
     seconds = integer("seconds", seconds, 1, 60)
-    key = storage.key_for([each.key for each in channels], name)
+    if not (name is None or (isinstance(name, str) and name)):
+        raise ValueError(f"name must be some text, got {repr(name)}")
+    key = name or key_of_pins([channel.key for channel in channels])
     if marks:
         _check_marks(marks, len(channels), centered)
     else:
@@ -112,7 +100,7 @@ def guide(
         say("Let go, and leave it alone." + half_way)
         rest.pause_ms(_LET_GO_MS)
     if check_wires:
-        _check_wires(channels, centered)
+        wiring.check_wires(channels, centered)
 
     if marks:
         from .marking import learn_marks

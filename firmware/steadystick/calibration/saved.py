@@ -1,0 +1,92 @@
+"""Reading the saved calibrations, one for each name or set of pins (docs/files.md).
+
+Every calibrated stick keeps this file in RAM, so writing is apart from it, in storage.py.
+"""
+
+import json
+from typing import Any
+
+from .._types import Say
+from ..inputs.channel import Channel
+from ..rules import SAVED_PATH
+from .values import FIELDS, Calibration
+
+VERSION = 1
+_BOM = b"\xef\xbb\xbf"  # which Notepad adds, and MicroPython's json refuses
+
+
+class NewerVersionError(ValueError):
+    pass
+
+
+def key_of_pins(keys: list[Any]) -> str | None:
+    """Return the entry's key for sources with these keys, or None if one has none."""
+    return None if None in keys else ",".join(keys)
+
+
+def is_pins(key: str) -> bool:
+    return key.replace(":", "").replace(",", "").isdigit()
+
+
+def describe(key: str) -> str:
+    return "pins " + key if is_pins(key) else repr(key)
+
+
+def parse(contents: bytes) -> dict[str, Any]:
+    try:
+        saved = json.loads((contents[3:] if contents.startswith(_BOM) else contents).decode())
+        version, entries = saved["version"], saved.get("pins")
+    except (ValueError, KeyError, TypeError, RuntimeError):
+        version = entries = None
+    if isinstance(version, int) and version > VERSION:
+        raise NewerVersionError(
+            f"{SAVED_PATH} is from a newer steadystick (format {version}): upgrade"
+        )
+    if version != VERSION or not isinstance(entries, dict):
+        raise ValueError(f"{SAVED_PATH} is damaged: calibrate again")
+    return saved
+
+
+def entry(entries: dict[str, Any], key: str) -> Calibration | None:
+    if key not in entries:
+        return None
+    try:
+        calibration = Calibration(**{name: entries[key].get(name) for name in FIELDS})
+        if calibration.y or not ("," in key and is_pins(key)):
+            return calibration
+    except (ValueError, AttributeError):
+        pass
+    raise ValueError(f"the entry for {describe(key)} in {SAVED_PATH} is damaged: calibrate again")
+
+
+def look_up(contents: bytes, *keys: str | None) -> Calibration | None:
+    """Return what a file has for the first of `keys` that has anything."""
+    entries = parse(contents)["pins"]
+    for key in filter(None, keys):
+        found = entry(entries, key)
+        if not found and is_pins(key):
+            from .borrowed import from_other_entries
+
+            found = from_other_entries(entries, key)
+        if found:
+            return found
+    return None
+
+
+def find(channels: list[Channel], name: str | None, warn: Say) -> Calibration | None:
+    """Return what is saved for a control. A file that cannot be used is only a warning."""
+    pins = key_of_pins([channel.key for channel in channels])
+    if not (name or pins):
+        return None
+    try:
+        with open(SAVED_PATH, "rb") as file:
+            found = look_up(file.read(), name, pins)
+        if not found or len(found.travels()) >= len(channels):
+            return found
+        problem = f"the calibration saved as {repr(name)} has one axis"
+    except ValueError as error:
+        problem = str(error)
+    except (OSError, MemoryError) as error:
+        problem = f"{SAVED_PATH} cannot be read ({repr(error)})"
+    warn(problem + ". The file is kept, and the stick runs without it")
+    return None
