@@ -1,27 +1,22 @@
 """Learning the marks: the user holds the control at evenly spaced places, one after another."""
 
-from .._viper import const
+from .._types import Say
+from ..inputs.channel import Channel
+from ..rules import is_still
 from . import rest
 from .values import Calibration
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..inputs.channel import Channel
-
-_FIRST_PAUSE_MS = const(3000)  # nothing but time shows that a hand has reached the first mark
-_HELD_WATCHES = const(5)  # of rest.WATCH_MS each
-_MOST_WATCHES = const(300)
-_SHAKE = const(300)  # how far a hand may wander at the first mark
-_SHAKES_IN_A_MOVE = const(16)
-_LEAST_MOVE = const(100)
-_LEAST_MOVE_SIGMAS = const(6)
-_MOST_SHRINKING = const(12)  # from one move to the next: any less far is a hand that crept
-_LEAST_TRAVEL = const(2400)
+_FIRST_PAUSE_MS = 3000  # nothing but time shows that a hand has reached the first mark
+_HELD_WATCHES = 5  # of rest.WATCH_MS each
+_MOST_WATCHES = 300
+_SHAKES_IN_A_MOVE = 16  # a hand's shake is noise too, and is large where the taper is steep
+_LEAST_MOVE = 100
+_LEAST_MOVE_SIGMAS = 6
+_MOST_SHRINKING = 12  # from one move to the next: any less far is a hand that crept
+_LEAST_TRAVEL = 2400
 
 
-def _held(channel: "Channel", earlier: "list[int]") -> "rest.Rest | None":
+def _held(channel: Channel, earlier: list[int]) -> rest.Rest | None:
     """Wait until it has left the last mark and has kept still for a second, for up to a minute."""
     last_move = abs(earlier[-1] - earlier[-2]) if len(earlier) > 1 else 0
     watches: list[rest.Rest] = []
@@ -33,13 +28,13 @@ def _held(channel: "Channel", earlier: "list[int]") -> "rest.Rest | None":
         move = abs(middle.center - earlier[-1]) if earlier else 0
         least = max(_LEAST_MOVE + _LEAST_MOVE_SIGMAS * middle.noise, last_move // _MOST_SHRINKING)
         has_moved = not earlier or move > least
-        shake = move // _SHAKES_IN_A_MOVE if earlier else _SHAKE
-        if has_moved and len(watches) == _HELD_WATCHES and wander <= shake + middle.noise:
+        noise = max(middle.noise, move // _SHAKES_IN_A_MOVE)
+        if has_moved and len(watches) == _HELD_WATCHES and is_still(wander, noise):
             return middle
     return None
 
 
-def learn_marks(channel: "Channel", count: int, say: "Callable[[str], None]") -> Calibration:
+def learn_marks(channel: Channel, count: int, say: Say) -> Calibration:
     name = channel.label(0)
     holds: list[rest.Rest] = []
     readings: list[int] = []

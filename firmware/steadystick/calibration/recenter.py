@@ -1,23 +1,19 @@
 """Taking the present rest as the centre, for `recenter()`."""
 
-from .._viper import const
+from collections.abc import Callable
+
+from ..inputs.channel import Channel
 from . import rest
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..inputs.channel import Channel
-    from .values import Calibration
+from .values import Calibration
 
 
 def recentered(
-    calibration: "Calibration", channels: "list[Channel]", latest: "Callable[[], list[int]] | None"
-) -> "Calibration":
+    calibration: Calibration, channels: list[Channel], latest: "Callable[[], list[int]] | None"
+) -> Calibration:
     rests = rest.measure(channels, 1, latest)
     for axis, (found, (low, center, high)) in enumerate(zip(rests, calibration.travels())):
         name = channels[axis].label(axis)
-        if not found.nearly_still:
+        if not found.still:
             raise ValueError(f"{name} is moving, or its pin is floating: let go, and try again")
         edge = (high - low) // 16
         if found.at_rail or not low + edge < found.center < high - edge:

@@ -1,22 +1,17 @@
 """Measuring a stick that has been left alone."""
 
 import time
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from .._numbers import square_root
-from .._viper import const
-from ..rules import NOISIEST, at_rail
+from ..inputs.channel import Channel
+from ..rails import at_rail
+from ..rules import NOISIEST, is_still
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
-    from ..inputs.channel import Channel
-
-WATCH_MS = const(200)  # whole cycles of mains hum
-_FEWEST_SAMPLES = const(4)
-_SLOW_NOISE = const(300)  # how far it may move a resting axis
-_time: "Any" = time
+WATCH_MS = 200  # whole cycles of mains hum
+_FEWEST_SAMPLES = 4
+_time: Any = time
 
 
 def pull_in(noise: float) -> int:
@@ -24,17 +19,14 @@ def pull_in(noise: float) -> int:
     return round(2 * noise)
 
 
-def travel_ends(low: int, high: int, noise: float) -> "tuple[int, int]":
+def travel_ends(low: int, high: int, noise: float) -> tuple[int, int]:
     return low + pull_in(noise), high - pull_in(noise)
 
 
 class Rest:
-    """One channel's `center` and RMS `noise`, and whether it kept `still`.
+    """One channel's `center` and RMS `noise`, and whether it kept `still`."""
 
-    If it is only `nearly_still`, slow noise or a very slow hand moved it a little.
-    """
-
-    def __init__(self, readings: "list[int]") -> None:
+    def __init__(self, readings: list[int]) -> None:
         count = len(readings)
         median = sorted(readings)[count // 2]
         reach = 9 * sorted(abs(reading - median) for reading in readings)[count * 7 // 10] // 2 + 32
@@ -45,16 +37,13 @@ class Rest:
         # Noise and hum average out over a quarter of the time. A moving stick does not.
         quarter = count // 4
         means = [sum(tame[part * quarter : (part + 1) * quarter]) // quarter for part in range(4)]
-        moved = max(means) - min(means)
-        chance = self.noise if quarter >= 10 else 2 * self.noise
-        self.still = moved <= chance + 16 and self.noise <= NOISIEST
-        self.nearly_still = self.still or (moved <= _SLOW_NOISE and self.noise <= NOISIEST)
+        self.still = self.noise <= NOISIEST and is_still(max(means) - min(means), self.noise)
         self.at_rail = at_rail(center)
 
 
 def measure(
-    channels: "list[Channel]", attempts: int, sample: "Callable[[], list[int]] | None" = None
-) -> "list[Rest]":
+    channels: list[Channel], attempts: int, sample: Callable[[], list[int]] | None = None
+) -> list[Rest]:
     """Watch the channels for 0.2 s, and again while any is moving, up to `attempts` times.
 
     A slow source gives fewer samples in that time. `sample` can stand in for reading them.
@@ -78,7 +67,7 @@ def measure(
     return rests
 
 
-def beats(count: int) -> "Iterator[int]":
+def beats(count: int) -> Iterator[int]:
     """Yield the time in ms, once a ms for `count` ms. Slow work gets fewer beats, not more time.
 
     On CPython, stand-in sources need no waiting.

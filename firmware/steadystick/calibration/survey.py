@@ -1,18 +1,18 @@
-"""What a roll shows: each axis's ends, the gate, and any releases. `tune` uses it too."""
+"""What a roll shows: each axis's ends, the gate, and any releases."""
 
-from .._viper import const
+from .._types import Travel
 from ..filters.median import Median
-from ..rules import rail_fault
+from ..rails import rail_fault
+from ..rules import TOP, is_still
 from . import rest
+from .guard import Guard
 from .releases import Releases
 from .rim import Rim
 from .values import Calibration
 
-_LEAST_SIDE = const(1200)
-_BURST_MS = const(14)
-_JUMP = const(400)  # in a ms, and six times the noise
-_STILL_MS = const(500)
-_MOVE = const(300)  # and three times the noise
+_LEAST_SIDE = 1200
+_STILL_MS = 500
+_PEAK_SIGMAS = 3  # these are single readings, which are noisier than a mean
 
 
 def _least_side(found: rest.Rest) -> int:
@@ -21,7 +21,7 @@ def _least_side(found: rest.Rest) -> int:
 
 
 def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
-    if not found.nearly_still:
+    if not found.still:
         raise ValueError(
             f"{name} would not keep still ({found.noise} counts RMS): either it was touched, "
             "or the pin is floating because a wire is loose or on another pin"
@@ -31,9 +31,7 @@ def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
         raise ValueError(f"{name} rests at {found.center}, the end of the range: likely {fault}")
 
 
-def _travel(
-    name: str, found: rest.Rest, low: int, high: int, centered: bool
-) -> "tuple[int, int, int]":
+def _travel(name: str, found: rest.Rest, low: int, high: int, centered: bool) -> Travel:
     least = _least_side(found)
     center = found.center if centered else (low + high) // 2
     if max(center - low, high - center) < least:
@@ -53,14 +51,14 @@ def _travel(
 class Survey:
     """Takes readings about a ms apart. A likely wiring fault is a `ValueError`."""
 
-    def __init__(self, names: "list[str]", rests: "list[rest.Rest]", centered: bool) -> None:
+    def __init__(self, names: list[str], rests: list[rest.Rest], centered: bool) -> None:
         for name, found in zip(names, rests):
             _check_rest(name, found, centered)
         self._names, self._rests, self._centered = names, rests, centered
         self._center = (rests[0].center, rests[1].center if len(rests) > 1 else 0)
         # The median keeps a spike from being taken for an end.
         self._calm_x, self._calm_y = (Median(5, center).update for center in self._center)
-        self._last, self._jumped_ms = self._center, -_BURST_MS
+        self._guard = Guard(rests)
         self._ends = [[center, center] for center in self._center]
         self._noise = max(found.noise for found in rests)
         self._rim = Rim(self._center) if centered and len(rests) == 2 else None
@@ -72,12 +70,8 @@ class Survey:
     def add(self, now_ms: int, x: int, y: int) -> None:
         if self._centered:
             self._releases.add(now_ms, x - self._center[0], y - self._center[1])
-        # What follows a jump may be a burst, which would pass the median.
-        jump = _JUMP * max(now_ms - self._now_ms, 1) + 6 * self._noise
-        if abs(x - self._last[0]) > jump or abs(y - self._last[1]) > jump:
-            self._jumped_ms = now_ms
-        self._last, self._now_ms = (x, y), now_ms
-        if now_ms - self._jumped_ms < _BURST_MS:
+        gap_ms, self._now_ms = now_ms - self._now_ms, now_ms
+        if self._guard.holds_back(gap_ms, x, y):  # a burst would pass the median
             return
         x, y = self._calm_x(x), self._calm_y(y)
         x_ends, y_ends = self._ends
@@ -87,11 +81,11 @@ class Survey:
             y_ends[y > y_ends[1]] = y
         if self._rim:
             self._rim.add(x, y)
-        move = _MOVE + 3 * self._noise
-        if abs(x - self._place[0]) > move or abs(y - self._place[1]) > move:
+        noise = _PEAK_SIGMAS * self._noise
+        if not (is_still(x - self._place[0], noise) and is_still(y - self._place[1], noise)):
             self._place, self.moved_ms = (x, y), now_ms
             span = x_ends[1] - x_ends[0] + y_ends[1] - y_ends[0]
-            if span > self._span + move // 2:
+            if not is_still(span - self._span, noise // 2):
                 self._span, self.grew_ms = span, now_ms
 
     def is_complete(self) -> bool:
@@ -134,11 +128,11 @@ class Survey:
         low, high = self._ends[0]
         return not self._centered and high - self._center[0] < (high - low) // 10
 
-    def findings(self) -> "list[str]":
+    def findings(self) -> list[str]:
         found = ["It rests at its high end, so that end reads 0."] if self._rests_high() else []
         for name, (low, high) in zip(self._names, self._ends):
-            if high - low < 65535 // 4:
-                share = 100 * (high - low) // 65535
+            if high - low < TOP // 4:
+                share = 100 * (high - low) // TOP
                 found.append(
                     f"{name} moved only {share}% of the range: redo this if it goes further."
                 )

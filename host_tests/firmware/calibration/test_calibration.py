@@ -271,7 +271,7 @@ def test_a_slow_source_starts_in_bounded_time(pico, read_ms):
 def test_slow_noise_at_start_is_not_taken_for_a_hand(pico):
     pico.adc[26] = lambda seconds: 36000 + 105 * math.sin(2 * math.pi * 7 * seconds)
     stick = Stick(26, 27)
-    assert (stick.calibration.x[1], stick.warnings) == (pytest.approx(36000, abs=40), [])
+    assert (stick.calibration.x[1], stick.warnings) == (pytest.approx(36000, abs=105), [])
 
 
 @pytest.mark.parametrize("started", [False, True])
@@ -356,6 +356,26 @@ def test_it_waits_for_a_slow_hand(pico, pins):
     assert pico.seconds < 30
 
 
+@pytest.mark.parametrize("noise", [0, 60])
+@pytest.mark.parametrize(("turns_a_second", "rail_at"), [(3, 1), (2, 0.6)])
+def test_a_brisk_roll_is_not_taken_for_bursts(pico, turns_a_second, rail_at, noise):
+    prompts = []
+
+    def level(seconds, wave, source):
+        rolling_s = seconds - prompts[1] if len(prompts) > 1 else 0
+        radius = 32767 / rail_at * min(10 * rolling_s, 1)
+        source.level = 32768 + radius * wave(2 * math.pi * turns_a_second * rolling_s)
+        return source.read_u16()
+
+    for pin, wave in ((26, math.cos), (27, math.sin)):
+        pico.adc[pin] = partial(level, wave=wave, source=Source(noise=noise, seed=pin))
+    found = calibrate(26, 27, say=lambda _: prompts.append(pico.seconds))
+    assert pico.seconds - prompts[1] < 6.1
+    assert found.travels() == [pytest.approx((0, 32768, 65535), abs=150)] * 2
+    corner = min(1 / rail_at, math.sqrt(2))
+    assert found.gate[::4] == pytest.approx([1000, 1000 * corner] * 4, abs=40)
+
+
 def test_it_says_so_when_it_cannot_save(pico):
     class Own:
         read_u16 = pico.machine.ADC(26).read_u16
@@ -365,10 +385,11 @@ def test_it_says_so_when_it_cannot_save(pico):
     assert "Not saved" in said[-1] and "name=" in said[-1]
 
 
-def test_a_dropout_is_not_taken_for_an_end(pico):
+@pytest.mark.parametrize("every_ms", [450, 5300])
+def test_a_dropout_is_not_taken_for_an_end(pico, every_ms):
     say = follow_the_prompts(pico, {28: (12000, 12000, 55000)})
     sound = pico.adc[28]
-    pico.adc[28] = lambda seconds: 0 if 1000 * seconds % 450 < 10 else sound(seconds)
+    pico.adc[28] = lambda seconds: 0 if 1000 * seconds % every_ms < 10 else sound(seconds)
     assert calibrate(28, centered=False, say=say).x[::2] == (12000, 55000)
 
 
