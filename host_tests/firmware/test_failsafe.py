@@ -1,4 +1,6 @@
-"""failsafe=True."""
+"""`failsafe=True`: the wait for rest, and each sign of a fault."""
+
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -63,18 +65,115 @@ def test_powered_on_with_a_wire_off_it_is_a_fault_from_the_first(travel):
     assert stick.fault is None
 
 
-@each_travel
-@pytest.mark.parametrize("rate_hz", [250, 1000, 2000])
 @pytest.mark.parametrize(
-    ("level", "hertz", "size", "noise"), [(12000, 50, 6000, 1500), (30000, 60, 4000, 300)]
+    ("level", "is_fault"), [(3000, True), (4500, False), (63500, False), (64300, True)]
 )
-def test_a_floating_wiper_is_a_fault_within_200_ms(travel, rate_hz, level, hertz, size, noise):
-    stick, sources = armed(travel, rate_hz=rate_hz)
-    sources[0].noise = noise
-    x = level + size * np.sin(2 * np.pi * hertz * np.arange(rate_hz) / rate_hz)
+def test_a_sixteenth_past_the_travel_is_a_fault_however_gently_it_comes(level, is_fault):
+    stick, sources = armed(noise=0)  # the limits are 7000 - 3356, and 60700 + 3356
+    x = np.r_[glide(33000, level, 300), [level] * 20]
     outputs = drive(stick, sources, np.c_[x, np.full(len(x), 33000)])
-    assert not outputs[rate_hz // 5 :].any()
+    assert outputs[-1].any() != is_fault
+    assert ("outside its travel" in (stick.fault or "")) == is_fault
+
+
+def test_a_rail_just_past_the_travel_is_a_fault():
+    stick, sources = armed((3500, 33000, 62000))
+    drive(stick, sources, glide((33000, 33000), (300, 33000), 300))
+    assert "outside its travel" in stick.fault
+
+
+def test_a_break_while_it_is_held_at_the_other_rail_is_a_fault():
+    stick, sources = armed(RAIL_TO_RAIL)
+    drive(stick, sources, glide((33000, 33000), (0, 33000), 200))
+    assert drive(stick, sources, [(65535, 33000)] * 5)[:, 0].tolist() == [-FULL, 0, 0, 0, 0]
+    assert "jumped to a rail" in stick.fault
+
+
+def test_a_throttle_may_drop_to_its_zero_end_at_a_rail():
+    axis, source = plain(lib, "Axis", RAIL_TO_RAIL, failsafe=True, centered=False, deadzone=5)
+    levels = np.r_[[0] * 100, glide(0, 40000, 100), [0] * 20, glide(0, 40000, 30)]
+    assert drive(axis, [source], levels)[-1] > 0.5 * FULL
+    assert axis.fault is None
+
+
+@pytest.mark.parametrize("spike", [0, 65535])
+def test_a_lone_spike_freezes_one_sample_and_is_no_fault(spike):
+    stick, sources = armed(noise=0, smoothing=lambda: lib.SlidingAverage(1))
+    (*_, held) = drive(stick, sources, glide((33000, 33000), (50000, 33000), 100))[:, 0]
+    outputs = drive(stick, sources, [(spike, 33000)] + [(50000, 33000)] * 20)[:, 0]
+    assert outputs == pytest.approx(held, abs=20) and held > 0.5 * FULL
+    assert stick.fault is None
+
+
+@pytest.mark.parametrize("rate_hz", [250, 1000])
+@pytest.mark.parametrize(("hertz", "size", "noise"), [(50, 6000, 1500), (60, 4000, 300)])
+def test_a_floating_wiper_is_a_fault_within_two_seconds_until_it_is_mended(
+    rate_hz, hertz, size, noise
+):
+    stick, sources = armed(RAIL_TO_RAIL, rate_hz=rate_hz)
+    sources[0].noise = noise
+    x = 22000 + size * np.sin(2 * np.pi * hertz * np.arange(3 * rate_hz) / rate_hz)
+    outputs = drive(stick, sources, np.c_[x, np.full(len(x), 33000)])
+    assert not outputs[2 * rate_hz :].any()
     assert "floating" in stick.fault
+    sources[0].noise = 80
+    drive(stick, sources, [(33000, 33000)] * 2 * rate_hz)
+    assert stick.armed and stick.fault is None
+
+
+def test_one_fault_prints_once(capsys):
+    stick, sources = armed()
+    drive(stick, sources, [(65535, 33000)] * 30 + [(65535, 65535)] * 30 + [(0, 0)] * 30)
+    assert capsys.readouterr().out.count("\n") == 1
+    assert stick.fault.startswith("x ") and "ground wire" in stick.fault
+
+
+@each_travel
+@pytest.mark.parametrize("farads", [0, 100e-9])
+@pytest.mark.parametrize("wire", ["ground", "supply"])
+def test_so_does_one_that_the_wire_check_finds_too(pico, capsys, travel, farads, wire):
+    wires = pico.stick(26, 27, farads=farads)
+    stick = lib.Stick(26, 27, calibration=lib.Calibration(travel, travel, 80), failsafe=True)
+    assert [(stick.armed, pico.advance_ms(1))[0] for _ in range(200)][-1]
+    wires.cut(wire)
+    outputs = [(pico.advance_ms(1), stick.position)[1] for _ in range(500)]
+    assert set(outputs[10:]) == {(0, 0)} and stick.fault
+    assert capsys.readouterr().out.count("\n") == 1
+    wires.mend()
+    pico.advance_ms(1000)
+    assert stick.armed
+
+
+def test_a_jump_is_left_to_the_wire_check_where_that_can_test_it(pico):
+    wires = pico.stick(26, 27)
+    stick = lib.Stick(26, 27, failsafe=True)
+    stick.start()
+    pico.advance_ms(500)
+    wires.move(1, 0)
+    pico.advance_ms(100)
+    assert stick.fault is None and stick.x > 0.95 * FULL
+
+
+@pytest.mark.parametrize(("rate_hz", "samples"), [(10, 1), (100, 5), (1000, 50)])
+def test_the_wait_for_rest_is_50_ms(rate_hz, samples):
+    stick, *_ = plain(lib, travel=NARROW, failsafe=True, deadzone=5, rate_hz=rate_hz)
+    stick.stop()
+    stick.update()  # the first sample at rest
+    states = [(stick.armed, stick.update())[0] for _ in range(100)]
+    assert states.index(True) == samples
+
+
+@pytest.mark.parametrize("throttle", [0, 14000])
+def test_a_gimbal_with_its_throttle_down_is_told_to_use_an_uncentred_axis(capsys, throttle):
+    calibration = lib.Calibration(RAIL_TO_RAIL, (throttle, 33000, 65535 - throttle), 80)
+    stick = lib.Stick(Source(33000), Source(throttle), calibration=calibration, failsafe=True)
+    assert stick.position == (0, 0) and not stick.armed
+    assert "an Axis of its own, with centered=False" in capsys.readouterr().out
+
+
+def test_an_uncalibrated_throttle_that_stops_short_is_told_to_calibrate():
+    axis = lib.Axis(Source(14000, 80), centered=False, failsafe=True)
+    assert "calibrate it" in axis.warnings[0] and not axis.armed
 
 
 @pytest.mark.parametrize(
@@ -110,13 +209,13 @@ def test_after_a_fault_it_waits_for_sound_readings_and_then_for_rest():
 def test_a_source_that_raises_is_a_fault_and_it_recovers(pico):
     errors = []
 
-    def bus(_seconds):
+    def read_over_a_bus():
         if errors:
             raise errors.pop()
         return level
 
-    level, pico.adc[26] = 32768, bus
-    axis = lib.Axis(pico.machine.ADC(26), failsafe=True)
+    level = 32768
+    axis = lib.Axis(SimpleNamespace(read_u16=read_over_a_bus), failsafe=True)
     axis.start()
     pico.advance_ms(100)
     level = 50000
@@ -140,6 +239,14 @@ def test_a_source_that_raises_is_a_fault_and_it_recovers(pico):
     assert axis.value == 0
 
 
+def test_a_source_that_goes_on_raising_at_rest_never_arms():
+    stick, sources = armed()
+    sources[0].play([None])  # which cannot be rounded
+    for _ in range(200):
+        stick.update()
+        assert not stick.armed and "raised an error" in stick.fault
+
+
 def test_without_failsafe_there_is_no_fault():
     stick, *sources = plain(lib, travel=NARROW)
     assert drive(stick, sources, [(65535, 65535)] * 5)[-1].all()
@@ -151,6 +258,24 @@ def test_a_spike_in_the_fastest_part_of_a_flick_is_no_fault():
     flick = np.r_[glide(33000, 2000, 30), 4000, 11700, 21000, 35000, 65535, 50000, 55000]
     drive(stick, sources, np.c_[flick, np.full(len(flick), 33000)])
     assert stick.fault is None
+
+
+@pytest.mark.parametrize("spike", [0, 20000, 45000])
+@pytest.mark.parametrize("place", range(2, 10))
+def test_nor_is_one_as_a_flick_meets_a_rail(place, spike):
+    stick, sources = armed(RAIL_TO_RAIL)
+    flick = np.minimum(33000 + 4500 * np.arange(20), 65535)
+    flick[place] = spike
+    assert drive(stick, sources, np.c_[flick, np.full(len(flick), 33000)])[-1, 0] > 0.9 * FULL
+    assert stick.fault is None
+
+
+def test_an_old_jump_says_nothing_of_a_push_that_a_slow_loop_did_not_see(pico):
+    stick, sources = armed(RAIL_TO_RAIL)
+    for sources[0].level, gap_ms in [(33000, 1)] * 99 + [(50000, 1)] * 30 + [(0, 100)] * 3:
+        pico.advance_ms(gap_ms)
+        stick.update()
+    assert stick.fault is None and stick.x < -0.95 * FULL
 
 
 def hard_use(seconds, seed, ring):
