@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import steadystick
 from steadystick import Axis, Calibration, Stick
+from steadystick.options import TABLE, is_option
 from steadystick_tools.cli import build_parser
 
 FILTERS = (
@@ -71,9 +72,15 @@ def names():
         if callable(found):
             members = sorted(each for each in dir(found) if not each.startswith("_"))
             takes = arguments(found)
-            if takes and takes[-1][1] == "VAR_KEYWORD":  # it passes the rest on to its base
+            if takes and takes[-1][1] == "VAR_KEYWORD":  # a control's options, each also a member
+                options = [each for each in TABLE if is_option(each, 2 if found is Stick else 1)]
                 own = {each[0] for each in takes}
-                takes[-1:] = [each for each in arguments(found.__base__) if each[0] not in own]
+                takes[-1:] = [
+                    [each, "KEYWORD_ONLY", repr(TABLE[each][0])]
+                    for each in options
+                    if each not in own
+                ]
+                members = sorted(members + options)
             yield name, {"takes": takes, "has": members}
 
 

@@ -10,10 +10,14 @@ import pytest
 import steadystick
 from releases.observe import observe
 from rig import ROOT
+from steadystick.options import TABLE
 from steadystick_tools.recordings import read_recording
 
 FIRST = Path(__file__).with_name("0.1.0")  # commit 63a2f4d
 SECOND = Path(__file__).with_name("0.2.0")  # commit fc1f1a3
+THIRD = Path(__file__).with_name("0.3.0")  # commit 9f7cf8f
+CONTROLS = ("Stick", "Axis", "Knob")
+UNDOCUMENTED = {"power_on"}
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +25,7 @@ def now():
     return observe(ROOT)
 
 
-@pytest.fixture(params=[FIRST, SECOND], ids=lambda folder: folder.name)
+@pytest.fixture(params=[FIRST, SECOND, THIRD], ids=lambda folder: folder.name)
 def then(request):
     return json.loads((request.param / "observed.json").read_text())
 
@@ -40,7 +44,9 @@ def without_new_defaults(arguments):
 def test_each_name_keeps_its_arguments_and_members(then, now):
     for name, old in then["names"].items():
         new = now["names"][name]
-        assert set(old["has"]) <= set(new["has"]), name
+        # 0.3.0 listed a Stick's options on an Axis, and the reverse, though using one was an error.
+        foreign = set(TABLE) - {each[0] for each in old["takes"]} if name in CONTROLS else set()
+        assert set(old["has"]) - foreign - UNDOCUMENTED <= set(new["has"]), name
         new["takes"], old["takes"] = (without_new_defaults(each["takes"]) for each in (new, old))
         assert all(each in new["takes"] for each in old["takes"]), name
         by_place = [each for each in old["takes"] if each[1] != "KEYWORD_ONLY"]
@@ -74,6 +80,22 @@ def test_the_second_releases_calibrations_open_whole(pico):
         for field, saved in entry.items():
             opened = getattr(controls[key].calibration, field)
             assert opened == (tuple(saved) if isinstance(saved, list) else saved)
+
+
+def test_the_third_releases_marks_and_high_rest_open_whole_and_are_used(pico):
+    entries = json.loads(Path(shutil.copy(THIRD / "steadystick.json", ".")).read_text())["pins"]
+    assert (
+        json.loads(json.dumps(steadystick.Stick(26, 27).calibration.fields())) == entries["26,27"]
+    )
+    pedal = entries["28"]
+    assert {"marks", "rests_high"} < set(pedal)
+    low, _, high = pedal["x"]
+    for pico.adc[28], percent in zip(
+        (high, *pedal["marks"][::-1], low), range(0, 101, 25), strict=True
+    ):
+        axis = steadystick.Axis(28, centered=False, deadzone=0, margin=0)
+        assert json.loads(json.dumps(axis.calibration.fields())) == pedal
+        assert 100 * axis.value / steadystick.FULL == pytest.approx(percent, abs=0.5)
 
 
 def test_the_first_releases_recording_opens_whole():
