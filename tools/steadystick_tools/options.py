@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from steadystick.inputs.pins import adc_pin_number
+from steadystick.inputs.channel import _ADC_PINS
 
 from .console import UserError
 
@@ -43,8 +43,9 @@ def _pins(text: str) -> tuple[int | tuple[int, int], ...]:
     try:
         for part in text.split(","):
             pin, colon, channel = part.partition(":")
-            number = adc_pin_number(int(pin))
-            pins.append((number, int(channel)) if colon else number)
+            if int(pin) not in _ADC_PINS:
+                raise ValueError(pin)
+            pins.append((int(pin), int(channel)) if colon else int(pin))
     except ValueError:
         pins = []
     if len(pins) not in (1, 2) or len(set(pins)) != len(pins):

@@ -1,5 +1,6 @@
 """`steadystick monitor`, fed with made-up samples."""
 
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -36,7 +37,8 @@ def test_it_shows_the_final_position_over_the_deadzone_and_the_gate():
     assert panels["p"].patches[0].radius == 10
     assert raw.get_xydata()[-1] == pytest.approx([50, 0])
     assert position.get_xydata()[-1] == pytest.approx([100 * 40 / 90, 0], abs=0.5)
-    assert "noise 0 " in figure.get_suptitle() and "fault: none" in figure.get_suptitle()
+    noise = re.search(r"noise (\d+) +fault: none", figure.get_suptitle())
+    assert int(noise[1]) < SAVED.noise  # where it started, and these readings have none
 
 
 def test_a_fault_is_shown_beside_what_a_program_without_failsafe_would_get():

@@ -11,7 +11,7 @@ from steadystick.calibration import rest
 from steadystick.calibration.releases import Releases
 from steadystick.calibration.rim import Rim
 from steadystick.options import TABLE
-from steadystick.rules import at_rail
+from steadystick.rails import at_rail
 
 from .diagnosis import Diagnosis
 from .habits import LEAST_TRAVEL, Habits

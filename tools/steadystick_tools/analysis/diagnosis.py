@@ -7,12 +7,14 @@ import numpy as np
 
 from steadystick import rules
 from steadystick.calibration import rest
+from steadystick.rails import rail_fault
 
 from .measures import Stillness, burst_median_size, find_stillness, running_median
 from .signals import Floats, Ints
 from .wander import Drift, Tremor, find_drift, find_tremor, without
 
 _CALM_SAMPLES = 7
+_COARSEST = 264  # the step of an 8-bit source
 _NEIGHBOURS = 4  # samples on each side, or ms if that is more
 _WILD_SIGMAS = 6
 _LONG_BURST_MS = 50  # too long for a control to hold back, but no hand's
@@ -45,7 +47,7 @@ class Diagnosis:
         settled = self.calm[len(self.calm) // 20 :]  # a log may begin as the wire comes off
         if self.clipped > 0.9 and np.ptp(settled) < rules.RAIL:
             level = round(np.median(self.calm))
-            return f"is stuck at {level}: likely {rules.rail_fault(level)}"
+            return f"is stuck at {level}: likely {rail_fault(level)}"
         if self.loudest > rules.NOISIEST or (self.hum and self.hum[1] > rules.NOISIEST):
             return "never keeps still: the pin is likely floating, so check the wiper's wire"
         return None
@@ -60,7 +62,7 @@ def _noise_range(stillness: Stillness) -> tuple[float, float] | None:
 
 def _wild_runs(readings: Ints, calm: Floats, noise: float, rate_hz: int) -> list[slice]:
     steps = np.abs(np.diff(readings, prepend=readings[0]))
-    grain = steps[steps > 0].min(initial=rules.COARSEST)  # a flicker is no spike
+    grain = steps[steps > 0].min(initial=_COARSEST)  # a flicker is no spike
     # In motion, the median is off by a few samples' travel.
     travel = running_median(steps, max(burst_median_size(rate_hz), 15))
     offsets = np.abs(readings - calm)
@@ -86,7 +88,7 @@ def _long_bursts(readings: Ints, noise: float, rate_hz: int) -> list[slice]:
     """Return each run that begins with a jump, and ends with a jump back."""
     steps = np.diff(readings)
     beside = np.maximum(np.abs(np.r_[0, steps[:-1]]), np.abs(np.r_[steps[1:], 0]))
-    jumps = np.flatnonzero(np.abs(steps) > 2 * _WILD_SIGMAS * noise + 3 * beside + rules.COARSEST)
+    jumps = np.flatnonzero(np.abs(steps) > 2 * _WILD_SIGMAS * noise + 3 * beside + _COARSEST)
     runs: list[slice] = []
     for out, back in pairwise(jumps.tolist() if rate_hz >= _SLOWEST_FOR_LONG_BURSTS_HZ else []):
         is_new = not runs or out >= runs[-1].stop

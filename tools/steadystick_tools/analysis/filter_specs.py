@@ -8,7 +8,7 @@ from steadystick._numbers import LARGEST_NOISE
 from ..console import UserError
 
 if TYPE_CHECKING:
-    from steadystick.filters.base import Smoother
+    from steadystick._types import Smoother
 
 HELP = (
     "adaptive[:NOISE], spring:MS, average:SIZE, weighted:W1,W2,... or median[:SIZE]; "

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from steadystick.calibration.startup import FARTHEST_REST
+from steadystick.rules import FARTHEST_REST
 
 from .diagnosis import Diagnosis
 from .signals import Floats

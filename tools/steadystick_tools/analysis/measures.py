@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from steadystick.calibration.rest import WATCH_MS, Rest
+from steadystick.sample.bursts import LONGEST_BURST_US
 
 from .signals import Floats, Ints
 
-LONGEST_BURST_MS = 12
+LONGEST_BURST_MS = LONGEST_BURST_US // 1000
 _COARSE_STEP = 64  # of a 10-bit ADC
 _SHORTEST_BLOCK = 20
 _MOST_BLOCKS = 20_000  # over an hour

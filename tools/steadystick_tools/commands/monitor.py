@@ -10,9 +10,8 @@ import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
 from steadystick import Calibration
-from steadystick.calibration import storage
 from steadystick.calibration.rest import WATCH_MS, Rest
-from steadystick.inputs.pins import key_of
+from steadystick.calibration.saved import describe, key_of_pins, look_up
 
 from .. import options
 from ..analysis.filter_specs import HELP, make_filter
@@ -27,14 +26,12 @@ _FRAME_S = 0.04
 def saved_calibration(board: Board, key: str, axes: int) -> Calibration | None:
     contents = bytes.fromhex(board.run("saved.py"))
     try:
-        saved = storage.load_from(contents or None, key)
-    except storage.UnreadableError as error:
+        saved = look_up(contents, key) if contents else None
+    except ValueError as error:
         print(f"On the board, {error}")
         return None
     saved = saved if saved and len(saved.travels()) >= axes else None
-    print(
-        f"{'Using the' if saved else 'There is no'} calibration saved for {storage.describe(key)}."
-    )
+    print(f"{'Using the' if saved else 'There is no'} calibration saved for {describe(key)}.")
     return saved
 
 
@@ -99,8 +96,8 @@ def monitor(
             "without them, use `record` and then `replay`"
         )
     board.check_micropython()
-    keys = [key_of(pin) if isinstance(pin, int) else key_of(*pin[:2]) for pin in pins]
-    settings["calibration"] = saved_calibration(board, str(storage.key_for(keys, name)), len(pins))
+    keys = [str(pin) if isinstance(pin, int) else f"{pin[0]}:{pin[1]}" for pin in pins]
+    settings["calibration"] = saved_calibration(board, name or str(key_of_pins(keys)), len(pins))
     for fault in wiring_faults(board, pins, settings.get("centered", True)):
         print(fault)
     with capture(board, pins) as samples:
