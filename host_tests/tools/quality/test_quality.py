@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from steadystick_tools.analysis.signals import Motion, noisy, simulated_motion
+from steadystick_tools.quality import harm
 from steadystick_tools.quality.figures import score, step_response
 from steadystick_tools.quality.peers import ONE_EURO, PEERS
+from steadystick_tools.quality.plays import make_play
 from steadystick_tools.quality.real_noise import through_axis, told_the_truth
 from steadystick_tools.quality.releases import Mechanism, releases
 from steadystick_tools.quality.tuning import search
@@ -59,7 +61,7 @@ def test_the_command_takes_any_recording_and_writes_its_table_and_plot(command):
     )
     assert all(
         f"| {name} " in report
-        for name in ("no filter", "1/f", "snapback=True", "one raw read", "770 down")
+        for name in ("no filter", "1/f", "snapback=True", "one raw read", "770 down", harm.PUSHES)
     )
     assert Path("build/quality.png").exists() and Path("build/snapback.png").exists()
 
@@ -73,7 +75,31 @@ def test_a_simulated_release_swings_as_far_and_as_long_as_it_was_told(is_preload
 
 
 def test_the_reference_for_real_noise_is_the_control_itself_until_it_first_measures():
-    levels = np.r_[np.full(50, 40000), np.linspace(40000, 43000, 50)] + np.random.default_rng(
+    levels = np.r_[np.full(40, 40000), np.linspace(40000, 43000, 50)] + np.random.default_rng(
         0
-    ).normal(0, 80, 100)
+    ).normal(0, 80, 90)
     assert np.array_equal(through_axis(levels, 80)[0], told_the_truth(levels, 80))
+
+
+def test_each_harm_is_counted_when_it_is_done_and_only_then():
+    play = make_play(1)
+    truth = harm.shaped(play.path, play.rest)
+    unsprung = truth.copy()
+    for kind, start, end in play.marks:
+        if kind == "release":
+            unsprung[start:end] = 0
+
+    def done(output):
+        return {name for name, is_done in harm.chances(play, output) if is_done}
+
+    assert done(truth) == {harm.SWINGS}  # the spring's own ring
+    assert done(unsprung) == set()
+    assert done(0.9 * unsprung) == {harm.MISREADS}
+    assert done(unsprung + 0.001) == {harm.PUSHES}
+    assert harm.DELAYS in done(np.roll(unsprung, 3, axis=0))
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_a_default_stick_does_no_harm_in_a_play(seed):
+    tally = harm.tally(seed)
+    assert tally["chances"].total() >= 14 and not tally["Stick"]

@@ -1,4 +1,4 @@
-"""`steadystick quality`: tracking, stillness and snapback, against peers."""
+"""`steadystick quality`: tracking, stillness, snapback and harm, against peers."""
 
 import argparse
 from pathlib import Path

@@ -10,12 +10,13 @@ import numpy as np
 from ..analysis.signals import Floats, Ints, Motion, noisy, simulated_motion
 from ..console import markdown_table, progress
 from ..recordings import Format, read_recording
-from . import loops, plots, real_noise, snapback, untuned
+from . import harm, loops, plots, real_noise, snapback, untuned
 from .figures import Run, recorded_error, score, step_response
 from .peers import ONE_EURO, PEERS, adaptive
 from .tuning import NOISES, SCORING_SEED, Searches, search
 
 _LONGEST_MOTION_S = 120
+_PLAYS_A_MINUTE = 200  # for each minute that is asked for
 
 
 def recorded_motion(path: Path, given: Format) -> list[Motion]:
@@ -122,6 +123,9 @@ def quality(
         loop_table = pool.submit(loops.loop_table, stick_motion)
         row_for_bursts = partial(loops.burst_row, peers=rivals, motion=stick_motion)
         burst_rows = list(pool.map(row_for_bursts, loops.BURSTS))
+        seeds = range(_PLAYS_A_MINUTE * seconds // 60)
+        tallies = bar.track(pool.map(harm.tally, seeds), len(seeds), description="Playing")
+        harm_table = harm.table(tallies)
     kind = "recorded" if recorded else "simulated"
     text = (
         "Tracking error on simulated and recorded motion, in counts. "
@@ -136,7 +140,8 @@ def quality(
         f"Simulated bursts: RMS error when held / on {kind} motion.\n\n"
         f"{markdown_table(('bursts', 'Stick', *rivals), burst_rows)}\n\n"
         "Simulated snapback: releases that pass centre, and delays in ms, mean / worst.\n\n"
-        + snapback.table(snapback_rows)
+        f"{snapback.table(snapback_rows)}\n\n"
+        f"Harm in {len(seeds)} simulated plays, each of about half a minute.\n\n{harm_table}"
     )
     (folder / "quality.md").write_text(text + "\n", encoding="utf-8")
     plots.trade_off(searches, recorded, seconds, folder / "quality.png")
