@@ -20,9 +20,11 @@ _BASELINES = {
     "Stick.update": "float stick",
 }
 _SAG = 2.5 / (2.5 + 60)  # its kΩ at the centre, against a pull's
-_STICK = "from steadystick import Stick; stick = Stick(26, 27); stick.start(); stick.stop()"
+_STICK = "from steadystick import Stick; stick = Stick(26, 27); stick.x"
 _PROGRAMS = {
-    "a running stick": _STICK,
+    "a stick": _STICK,
+    "a stick, a button and a Dpad": "from steadystick import Dpad, Stick; "
+    "pad = Dpad(Stick(26, 27, button=22)); pad.direction",
     **{
         f"one {name}": f"from steadystick import {name}; kept = {name}(9); kept.update(0)"
         for name in ("SlidingAverage", "Spring", "AdaptiveSpring")
@@ -58,9 +60,9 @@ def measure(board: Board, scripts: list[str], **settings: object) -> list[list[A
     return [json.loads(line) for line in output.splitlines() if line.startswith("[")]
 
 
-def footprint(board: Board, program: str, free_kb: int = 0) -> list[int]:
+def footprint(board: Board, program: str, free_kb: float = 0) -> list[int]:
     """Return the ms and the bytes that `program` takes, or nothing if it runs out of memory."""
-    output = board.run("memory.py", {"PROGRAM": program, "FREE": 1000 * free_kb})
+    output = board.run("memory.py", {"PROGRAM": program, "FREE": round(1000 * free_kb)})
     return [int(each) for each in (output.splitlines() or [""])[-1].split() if each.isdigit()]
 
 
@@ -68,7 +70,7 @@ def _show_memory(board: Board) -> None:
     for name, program in _PROGRAMS.items():
         spent_ms, size = footprint(board, program)
         print(f"{name}: {spent_ms} ms to load and start, and {size / 1000:.1f} kB of RAM")
-    sizes = range(60, 122, 2)
+    sizes = range(30, 94)
     least = bisect.bisect(sizes, False, key=lambda kb: len(footprint(board, _STICK, kb)) == 2)
     print(f"a stick starts with {sizes.start + sizes.step * least} kB free")
 

@@ -45,7 +45,7 @@ class TimedStick(ss.Stick):
     def update(self) -> None:
         worst: Any = self.worst
         began = time.ticks_us()
-        self._job.update()
+        ss.Stick.update(self)
         worst[0] = max(worst[0], time.ticks_diff(time.ticks_us(), began))
         if worst[2]:
             worst[1] = max(worst[1], time.ticks_diff(began, worst[2]))

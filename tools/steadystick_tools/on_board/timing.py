@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 EVEN = ss.Calibration((0, 32768, 65535), (0, 32768, 65535), noise=40)
 CALLS = 100  # few enough that no collection falls among the float versions' calls
 ROUNDS = 4  # for code that does not allocate: enough to take in the slow work's turns
-JOBS: "list[Any]" = []
+CONTROLS: "list[Any]" = []
 NO_ARGUMENT, SAMPLE, STEP, X, POSITION = range(5)
 # A noisy sweep with a jump in it, so that every branch has its turn.
 SAMPLES = [20000 + 150 * n + n * 7919 % 160 + (9000 if n > 90 else 0) for n in range(CALLS)]
@@ -32,9 +32,10 @@ def report(*fields: object) -> None:
 
 def batch_us(subject: "Any", way: "int | None", samples: "list[int]") -> int:
     """Time a use of `subject` for each sample, with interrupts off. With no way, the loop alone."""
-    for job in JOBS:  # so that a pause of ours does not make the first call a late one
-        job.restart_clock()
     state = machine.disable_irq()
+    if len(samples) > 1:
+        for control in CONTROLS:  # so that a pause of ours does not make the first call a late one
+            control.update()
     if way is None:
         began = time.ticks_us()
         for _ in samples:
@@ -98,13 +99,23 @@ def measure_stick(name: str, sources: "Any" = (26, 27), **options: "Any") -> ss.
     stick = ss.Stick(*sources, rate_hz=1000, **options)
     if follower:
         follower(stick)
-    JOBS[:] = [stick._job]
+    CONTROLS[:] = [stick]
     stick.margin, stick.deadzone = 0, 99  # so that a failsafe arms, wherever the stick is
     for _ in range(300):
         stick.update()
     stick.deadzone, stick.margin = 5, 3
     measure("Stick.update" + name + ("" if MOVING else ", at rest"), stick.update, NO_ARGUMENT)
     return stick
+
+
+def measure_late(stick: ss.Stick) -> None:
+    update, results = stick.update, []
+    for _ in range(5):
+        time.sleep_ms(100)
+        results.append(allocated_by(update, NO_ARGUMENT, [0]))
+    allocated = max(each[0] for each in results) - allocated_by(None, None, [0])[0]
+    spent = [each[1] for each in results]
+    report("call", "Stick.update, 100 ms late", sum(spent) / len(spent), max(spent), allocated)
 
 
 if MOVING:
@@ -133,8 +144,7 @@ measure_stick(", no snapback or track_center", snapback=False, track_center=Fals
 measure_stick(", check_wires=False", check_wires=False)
 measure_stick(", failsafe", failsafe=True)
 if MOVING:
-    JOBS[:] = [stick._job]
-    measure("Stick.update, 100 ms late", lambda _: stick._job.sample_now(100), SAMPLE, SAMPLES[:5])
+    measure_late(stick)
     measure_stick(", oversample=1", oversample=1)
     gated = EVEN.but(gate=(1000,) * 32)
     measure_stick(
@@ -146,12 +156,12 @@ if MOVING:
         measure_stick(", check_wires=False, a " + name, check_wires=False, follower=follower)
     for name, marks in (("", None), (", five marks", (2000, 7000, 21000))):
         knob = ss.Knob(26, rate_hz=1000, check_wires=False, calibration=EVEN.but(marks=marks))
-        JOBS[:] = [knob._job]
+        CONTROLS[:] = [knob]
         measure("Knob.update, check_wires=False" + name, knob.update, NO_ARGUMENT)
     if WITH_MUX:
         mux = ss.Mux(26, select=(2, 3, 4))
         measure_stick(", on a Mux", (mux[0], mux[1]))
-    JOBS.clear()
+    CONTROLS.clear()
     measure("stick.x", stick, X)
     measure("stick.position", stick, POSITION)
     stick.range = (0, 180)
