@@ -66,7 +66,9 @@ def test_flash_from_bootsel_keeps_the_users_main_runs_and_gives_the_repl_back(co
         assert board.mpremote("cat", ":main.py.bak1") == USERS_MAIN.strip()
 
 
-@pytest.mark.parametrize(("version", "commit"), [("0.1.0", "63a2f4d"), ("0.2.0", "fc1f1a3")])
+@pytest.mark.parametrize(
+    ("version", "commit"), [("0.1.0", "63a2f4d"), ("0.2.0", "fc1f1a3"), ("0.3.0", "9f7cf8f")]
+)
 def test_flash_upgrades_a_release_and_keeps_its_calibration(command, image, version, commit):
     archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)
     if archive.returncode:
@@ -87,8 +89,9 @@ def test_flash_upgrades_a_release_and_keeps_its_calibration(command, image, vers
         assert printed_at(old, x_rest, y_low) == (0, -FULL)
         assert printed_at(old, x_rest, y_rest) == (0, 0)
         assert board.mpremote("cat", ":steadystick.json") == saved.read_text().strip()
-        installed = listing(board, ":lib/steadystick")
-        assert "timer.mpy" in installed and not {"sampling/", "sampler.py"} & set(installed)
+        compiled = (ROOT / "firmware" / "compiled" / "steadystick").iterdir()
+        expected = sorted(path.name + "/" * path.is_dir() for path in compiled)
+        assert listing(board, ":lib/steadystick") == expected
 
 
 def test_flash_finds_a_ws_files_and_leaves_them_whole(command, image, flashed, monkeypatch):

@@ -12,13 +12,24 @@ from machine import ADC, Pin
 
 from steadystick import Axis, Calibration, Stick
 from steadystick.calibration import storage
-from steadystick.inputs.channel import Channel
 
 EVEN = (1, 32768, 65535)
-PLAIN = {"calibration": Calibration(EVEN, EVEN, 0), "deadzone": 0, "margin": 0}
+PLAIN = {
+    "calibration": Calibration(EVEN, EVEN, 0),
+    "deadzone": 0,
+    "margin": 0,
+    "check_wires": False,
+}
+
+
+def reading(pin, oversample, settle_reads):
+    axis = Axis(pin, oversample=oversample, settle_reads=settle_reads, **PLAIN)
+    axis.update()
+    return axis.raw
+
 
 for pin in (26, Pin(27), 28):
-    through_registers = [Channel(pin, *reads).read() for reads in ((1, 0), (4, 0), (64, 3))]
+    through_registers = [reading(pin, *reads) for reads in ((1, 0), (4, 0), (64, 3))]
     print("read", set(through_registers) == {ADC(Pin(pin)).read_u16()})
 
 for pins in ((0, 1), (Pin(4), 27), (40, 41)):
@@ -29,7 +40,7 @@ for pins in ((0, 1), (Pin(4), 27), (40, 41)):
 
 # While a timer reads two pins, the main program reads a third as fast as it can.
 stick = Stick(26, 27, button=22, **PLAIN)
-third = Channel(28, 64, 0)
+third = Axis(28, oversample=64, **PLAIN)._channels[0]
 stick.start()
 wrong = _ = 0
 micropython.heap_lock()

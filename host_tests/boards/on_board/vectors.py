@@ -3,6 +3,7 @@
 On MicroPython the heap is locked throughout each run, so an allocation is a MemoryError.
 """
 
+import sys
 from array import array
 
 from steadystick import (
@@ -19,7 +20,6 @@ from steadystick import (
     Stick,
     WeightedAverage,
 )
-from steadystick.inputs import hardware
 
 try:
     from micropython import heap_lock, heap_unlock
@@ -29,8 +29,9 @@ except ImportError:
 
 # The clock is the test's own, so that every interpreter sees the same gaps.
 NOW_US = array("i", [0])
-hardware.clock = lambda: lambda: NOW_US[0]
-hardware.microsecond_counter = int
+for module in list(sys.modules.values()):
+    if hasattr(module, "clock") and module.__name__.startswith("steadystick"):
+        module.clock = lambda: lambda: NOW_US[0]
 
 
 def make_samples():
@@ -49,7 +50,9 @@ SAMPLES = make_samples()
 OUTPUTS = array("i", [0] * len(SAMPLES))
 
 
-def show(name, step):
+def show(name, step, *controls):
+    for control in controls:
+        control.update()  # the first call loads what it needs
     heap_lock()
     try:
         for place in range(len(SAMPLES)):
@@ -93,7 +96,7 @@ def show_stick(name, **options):
         stick.update()
         return stick.x * 16384 + stick.y // 4 + stick.presses
 
-    show(name, step)
+    show(name, step, stick)
 
 
 for size in (1, 3, 4096):
@@ -163,7 +166,7 @@ def show_a_life(name, rate_hz, noise, hum, gaps_us=(0,) * 7):
             total = (total * 3 + stick.x + stick.y + knob.value + stick.changed()) % 1000003
         return total
 
-    show(name, step)
+    show(name, step, stick, knob)
     print(stick.noise, stick.fault)
 
 
@@ -190,7 +193,7 @@ def turn_knob(sample):
     return knob.value
 
 
-show("knob", turn_knob)
+show("knob", turn_knob, knob)
 
 show("limited spring", Spring(7, max_rate=3_000_000, wrap=50000).update)
 show("slewing spring", Spring(0, 50, max_rate=0.7).update)
@@ -212,7 +215,7 @@ def show_followers():
         fader.update()
         return stick.x // 2 + fader.value + len(pad.direction or "") + cursor.x + cursor.y
 
-    show("followers", step)
+    show("followers", step, stick, fader)
     print(*parts[4].pushes(), parts[5].moved())
 
 

@@ -1,0 +1,97 @@
+"""The library is a small guest: its RAM and its start, on an emulated Pico, by each way to install.
+
+The emulator's clock counts cycles, so a time here does not depend on this computer.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from rig import FULL, ROOT
+from steadystick_tools.commands.bench import footprint
+from steadystick_tools.device.board import Board, lines_from
+from steadystick_tools.device.emulator import EmulatedPico
+
+STICK = "from steadystick import Stick; stick = Stick(26, 27); stick.x"
+MENU = (
+    "from steadystick import Dpad, Stick; pad = Dpad(Stick(26, 27, button=22)); list(pad.pushes())"
+)
+PICO_W_FREE_KB = 200.912
+SAG = 2.5 / 52.5  # of a 10 kΩ track at its middle, under a 50 kΩ pull
+
+
+def hold(pico, x=32768, y=32768):
+    def level(pin, _seconds):
+        pad, held = pico.mcu.gpio[pin], x if pin == 26 else y
+        track = 4 * held * (65535 - held) / 65535**2
+        return held + 32768 * SAG * track * (pad.pullup_enabled - pad.pulldown_enabled)
+
+    pico.pins = level
+    pico.mcu.gpio[22].set_input_value(True)
+
+
+@pytest.fixture(scope="module")
+def copied(image):
+    """Thonny's "Upload to /lib" copies the folder, file by file, over the raw REPL."""
+    folder = ROOT / "firmware" / "compiled" / "steadystick"
+    with EmulatedPico(image) as pico:
+        Board(pico.port).mpremote("mkdir", "lib", "+", "cp", "-r", str(folder), ":lib/")
+        return bytes(pico.mcu.flash)
+
+
+@pytest.fixture(params=["flashed", "copied"])
+def installed(request, image):
+    pico = EmulatedPico(image)
+    pico.mcu.flash[:] = request.getfixturevalue(request.param)
+    with pico:
+        hold(pico)
+        yield pico
+
+
+def test_a_stick_keeps_40_kb(installed):
+    assert footprint(Board(installed.port), STICK)[1] <= 40_000
+
+
+def test_a_stick_is_read_within_400_ms(installed):
+    assert footprint(Board(installed.port), STICK)[0] <= 400
+
+
+def test_a_menu_with_a_button_keeps_46_kb(installed):
+    assert footprint(Board(installed.port), MENU)[1] <= 46_000
+
+
+def test_a_stick_starts_with_52_kb_free(installed):
+    assert footprint(Board(installed.port), STICK, free_kb=52)
+
+
+@pytest.mark.parametrize("order", ["{screen}; {menu}", "{menu}; {screen}"])
+@pytest.mark.parametrize(
+    ("width", "free_kb"),
+    [pytest.param(240, PICO_W_FREE_KB, id="w"), pytest.param(320, 0, id="pico")],
+)
+def test_a_menu_runs_beside_a_colour_screen_and_20_kb_of_program(emulated, order, width, free_kb):
+    hold(emulated)
+    both = order.format(menu=MENU, screen=f"screen = bytearray(2 * 240 * {width})")
+    program = f"own = bytearray(20_000); {both}; list(pad.pushes())"
+    assert footprint(Board(emulated.port), program, free_kb)
+
+
+def test_the_readmes_first_program_follows_the_pins(installed):
+    readme = (ROOT / "README.md").read_text("utf-8")
+    Path("first.py").write_text(re.search("```python\n(.*?)```", readme, re.S)[1], "utf-8")
+    board = Board(installed.port)
+    board.mpremote("run", "--no-follow", "first.py")
+    with board.open() as link:
+        lines = lines_from(link, 60)
+
+        def printed():
+            link.reset_input_buffer()
+            return [next(lines) for _ in range(4)][-1]
+
+        assert printed() == "0 0 0"
+        hold(installed, x=65000)
+        assert printed() == f"{FULL} 0 0"
+        hold(installed, y=500)
+        installed.mcu.gpio[22].set_input_value(False)
+        assert printed() == f"0 {-FULL} 1"
