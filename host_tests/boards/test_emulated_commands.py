@@ -55,7 +55,8 @@ def test_flash_from_bootsel_keeps_the_users_main_runs_and_gives_the_repl_back(co
         assert "main.py.bak1" in output
         assert output.endswith("It runs, and prints x: 0 y: 0\n")
         half_way = FULL * (50 - 5) / (100 - 5 - 3)
-        assert printed_at(blank, REST[26] / 2, REST[27]) == pytest.approx((-half_way, 0), abs=20)
+        # What reads 0 spans from the middle to the place at power-on, which is above it.
+        assert printed_at(blank, 32768 / 2, REST[27]) == pytest.approx((-half_way, 0), abs=20)
         assert printed_at(blank, 0, 65535) == pytest.approx((-FULL / 2**0.5, FULL / 2**0.5), abs=1)
         with board.open() as link:
             link.write(b"\x03")
