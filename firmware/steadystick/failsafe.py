@@ -46,8 +46,9 @@ _HIGHEST = 2
 _LOW_RAIL = 3  # and past these at a rail, unless that is its rest
 _HIGH_RAIL = 4
 _SOUND = 5  # the last reading that was believed, or _NONE_YET
-_SIGN = 6  # of the last sample
-_WORDS = 7
+_SOUND_BEFORE = 6  # in case that was a spike
+_SIGN = 7  # of the last sample
+_WORDS = 8
 _NONE_YET = -1
 
 _OUTSIDE, _STARTED, _JUMPED = FIRST_SIGN, FIRST_SIGN + 1, FIRST_SIGN + 2
@@ -86,7 +87,10 @@ def _watch(axis: ptr32, state: ptr32) -> object:
             if state[_SOUND] == _NONE_YET:
                 sign = _STARTED
             elif is_break and axis[JUMP_AGE_US] <= _BREAK_US + frame[GAP_US]:
-                is_back_from_spike = -_BREAK < reading - state[_SOUND] < _BREAK
+                is_back_from_spike = (
+                    -_BREAK < reading - state[_SOUND] < _BREAK
+                    or -_BREAK < reading - state[_SOUND_BEFORE] < _BREAK
+                )
                 sign = 0 if is_back_from_spike else _JUMPED
         if sign and state[_SIGN]:
             _fail(frame, sign + of_axis + (HIGH if reading > state[_HIGHEST] >> 1 else 0))
@@ -94,6 +98,7 @@ def _watch(axis: ptr32, state: ptr32) -> object:
         if sign or (is_break and not axis[JUMP_AGE_US]):  # a wire can break in mid-reading
             is_doubted = True
         else:
+            state[_SOUND_BEFORE] = state[_SOUND]
             state[_SOUND] = reading
         if not axis[NEXT]:
             break

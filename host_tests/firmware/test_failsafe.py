@@ -98,7 +98,7 @@ def test_a_throttle_may_drop_to_its_zero_end_at_a_rail():
 
 @pytest.mark.parametrize("spike", [0, 65535])
 def test_a_lone_spike_freezes_one_sample_and_is_no_fault(spike):
-    stick, sources = armed(noise=0, smoothing=lambda: lib.SlidingAverage(1))
+    stick, sources = armed(noise=0, smoothing=lambda: lib.SlidingAverage(1), snapback=False)
     (*_, held) = drive(stick, sources, glide((33000, 33000), (50000, 33000), 100))[:, 0]
     outputs = drive(stick, sources, [(spike, 33000)] + [(50000, 33000)] * 20)[:, 0]
     assert outputs == pytest.approx(held, abs=20) and held > 0.5 * FULL
