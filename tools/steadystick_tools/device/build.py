@@ -159,9 +159,10 @@ def compiled(files: dict[str, str]) -> dict[str, bytes]:
 
 
 def main(folder: str, package_json: str | None = None) -> None:
-    files, package = compiled(folded()), Path(folder, "steadystick")
+    package = Path(folder, "steadystick")
     if any(package.rglob("*.py")):
         raise BuildError(f"{package} has source in it, so it is left alone")
+    files = compiled(folded())
     shutil.rmtree(package, ignore_errors=True)
     for path, code in files.items():
         (package / path).parent.mkdir(parents=True, exist_ok=True)
