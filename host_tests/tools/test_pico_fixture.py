@@ -180,6 +180,20 @@ def test_it_refuses_what_a_board_refuses(pico, call, error, message):
         run(pico, f"import time\nfrom machine import *\n{call}")
 
 
+def test_a_seventeenth_timer_is_refused_until_another_stops(pico):
+    pico.machine.WDT()  # which needs none
+    timers = [pico.machine.Timer(period=5, callback=id) for _ in range(16)]
+    timers[0].init(period=7, callback=id)
+    with pytest.raises(OSError) as refusal:
+        pico.machine.Timer(period=5, callback=id)
+    assert refusal.value.args[0] == refusal.value.errno == 12
+    timers[0].deinit()
+    ticks = []
+    pico.machine.Timer(period=5, callback=ticks.append)
+    pico.advance_ms(10)
+    assert len(ticks) == 2
+
+
 def test_only_an_output_drives_its_pin(pico):
     run(pico, "from machine import Pin\nPin(3).on()\nPin(4, Pin.OUT).on()")
     assert (pico.pins[3], pico.pins[4]) == (0, 1)

@@ -1,6 +1,7 @@
 """The pretend `machine`'s pins and timers. Each reads and writes the attributes of one `Pico`."""
 
 import contextlib
+import errno
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -18,6 +19,7 @@ _FIRST_PWM_HZ = 125_000_000 // 65536
 _SLOWEST_PWM_HZ = 8
 _PWM_CHANNELS = 16  # two to a slice; the pins above these share them
 _LONGEST_WATCHDOG_MS = 8388
+_MOST_TIMERS = 16
 
 
 class Part:
@@ -203,6 +205,8 @@ class Timer(Part):
         period_us = whole(period) * 1_000_000 // whole(tick_hz) if freq is None else 1e6 / freq
         self.deinit()
         clock, period_us = self.pico.clock, max(int(period_us), 1)
+        if sum(alarm is not self.pico.machine.WDT.alarm for alarm in clock.alarms) >= _MOST_TIMERS:
+            raise OSError(errno.ENOMEM, "ENOMEM")
         tick = partial(callback, self) if callback else lambda: None
         again_us = period_us if whole(mode) == self.PERIODIC else 0
         self._alarm = Alarm(clock.now_us + period_us, again_us, tick, more.get("hard", False))
