@@ -180,6 +180,35 @@ def test_it_refuses_what_a_board_refuses(pico, call, error, message):
         run(pico, f"import time\nfrom machine import *\n{call}")
 
 
+@pytest.mark.parametrize(
+    ("parts", "cut", "sag_volts", "follow_volts"),
+    [
+        ({}, None, 48e-6 * 2500, 0),  # the measured pull draws 48 µA at 1.53 V
+        ({"pull_ohms": 50e3}, None, 1.65 * 2500 / 52500, 0),
+        ({}, "ground", 60e-6 * 3750, 60e-6 * 1250),  # 5 kΩ beside 15, of which y shares a third
+    ],
+)
+def test_a_sticks_pins_feel_a_pull_down_on_x(pico, parts, cut, sag_volts, follow_volts):
+    wires = pico.stick(26, 27, farads=10e-9, **parts)
+    if cut:
+        wires.cut(cut)
+
+    def volts():
+        pico.advance_ms(5)
+        return [3.3 * pico.machine.ADC(pin).read_u16() / 65535 for pin in (26, 27)]
+
+    before = volts()
+    pico.machine.mem32[0x4001C06C] = 4
+    moved = [old - new for old, new in zip(before, volts(), strict=True)]
+    assert moved == pytest.approx([sag_volts, follow_volts], abs=0.003)
+
+
+def test_conversions_drain_a_loose_wiper(pico):
+    pico.stick(26).cut("x")
+    readings = [pico.machine.ADC(26).read_u16() / 65535 for _ in range(20)]
+    assert readings == pytest.approx([0.18 + 0.32 * (16 / 17) ** n for n in range(1, 21)], abs=0.01)
+
+
 def test_a_seventeenth_timer_is_refused_until_another_stops(pico):
     pico.machine.WDT()  # which needs none
     timers = [pico.machine.Timer(period=5, callback=id) for _ in range(16)]
