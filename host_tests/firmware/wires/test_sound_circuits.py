@@ -1,0 +1,211 @@
+"""The wire check does no harm to a sound circuit. The circuits are the fixture's model."""
+
+import itertools
+
+import pytest
+from circuits import NF, PULLS, SOUND, build, each, hard_use, keypad, output, outputs, started
+
+from checked import library as checked
+from rig import FULL
+from steadystick import Axis, Knob, Stick
+
+GP26_PAD = 0x4001C06C
+# The samples in a second, and the ms between calls of update(), or 0 for the timer.
+PACES = [(1000, 0), (2000, 0), (500, 0), (250, 0), (1000, 1), (1000, 20), (1000, 100)]
+
+
+def control_on(pins, library=None, **options):
+    if len(pins) == 2:
+        return (library.Stick if library else Stick)(*pins, **options)
+    return (library.Axis if library else Axis)(*pins, centered=False, **options)
+
+
+def faults(control):
+    return [each for each in control.warnings if "loose" in each]
+
+
+@each("name", SOUND)
+@pytest.mark.parametrize("turn", range(3))
+def test_hard_use_is_no_fault(pico, name, turn):
+    """Each rig has the usual pace once, and takes turns at the other paces, pulls and chips."""
+    seed = 3 * list(SOUND).index(name) + turn
+    rate_hz, loop_ms = PACES[turn and seed % len(PACES)]
+    is_keypad = SOUND[name].get("sensor") is keypad
+    corner = [1 if is_keypad or seed % 2 else -1] * 2
+    wires, pins = build(pico, SOUND[name], list(PULLS)[seed % 5], seed, corner, seed)
+    control = control_on(pins, checked if seed % 10 == 0 else None, rate_hz=rate_hz)
+    moves = hard_use(seed, len(pins), 1 if is_keypad else 10)
+    end = pico.seconds + (1 + loop_ms / 10) * min(1, 1000 / rate_hz)
+    control.update() if loop_ms else control.start()
+    for to, move_ms, stay_ms in itertools.chain([(corner[: len(pins)], 0, 200)], moves):
+        wires.move(*to, ms=move_ms)
+        for _ in range(-(-stay_ms // (loop_ms or 10))):
+            pico.advance_ms(loop_ms or 10)
+            if loop_ms:
+                control.update()
+                assert not any(pico.circuit.pads.values())
+            assert control.fault is None
+        if pico.seconds > end:
+            break
+    assert not faults(control)
+
+
+@each("name", ["1k+100nF", "10k+10nF", "5V through 2.2k", "Hall+1k", "two keypads", "100k"])
+@pytest.mark.parametrize("push", [-1, 0.94, 0.98, 1])
+def test_a_soft_corner_may_be_held(pico, name, push):
+    stick, wires = started(pico, Stick, SOUND[name], "strong")
+    wires.move(push, push, ms=40)
+    assert (0, 0) not in outputs(pico, stick, 300)[40:] and not faults(stick)
+
+
+@pytest.mark.parametrize("farads", [0, 100 * NF])
+@each("pull", ["weak", "strong"])
+def test_a_keypads_key_is_released(pico, farads, pull):
+    wires, pins = build(pico, {"axes": 1, "sensor": keypad, "farads": farads}, pull, at=[1])
+    keys = Knob(*pins, steps=5)
+    outputs(pico, keys, 100)
+    for position, step in [(-1, 0), (1, 4), (0.2, 3), (1, 4)]:
+        wires.move(position)
+        assert set(outputs(pico, keys, 200)[20:]) <= {(step,), (step - (step == 3),)}
+    assert not keys.warnings
+
+
+@each("name", ["one slider+4.7k", "one Hall+1.5k"])
+@pytest.mark.parametrize(("end", "centered"), [(-1, True), (1, True), (1, False)])
+def test_a_soft_end_at_power_on_reads_its_position(pico, name, end, centered):
+    _, pins = build(pico, SOUND[name], at=[end])
+    axis = Axis(*pins, centered=centered)
+    assert set(outputs(pico, axis, 200)) == {(end * FULL,)} and not faults(axis)
+
+
+def twins(pico, name, **more):
+    """Return two axes on circuits that are alike, with the check and without, and their wires."""
+    rig = SOUND[name] | {"noise": 160} | more
+    rig.pop("axes", None)
+    wires = [pico.stick(pin, pull_ohms=PULLS["strong"], **rig) for pin in (26, 28)]
+    axes = [Axis(26), Axis(28, check_wires=False)]
+    for axis in axes:
+        axis.start()
+    return axes, wires
+
+
+@each("name", ["10k", "1M", "10k,100nF", "10k,1uF", "100k,100nF", "1M,3nF", "1M,100nF", "10k+10nF"])
+@pytest.mark.parametrize("noise", [40, 160])
+def test_a_held_output_moves_no_more_than_without_the_check(pico, name, noise):
+    axes, wires = twins(pico, name, noise=noise)
+    for each_wires in wires:
+        each_wires.move(0.41, ms=50)
+    pico.advance_ms(800)
+    seen = [(pico.advance_ms(2), [axis.value for axis in axes])[1] for _ in range(350)]
+    asked, plain = (max(values) - min(values) for values in zip(*seen, strict=True))
+    assert asked <= plain
+
+
+@each("name", ["10k", "100k", "10k,100nF", "100k,100nF", "10k+10nF", "Hall"])
+def test_a_hands_move_is_delayed_by_2_ms_at_most(pico, name):
+    axes, wires = twins(pico, name, noise=40)
+    for step in range(24):
+        start, push = [(0, 0.6), (0.6, 1), (1, -1), (-1, 0)][step % 4]
+        before = [axis.value for axis in axes]
+        for each_wires in wires:
+            each_wires.move(push, ms=20)
+        seen = [(pico.advance_ms(1), [axis.value for axis in axes])[1] for _ in range(41 + step)]
+        asked, plain = (
+            next(ms for ms, value in enumerate(values) if abs(value - first) > FULL / 20)
+            for values, first in zip(zip(*seen, strict=True), before, strict=True)
+        )
+        assert asked <= plain + 2, (step, start)
+
+
+def test_the_programs_own_reads_of_the_same_pin_see_no_pull(pico):
+    started(pico, Stick, {"ohms": 20e3, "noise": 0})
+    adc = pico.machine.ADC(26)
+    readings = [(pico.advance_us(337), adc.read_u16())[1] for _ in range(1000)]
+    assert max(readings) - min(readings) <= 16
+
+
+def held_on(pico):
+    """Return a sound stick, at a moment when a pull has been left on between two ticks."""
+    stick, wires = started(pico, Stick, SOUND["10k+10nF"])
+    wires.move(1, 1, ms=40)
+    for _ in range(200):
+        pico.advance_ms(1)
+        if any(pico.circuit.pads.values()):
+            return stick
+    pytest.fail("no pull was held")
+
+
+def test_no_pull_is_left_on_after_stop(pico):
+    held_on(pico).stop()
+    assert not any(pico.circuit.pads.values())
+
+
+def test_no_pull_is_left_on_when_update_takes_over_from_a_read(pico):
+    wires, pins = build(pico, SOUND["10k+10nF"])
+    stick = Stick(*pins)
+    wires.move(1, 1, ms=40)
+    assert any(
+        (pico.advance_ms(1), output(stick), any(pico.circuit.pads.values()))[2] for _ in range(200)
+    )
+    stick.update()
+    assert not any(pico.circuit.pads.values())
+
+
+def test_no_pull_is_left_on_after_an_error_in_a_tick(pico, monkeypatch):
+    stick = held_on(pico)
+    monkeypatch.setattr(pico.circuit, "counts", lambda _pin: 1 / 0)
+    pico.advance_ms(1)
+    assert not any(pico.circuit.pads.values())
+    with pytest.raises(ZeroDivisionError):
+        output(stick)
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, OSError])
+def test_the_pad_is_as_it_was_after_an_error_during_a_pull(pico, error):
+    def source(_seconds):
+        if pico.machine.mem32[GP26_PAD] & 12 and is_armed:
+            raise error
+        return 32768
+
+    is_armed, pico.adc[26], pico.machine.mem32[GP26_PAD] = False, source, 0x90
+    axis = Axis(26)
+    is_armed = True
+    with pytest.raises(error):
+        for _ in range(400):
+            pico.advance_ms(1)
+            axis.update()
+    assert pico.machine.mem32[GP26_PAD] == 0x90 and not pico.clock.held
+
+
+def test_it_goes_on_testing_after_a_ctrl_c_in_its_decisions(pico, monkeypatch):
+    def interrupted(_value):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    wires, pins = build(pico, {})
+    stick = Stick(*pins)
+    monkeypatch.setattr("steadystick.wires.abs", interrupted, raising=False)
+    with pytest.raises(KeyboardInterrupt):
+        for _ in range(100):
+            pico.advance_ms(1)
+            stick.update()
+    stick.start()
+    wires.cut("ground")
+    pico.advance_ms(100)
+    assert "ground wire" in stick.fault
+
+
+@each("name", ["10k", "10k,100nF", "1k+100nF"])
+def test_no_sample_waits_in_a_corner(pico, name):
+    """On the fixture, only conversions and sleeps take time."""
+    wires, pins = build(pico, SOUND[name])
+    stick = Stick(*pins)
+    stick.update()
+    wires.move(1, 1, ms=40)
+    longest_us = 0
+    for ms in range(150):
+        pico.advance_us(1000 - pico.clock.now_us % 1000)
+        began = pico.clock.now_us
+        stick.update()
+        longest_us = max(longest_us, (pico.clock.now_us - began) * (ms > 1))
+    assert 100 < longest_us <= 150
