@@ -1,17 +1,18 @@
 """Facts about real sticks and ADCs that several modules need. Levels are `read_u16` counts."""
 
-HOLD_MS = 200  # a level that has kept still for this long is frozen
+import sys
+
+SAVED_PATH = "/steadystick.json" if sys.platform == "rp2" else "steadystick.json"
+TOP = 65535
+MIDDLE = 32768
 RAIL = 1000  # real boards read up to 19 codes at ground, and from 4079 at full scale
+USUAL_NOISE = 80
 NOISIEST = 1000  # five times the RMS noise of the worst real board that we know of
-COARSEST = 264  # the step of an 8-bit source
+FARTHEST_REST = 13107  # from the middle: a fifth of the range
+HOLD_MS = 200  # a level that has kept still for this long is frozen
+_WOBBLE = 200  # how far slow noise may move an axis that is left alone
 
 
-def at_rail(level: int) -> bool:
-    return not RAIL < level < 65535 - RAIL
-
-
-def rail_fault(level: int) -> str:
-    """Return what would pin a wiper to the rail that `level` is near."""
-    if level > 32768:
-        return "its ground wire is loose, the pin is shorted to 3V3, or the stick is wired to 5 V"
-    return "its 3V3 wire is loose, or the pin is shorted to ground"
+def is_still(moved: int, noise: int) -> bool:
+    """Tell whether two looks at an axis that differ by `moved` show it keeping still."""
+    return abs(moved) <= _WOBBLE + noise

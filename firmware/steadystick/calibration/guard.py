@@ -7,7 +7,7 @@ from .._numbers import USUAL_RATE_HZ
 from .._words import records, words
 from ..filters.tracker import READING, prepare, settle, track
 from ..judge.noise import NOISE_WORDS, judge_noise
-from ..sample.bursts import ARMED_US, IS_HOLDING, STAYS_ARMED_US, bursts
+from ..sample.bursts import ARMED_US, BURST_WORDS, IS_HOLDING, STAYS_ARMED_US, hold_back
 from ..sample.frame import FRAME_WORDS, GAP_US, NOISE, RAW, Y
 from .rest import Rest
 
@@ -18,13 +18,13 @@ _ALWAYS_ARMED_US = 4 * STAYS_ARMED_US  # more than a jump can take from it
 class Guard:
     def __init__(self, rests: list[Rest]) -> None:
         self._axes = records(len(rests), Y, FRAME_WORDS)
-        self._hold_back, self._states_at, self._states = bursts(len(rests))
+        self._states = records(len(rests), BURST_WORDS)
         for axis, found in zip(self._axes, rests):
             axis[READING] = axis[RAW] = found.center
             axis[NOISE] = found.noise << 4
             prepare(axis, USUAL_RATE_HZ, _USUAL_STEADINESS)
             judge_noise(axis, words(NOISE_WORDS))  # which derives the limits from the noise
-        settle(self._axes[0])
+            settle(axis)
 
     def holds_back(self, gap_ms: int, x: int, y: int) -> bool:
         """Take a reading of each axis, and tell whether either may be part of a burst."""
@@ -33,7 +33,6 @@ class Guard:
         frame[READING] = x  # second, since a lone axis is the last one too
         frame[GAP_US] = 1000 * gap_ms
         x_state[ARMED_US] = y_state[ARMED_US] = _ALWAYS_ARMED_US
-        if self._hold_back(frame, self._states_at):
-            track(frame, None)
+        hold_back(frame, x_state)
         track(frame, None)
         return bool(x_state[IS_HOLDING] or y_state[IS_HOLDING])

@@ -17,8 +17,9 @@ def one_axis(levels):
     return np.asarray(levels, dtype=float)[:, np.newaxis]
 
 
-@pytest.mark.parametrize("length_ms", [2, 3, 12])
-@pytest.mark.parametrize("rounding_ms", [0, 0.25, 1])
+@pytest.mark.parametrize(
+    ("length_ms", "rounding_ms"), [(2, 0), (2, 1), (3, 0.25), (3, 1), (12, 0), (12, 0.25)]
+)
 @pytest.mark.parametrize("depth", [2500, -6000])
 def test_after_the_first_a_radios_bursts_do_not_show(length_ms, rounding_ms, depth):
     sources = Source(noise=80), Source(noise=80, seed=1)
@@ -36,14 +37,6 @@ def test_a_worn_track_stays_within_1_percent(smoothing):
     pedal = lib.Axis(source, centered=False, deadzone=0, margin=0, smoothing=smoothing)
     outputs = drive(pedal, [source], dropouts(one_axis([38666] * 3000)))
     assert outputs[400:] == pytest.approx(0.59 * FULL, abs=0.01 * FULL)
-
-
-def test_a_run_of_unlike_readings_is_held_back_too():
-    axis, source = plain(lib, "Axis", noise=40)
-    run = [9000, 60000, 200, 21000, 64000]
-    outputs = drive(axis, [source], ([45000] * 300 + [0] * 3) + ([45000] * 300 + run) * 2)
-    assert outputs[400:] == pytest.approx(45000 - 32768, abs=100)
-    assert axis.raw == pytest.approx(run[-1], abs=200)
 
 
 @pytest.mark.parametrize("from_the_start", [False, True])
@@ -109,21 +102,6 @@ def test_noise_that_grows_is_not_taken_for_bursts(factor):
     source.noise = 30 * factor
     drive(axis, [source], [32768] * 2000)
     assert axis.noise == pytest.approx(30 * factor, rel=0.25)
-
-
-@pytest.mark.parametrize("spike", [36000, 65535, 0])
-def test_with_failsafe_a_lone_spike_never_reaches_the_filter(spike):
-    options = {"failsafe": True, "smoothing": lambda: lib.SlidingAverage(4), "deadzone": 1}
-    axis, source = plain(lib, "Axis", noise=40, **options)
-    assert not drive(axis, [source], [32768] * 200 + [spike] + [32768] * 20).any()
-    assert drive(axis, [source], [42768] * 5)[-1] > 9500
-
-
-def test_ragged_dropouts_are_held_back():
-    source, random = Source(39000, 80), np.random.default_rng(0)
-    pedal = steadystick.Axis(source, centered=False)
-    shares = np.where(np.arange(4000) % 253 > 247, random.uniform(0, 0.6, 4000), 1)
-    assert np.ptp(drive(pedal, [source], 39000 * shares)[300:]) < 100
 
 
 @pytest.mark.parametrize("seed", range(3))

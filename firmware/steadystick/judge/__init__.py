@@ -1,0 +1,1 @@
+"""What is decided ten times a second: the noise, and the rest."""

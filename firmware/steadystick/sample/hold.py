@@ -1,0 +1,74 @@
+"""Hold and scale: from the level to the position. They share a function, which saves a call.
+
+Hold: a smoothed level still moves by a count or two. So it is followed exactly while it moves, and
+frozen once it has stayed within a band for a fifth of a second, or 25 samples if that is longer.
+Noise alone leaves the band now and then, so the first four bands from a frozen level come in steps.
+
+Scale: a stick's rest is not half way between its ends, so each side has its own scale.
+
+    -1 ─────────────────── 0 ═══ 0 ─────────────── 1
+    low end             zero low   zero high       high end
+
+All is in whole counts. The largest product is 65535 × FULL, which is below 2^31.
+"""
+
+from .._numbers import FULL
+from .._viper import micropython, object, ptr32, uint
+from .._words import NEXT
+from ..filters.tracker import LEVEL
+from .frame import ANCHOR, BAND, GAP_US, HELD, OFFSET, POSITION, UNSETTLED
+
+# An axis's travel. judge/center.py moves the zero, and has more words after these.
+LOW_END = 1
+ZERO_LOW = 2
+ZERO_HIGH = 3
+HIGH_END = 4
+HOLD_US = 5
+_SETTLING_US = 6  # left until the level is frozen
+_FROZEN_AT = 7  # or _MOVING
+TRAVEL_WORDS = 8
+
+_MOVING = 1 << 20  # far from any level
+_MOVING_BANDS = 4
+
+
+@micropython.viper
+def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
+    frame = axis
+    while True:
+        level = axis[LEVEL]
+        moved = level - axis[ANCHOR]
+        if (moved if moved > 0 else 0 - moved) > axis[BAND]:
+            moved = level - travel[_FROZEN_AT]
+            if (moved if moved > 0 else 0 - moved) > _MOVING_BANDS * axis[BAND]:
+                travel[_FROZEN_AT] = _MOVING
+            axis[ANCHOR] = axis[HELD] = level
+            travel[_SETTLING_US] = travel[HOLD_US]
+            frame[UNSETTLED] = 1
+        elif travel[_SETTLING_US] > 0:
+            travel[_SETTLING_US] = travel[_SETTLING_US] - frame[GAP_US]
+            frame[UNSETTLED] = 1
+            if travel[_SETTLING_US] <= 0:
+                axis[ANCHOR] = axis[HELD] = travel[_FROZEN_AT] = level
+            elif travel[_FROZEN_AT] == _MOVING:
+                axis[HELD] = level
+
+        if axis[HELD] < travel[ZERO_LOW]:
+            distance = travel[ZERO_LOW] - axis[HELD]
+            side = travel[ZERO_LOW] - travel[LOW_END]
+            sign = -1
+        else:
+            distance = axis[HELD] - travel[ZERO_HIGH]
+            side = travel[HIGH_END] - travel[ZERO_HIGH]
+            sign = 1
+        if distance <= 0 or side <= 0:
+            axis[POSITION] = axis[OFFSET] = 0
+        else:
+            axis[OFFSET] = sign * distance
+            size = (distance * FULL + (side >> 1)) // side if distance < side else FULL
+            axis[POSITION] = sign * size
+
+        if not axis[NEXT]:
+            break
+        axis = ptr32(uint(axis) + axis[NEXT])
+        travel = ptr32(uint(travel) + travel[NEXT])

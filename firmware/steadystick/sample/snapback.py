@@ -1,0 +1,110 @@
+"""Snapback: hide the swing past centre that follows a release.
+
+Let go of a stick, and each axis rings about its centre, which a program sees as a push the other
+way. A filter would hide that only by delaying every move. Instead, once an axis has crossed the
+centre, it reads 0 for as long as it stays under the arch that a free one would:
+
+              ╭───────╮ height           height   = min(speed × T/π, bounce × amplitude)
+              │ ╭───╮  ╰╮                duration = min(T, 4 × amplitude / speed)
+    ──────────┼─┼───┼───┼── duration     T is the longest that a free stick stays past centre
+             ╭──╯   ╰─╮
+    ─────────╯ amplitude
+
+The first sample over the arch is a hand's, and gets through. A free stick also comes in suddenly,
+at over twice its mean speed of the last T, so a steady hand is not held up at all. An axis that was
+at the end of its reading may have been much further out, as a KY-023's is.
+
+Distances are counts, below 2^18, and shares are Q8 or Q12, so products stay below 2^31.
+"""
+
+from .._numbers import FULL
+from .._types import Step, Travel
+from .._viper import micropython, object, ptr32, uint
+from .._words import NEXT, records, step_of
+from .frame import GAP_US, LIMIT, OFFSET, POSITION, RAW, UNSETTLED
+
+_SIDE = 1  # of the centre that it was last on: 1 or -1
+_LAST_RAW = 2
+_AVERAGE = 3  # of the offset, over about the last T
+_AMPLITUDE = 4  # how far out it has lately been on this side
+_HEIGHT = 5
+_DURATION_US = 6  # or 0 if nothing is hidden
+_AGE_US = 7  # since it crossed
+_SWING_US = 8  # T
+_BOUNCE = 9  # Q8
+_TOLERANCE = 10
+_SPEED = 11  # the most that it has lately moved in a sample
+_SNAPBACK_WORDS = 12
+
+USUAL_SWING_MS = 18  # these cover any stick that rings at 30 Hz or more
+_USUAL_BOUNCE_PERCENT = 90
+_LONGEST_GAP_US = 12_500  # past this, hiding one sample would cost more than a swing does
+_CLIPPED = FULL * 97 // 100
+_THROW_X4 = 9  # some sticks reach their end at half of their throw
+_ONE_OVER_PI = 82  # Q8
+_FADE_SHIFT = 17  # the amplitude is forgotten in about 2^17 µs
+_TOLERANCES_IN_THE_RANGE = 90  # so it is 2.2% of each side
+
+
+@micropython.viper
+def _hide_swing(axis: ptr32, state: ptr32) -> object:
+    frame = axis
+    gap_us = frame[GAP_US] if frame[GAP_US] < _LONGEST_GAP_US else 1 << _FADE_SHIFT
+    while True:
+        swing_us = state[_SWING_US]
+        share = (gap_us << 12) // (swing_us + gap_us)
+        state[_AVERAGE] = state[_AVERAGE] + ((axis[OFFSET] - state[_AVERAGE]) * share >> 12)
+        amplitude = state[_AMPLITUDE] - ((state[_AMPLITUDE] >> 5) * gap_us >> 12)
+        step = axis[RAW] - state[_LAST_RAW]
+        state[_LAST_RAW] = axis[RAW]
+        step = step * (step >> 31 | 1) - (axis[LIMIT] >> 1)  # less what noise could do
+        speed = state[_SPEED] - (state[_SPEED] * share >> 13)
+        state[_SPEED] = speed = step if step > speed else speed
+
+        if axis[OFFSET] * state[_SIDE] < 0:  # it has crossed
+            height = amplitude * state[_BOUNCE] >> 8
+            if not state[_DURATION_US]:  # or else it is ringing, and no swing outlasts the first
+                in_a_swing = speed * ((swing_us << 4) // gap_us) >> 4
+                free_height = (in_a_swing >> 8) * _ONE_OVER_PI + (speed >> 1)
+                if free_height < height:
+                    height = free_height
+                if in_a_swing > 2 * state[_AVERAGE] * state[_SIDE]:
+                    duration_us = ((amplitude << 6) // (speed + 1) + 1) * (gap_us >> 4)
+                    state[_DURATION_US] = duration_us if duration_us < swing_us else swing_us
+            if height < state[_TOLERANCE]:
+                state[_DURATION_US] = 0
+            state[_HEIGHT] = height
+            amplitude = 4 * step if 4 * step < height else height  # a quick swing's top is not seen
+            state[_AGE_US] = 0
+            state[_SIDE] = 0 - state[_SIDE]
+
+        size = axis[OFFSET] * state[_SIDE]
+        reach = size * _THROW_X4 >> 2 if axis[POSITION] * state[_SIDE] > _CLIPPED else size
+        state[_AMPLITUDE] = reach if reach > amplitude else amplitude
+        if state[_DURATION_US]:
+            arch = state[_HEIGHT]
+            phase = (state[_AGE_US] << 8) // state[_DURATION_US]
+            if phase > 128:
+                arch = arch * (phase * (256 - phase) >> 6) >> 8 if phase < 256 else 0
+            if size > arch + state[_TOLERANCE] or state[_AGE_US] > swing_us:
+                state[_DURATION_US] = 0
+            else:
+                axis[POSITION] = 0
+                frame[UNSETTLED] = 1
+            state[_AGE_US] = state[_AGE_US] + gap_us
+        elif size + 4 * (step if step > 0 else 0) < state[_TOLERANCE]:
+            state[_AMPLITUDE] = 0  # it has stopped, so what follows is a new push
+
+        if not axis[NEXT]:
+            break
+        axis = ptr32(uint(axis) + axis[NEXT])
+        state = ptr32(uint(state) + state[NEXT])
+
+
+def snapback(travels: list[Travel], release: tuple[int, int] | None) -> Step:
+    swing_ms, bounce = release or (USUAL_SWING_MS, _USUAL_BOUNCE_PERCENT)
+    each_axis = records(len(travels), _SNAPBACK_WORDS)
+    for state, (low, rest, high) in zip(each_axis, travels):
+        state[_SIDE], state[_SWING_US], state[_BOUNCE] = 1, 1000 * swing_ms, (bounce << 8) // 100
+        state[_LAST_RAW], state[_TOLERANCE] = rest, (high - low) // _TOLERANCES_IN_THE_RANGE
+    return step_of(_hide_swing, each_axis)
