@@ -1,11 +1,13 @@
 """A cheap analog stick, steady at rest and instant in motion."""
 
 import gc
-import sys
+
+from ._viper import object  # first, since it refuses to be compiled on a board
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._numbers import FULL
+    from .axis import Axis
     from .button import Button
     from .calibration.guided import calibrate
     from .calibration.values import Calibration
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from .filters.spring import Spring
     from .inputs.mux import Mux
     from .knob import Knob
-    from .stick import Axis, Stick
+    from .stick import Stick
 
 __version__ = "0.3.0"
 
@@ -40,46 +42,24 @@ __all__ = (
     "WeightedAverage",
     "calibrate",
 )
-_COLLECT_EVERY_BYTES = 3000
-_ROOM_FOR_ALL_BYTES = 140_000
-_MODULE_OF = {
-    "FULL": "_numbers",
-    "AdaptiveSpring": "filters.adaptive",
-    "Axis": "stick",
-    "Button": "button",
-    "Calibration": "calibration.values",
-    "Chain": "filters.chain",
-    "Cursor": "cursor",
-    "Dpad": "dpad",
-    "Knob": "knob",
-    "Median": "filters.median",
-    "Mux": "inputs.mux",
-    "SlidingAverage": "filters.averages",
-    "Spring": "filters.spring",
-    "Stick": "stick",
-    "WeightedAverage": "filters.averages",
-    "calibrate": "calibration.guided",
-}
+# The module of each, in that order. As one string, they take a third of the memory.
+_MODULES = (
+    "_numbers filters.adaptive axis button calibration.values filters.chain cursor dpad knob "
+    "filters.median inputs.mux filters.averages filters.spring stick filters.averages "
+    "calibration.guided"
+)
+NEEDS_MEMORY = "steadystick needs 52 kB of free memory to start, and keeps 40 kB"
 
 
 def __getattr__(name: str) -> object:
     """Import a public name when it is first used. Until then it costs no memory."""
-    if name not in _MODULE_OF:
-        raise AttributeError(f"steadystick has no {name}")
-    # Each file that is loaded leaves a kB of garbage. Collecting it as we go keeps the heap whole.
-    threshold = gc.threshold() if __file__.endswith(".mpy") else None
+    if name not in __all__:
+        raise AttributeError("steadystick has no " + name)
+    path = _MODULES.split()[__all__.index(name)]
     try:
-        if threshold is not None:
-            gc.threshold(_COLLECT_EVERY_BYTES)
-        module = __import__(_MODULE_OF[name], globals(), None, (name,), 1)
-    finally:
-        if threshold is not None:
-            gc.threshold(threshold)
+        module = __import__(path, globals(), None, (name,), 1)
+    except MemoryError:
+        raise MemoryError(NEEDS_MEMORY)  # noqa: B904  # MicroPython cannot chain errors
+    gc.collect()  # or what is made next lands among garbage, and leaves no room for a screen
     globals()[name] = getattr(module, name)
     return globals()[name]
-
-
-# Before MicroPython 1.26, `import *` sees only the names that are already loaded.
-if sys.implementation.version < (1, 26) and gc.mem_free() > _ROOM_FOR_ALL_BYTES:
-    for _name in __all__:
-        __getattr__(_name)

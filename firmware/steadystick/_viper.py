@@ -1,42 +1,74 @@
-"""Viper, and the arrays that it works on. docs/architecture.md has its rules, and their reasons."""
+"""Stand-ins for MicroPython's own names, so that the very same viper lines run on CPython.
+
+A board never gets this file: the build puts the real names in its place.
+"""
 
 import sys
 
+if sys.implementation.name == "micropython":
+    raise ImportError(
+        "this is steadystick's source, which is not for a board: delete /lib/steadystick, "
+        "and copy the project's firmware/compiled/steadystick there"
+    )
+
+import array as plain
+from collections.abc import Callable
+from operator import index
+from types import FunctionType, SimpleNamespace
+
 object = object  # so that _viper.pyi can tell mypy that viper's `object` is anything
 
-if sys.implementation.name == "micropython":
-    from array import array
 
-    import micropython
-    from micropython import const
-    from uctypes import addressof as address
+class array(plain.array):
+    """Serves as its own address: adding bytes to it gives the words from there on."""
 
-    ptr8 = ptr32 = uint = None  # the compiler knows these names; this only lets modules import them
-else:
-    from ._cpython import address, array, const, micropython, ptr8, ptr32, uint
-
-_NEXT = const(0)
-_WORD_BYTES = const(4)
+    def __add__(self, offset: int) -> memoryview:
+        return memoryview(self)[offset // self.itemsize :]
 
 
-def words(count: int) -> array:
-    """Return `count` 32-bit words, all zero. Whoever passes on its address must keep it alive."""
-    return array("i", bytearray(_WORD_BYTES * count))
+class _Register:
+    """A pointer to one of the chip's registers, which the pico fixture has in `mem32`."""
+
+    def __init__(self, at: int) -> None:
+        self._at = at
+
+    def __getitem__(self, word: int) -> int:
+        return sys.modules["machine"].mem32[self._at + 4 * word]
+
+    def __setitem__(self, word: int, value: int) -> None:
+        sys.modules["machine"].mem32[self._at + 4 * word] = value
 
 
-def records(axes: int, size: int, spare: int = 0) -> list:
-    """Return a record of `size` words for each of one or two axes, with `spare` words after them.
-
-    A record's first word is the distance in bytes to the next record, or 0 in the last.
-    """
-    first = words(axes * size + spare)
-    if axes == 1:
-        return [first]
-    first[_NEXT] = _WORD_BYTES * size
-    return [first, memoryview(first)[size:]]
+def ptr32(at: object) -> object:
+    return _Register(at) if type(at) is int else at
 
 
-def shortcut(instance: object, kind: type, update: object) -> None:
-    """Let `update` be called with no method in between, unless a subclass has its own."""
-    if type(instance).update is kind.update:
-        instance.update = update
+def _unchanged(value: object) -> object:
+    return value
+
+
+def _viper(function: FunctionType) -> Callable[..., object]:
+    # Viper's int, as a cast or an annotation, takes any integer and no float. So does index().
+    names = dict(function.__globals__, int=index)
+    body = FunctionType(function.__code__, names, closure=function.__closure__)
+    parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
+    integers = [n for n, name in enumerate(parameters) if function.__annotations__.get(name) is int]
+
+    def converting(*arguments: object) -> object:
+        converted = list(arguments)
+        for place in integers:
+            converted[place] = index(converted[place])
+        return body(*converted)
+
+    return converting if integers else body
+
+
+micropython = SimpleNamespace(
+    viper=_viper,
+    native=_unchanged,
+    schedule=lambda function, argument: function(argument),
+    alloc_emergency_exception_buf=int,
+    heap_lock=int,
+    heap_unlock=int,
+)
+address = ptr8 = uint = _unchanged

@@ -1,27 +1,27 @@
 """`Button`."""
 
-from ._numbers import checked_rate
-from ._viper import const, micropython
+from typing import Any
+
+from ._numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer
 from .control import Control
 from .inputs.switch import Switch
-
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class Button(Control):
     """A switch from `pin` to ground. `pin` is a GPIO number, a Pin, or anything with `value()`."""
 
-    def __init__(self, pin: "Any", rate_hz: "int | None" = None) -> None:
-        super().__init__()
-        self._switch = Switch(pin, checked_rate(rate_hz))
+    def __init__(self, pin: Any, rate_hz: int | None = None) -> None:
+        given = USUAL_RATE_HZ if rate_hz is None else rate_hz
+        self._rate_hz = integer("rate_hz", given, 1, FASTEST_RATE_HZ)
+        self._switch = Switch(pin, self._rate_hz)
+        super().__init__([str(pin)], rate_hz and self._rate_hz)
         self._was_pressed = False
-        self._sample_with(self._switch.sample, rate_hz, self._switch.is_pin)
+        self._sample, self._is_hard = self._switch.sample, self._switch.is_pin
+        self._is_plain = self._is_hard and rate_hz is None
 
     @property
     def rate_hz(self) -> int:
-        return self._job.rate_hz
+        return self._rate_hz
 
     @property
     def pressed(self) -> bool:
@@ -45,6 +45,5 @@ class Button(Control):
         before, self._was_pressed = self._was_pressed, self.pressed
         return before != self._was_pressed
 
-    @micropython.native
     def _rest(self) -> None:
         self._switch.stop()

@@ -168,6 +168,6 @@ def waiting_for(settings: Options, travels: list[Travel], axes: list[ptr32]) -> 
     advice = "let go" if settings["centered"] else "move it to its zero end"
     if settings["centered"]:
         advice += f" ({_THROTTLE})"
-    if not settings["is_calibrated"]:
+    if not settings["calibration"]:
         advice += "; if it is there already, calibrate it"
     return f"it is not at rest ({readings}, not {rests}), so failsafe holds it at 0: {advice}"

@@ -31,18 +31,19 @@ class Follower:
         object.__setattr__(self, name, value)
 
     def _join(self) -> None:
-        followers = self.stick._followers
-        followers.insert(0, self)  # the list keeps alive each array that a sample uses
+        pipeline = self.stick._pipeline
+        followers = [self] + pipeline.followers[: _MOST_FOLLOWERS - 1]
         link: Any = None
-        for each in followers[:_MOST_FOLLOWERS]:
+        for each in followers:
             link = (each._step, address(each._state), link)
-        self.stick._use_followers(link)
-        del followers[_MOST_FOLLOWERS:]
+        pipeline.last = link
+        pipeline.plan(pipeline.shaping)
+        pipeline.followers = followers  # which keeps alive each array that a sample uses
 
     def _before_read(self) -> None:
-        followers = self.stick._followers
-        if self not in followers:
+        if self not in self.stick._pipeline.followers:
             self._join()
+        followers = self.stick._pipeline.followers
         for place in range(followers.index(self), 0, -1):  # insert() could allocate
             followers[place], followers[place - 1] = followers[place - 1], self
         self.stick._before_read()

@@ -1,14 +1,11 @@
 """`Knob`."""
 
+from typing import Any
+
 from ._numbers import integer
-from ._viper import const
-from .stick import Axis
+from .axis import Axis
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
-
-_USUAL_STEPS = const(128)
+_USUAL_STEPS = 128
 
 
 class Knob(Axis):
@@ -21,13 +18,13 @@ class Knob(Axis):
 
     def __init__(
         self,
-        source: "Any",
-        steps: "int | None" = None,
+        source: Any,
+        steps: int | None = None,
         *,
         deadzone: float = 2,
         margin: float = 2,
-        range: "tuple[int, int] | None" = None,
-        **options: "Any",
+        range: tuple[int, int] | None = None,
+        **options: Any,
     ) -> None:
         if options.pop("centered", False):
             raise ValueError("a Knob has no centre: use an Axis for centered=True")

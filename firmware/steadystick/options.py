@@ -1,130 +1,81 @@
-"""Every option of a control: its default, whether it can be set later, and its check."""
+"""Every option of a control: its default, whether it can be set later, and its limits."""
+
+from typing import Any
 
 from ._numbers import (
-    FULL,
-    OVERSAMPLES,
-    SETTLE_READS,
-    STEADINESSES,
-    checked_rate,
-    ends,
+    FASTEST_RATE_HZ,
+    LEAST_STEADINESS,
+    MOST_OVERSAMPLE,
+    MOST_SETTLE_READS,
+    MOST_STEADINESS,
+    USUAL_RATE_HZ,
     integer,
+    message,
     number,
 )
-from ._viper import const
-from .calibration.values import Calibration
+from ._types import Options
+from .messages import NO_LIVE_ZONE, NOT_A_CALIBRATION, NOT_A_NAME, NOT_A_SHAPE
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
+_FIXED = 0
+LIVE = 1  # it can be set later
+_FRACTIONAL = 2  # it may be a float
+# Shifted by the number of axes, this is the kind of option that such a control lacks.
+LACKED = 2
+_STICK_ONLY = LACKED << 1
+_AXIS_ONLY = LACKED << 2
 
-    Options = dict[str, Any]
-
-_LIVE = const(True)
-_FIXED = const(False)
-
-
-def _hundredths(name: str, value: float, low: int, high: int) -> int:
-    return number(name, value, low, high, 100)
-
-
-def _rate(_name: str, value: "int | None") -> int:
-    return checked_rate(value)
-
-
-def _flag(_name: str, value: object) -> bool:
-    return bool(value)
-
-
-def _shape(name: str, value: str) -> str:
-    if value not in ("circle", "square"):
-        raise ValueError(f"{name} must be 'circle' or 'square', got {repr(value)}")
-    return value
-
-
-def _range(name: str, value: "Any") -> "tuple[int, int] | None":
-    return None if value is None else ends(name, value)
-
-
-def _checked_in_use(_name: str, value: object) -> object:
-    """Only opening or calling such a value can show whether it will do."""
-    return value
-
-
-# Each row is (default, when it can be set, check), and then the limits that the check takes.
-# The default also serves a kind of control that lacks the option.
-TABLE: "dict[str, tuple[Any, ...]]" = {
-    "anti_deadzone": (0, _LIVE, _hundredths, 0, 99),
-    "axis_snap": (0, _LIVE, _hundredths, 0, 40),
-    "button": (None, _FIXED, _checked_in_use),
-    "calibration": (None, _LIVE, _checked_in_use),
-    "centered": (True, _FIXED, _flag),
-    "check_wires": (True, _FIXED, _flag),
-    "curve": (0, _LIVE, integer, 0, 100),
-    "deadzone": (5, _LIVE, _hundredths, 0, 99),
-    "failsafe": (False, _FIXED, _flag),
-    "invert": (False, _LIVE, _flag),
-    "invert_x": (False, _LIVE, _flag),
-    "invert_y": (False, _LIVE, _flag),
-    "margin": (3, _LIVE, _hundredths, 0, 99),
-    "name": (None, _FIXED, _checked_in_use),
-    "oversample": (4, _FIXED, integer) + OVERSAMPLES,
-    "range": (None, _LIVE, _range),
-    "rate_hz": (None, _FIXED, _rate),
-    "rotate": (0, _LIVE, _hundredths, -360, 360),
-    "settle_reads": (0, _FIXED, integer) + SETTLE_READS,
-    "shape": ("circle", _LIVE, _shape),
-    "smoothing": (None, _FIXED, _checked_in_use),
-    "snapback": (True, _FIXED, _flag),
-    "steadiness": (100, _FIXED, integer) + STEADINESSES,
-    "track_center": (True, _FIXED, _flag),
+# Each row is the default and its kind, and for a number, its limits.
+TABLE: dict[str, tuple[Any, ...]] = {
+    "anti_deadzone": (0, LIVE | _FRACTIONAL, 0, 99),
+    "axis_snap": (0, LIVE | _FRACTIONAL | _STICK_ONLY, 0, 40),
+    "button": (None, _FIXED),
+    "calibration": (None, LIVE),
+    "centered": (True, _FIXED | _AXIS_ONLY),
+    "check_wires": (True, _FIXED),
+    "curve": (0, LIVE, 0, 100),
+    "deadzone": (5, LIVE | _FRACTIONAL, 0, 99),
+    "failsafe": (False, _FIXED),
+    "invert": (False, LIVE | _AXIS_ONLY),
+    "invert_x": (False, LIVE | _STICK_ONLY),
+    "invert_y": (False, LIVE | _STICK_ONLY),
+    "margin": (3, LIVE | _FRACTIONAL, 0, 99),
+    "name": (None, _FIXED),
+    "oversample": (4, _FIXED, 1, MOST_OVERSAMPLE),
+    "range": (None, LIVE),
+    "rate_hz": (USUAL_RATE_HZ, _FIXED, 1, FASTEST_RATE_HZ),
+    "rotate": (0, LIVE | _FRACTIONAL | _STICK_ONLY, -360, 360),
+    "settle_reads": (0, _FIXED, 0, MOST_SETTLE_READS),
+    "shape": ("circle", LIVE | _STICK_ONLY),
+    "smoothing": (None, _FIXED),
+    "snapback": (True, _FIXED),
+    "steadiness": (100, _FIXED, LEAST_STEADINESS, MOST_STEADINESS),
+    "track_center": (True, _FIXED),
 }
 
 
-def checked(given: "Options", axes: int) -> "Options":
-    """Check the given options as a whole, and return all that a stage can be made from.
+def with_options(earlier: Options, given: Options, axes: int) -> Options:
+    """Return the earlier settings with the `given` options, once all of them have been checked."""
+    settings = earlier.copy()
+    for name, value in given.items():
+        _, kind, *limits = TABLE[name]
+        if kind & _FRACTIONAL:
+            number(name, value, limits[0], limits[1], 1)
+        elif limits:
+            value = integer(name, value, *limits)
+        elif name == "shape" and value not in ("circle", "square"):
+            raise ValueError(message(NOT_A_SHAPE, value))
+        elif value is None:
+            pass
+        elif name == "name" and not (value and isinstance(value, str)):
+            raise ValueError(message(NOT_A_NAME, value))
+        elif name == "range":
+            from .shapes.ranges import ends
 
-    That is every option in its checked form, and what follows from them and the calibration.
-    """
-    settings: Options = {"axes": axes}
-    for name, row in TABLE.items():
-        default, _, check = row[:3]
-        settings[name] = check(name, given.get(name, default), *row[3:])
-    if settings["deadzone"] + settings["margin"] > 9900:
-        both = f"{given['deadzone']} + {given['margin']}"
-        raise ValueError(f"deadzone + margin must be in 0..99, got {both}")
-    if settings["snapback"] and not settings["centered"]:
-        raise ValueError("snapback needs a centre to swing past, got centered=False")
-    settings["invert_x"] |= settings["invert"]
-    full_scale = (-FULL if settings["centered"] else 0, FULL)
-    settings["range"] = settings["range"] or full_scale
-    settings["is_full_scale"] = settings["range"] == full_scale
-    settings["adaptive"] = not settings["smoothing"]
-
-    calibration = settings["calibration"]
-    if calibration is None:  # start-up has yet to find one
-        return settings
-    if not (isinstance(calibration, Calibration) and len(calibration.travels()) >= axes):
-        names = " and ".join("xy"[:axes])
-        raise ValueError(f"calibration must be a Calibration of {names}, got {repr(calibration)}")
-    if calibration.rests_high and not settings["centered"]:
-        settings["invert_x"] = True
-    # Each axis's (low, rest, high). With no centre, it rests at its zero end.
-    settings["travels"] = [
-        (low, center if settings["centered"] else high if settings["invert_x"] else low, high)
-        for low, center, high in calibration.travels()[:axes]
-    ]
-    settings["power_on"] = calibration.power_on
-    settings["noise"] = calibration.noise
-    settings["gate"] = calibration.gate if axes == 2 else None
-    settings["marks"] = None if settings["centered"] else calibration.marks
-    settings["release"] = calibration.snapback
+            value = ends(name, value)
+        elif name == "calibration" and len(getattr(value, "travels", tuple)()) < axes:
+            raise ValueError(message(NOT_A_CALIBRATION, "x and y" if axes == 2 else "x", value))
+        settings[name] = value
+    deadzone, margin = settings["deadzone"], settings["margin"]
+    if deadzone + margin > 99:
+        raise ValueError(message(NO_LIVE_ZONE, deadzone, margin))
     return settings
-
-
-def changed(given: "Options", name: str, value: object) -> "Options":
-    """Return the options with one of them set, if it may be."""
-    if not TABLE[name][1]:
-        raise AttributeError(f"{name} is fixed: give it when the control is made")
-    if value is None:
-        raise ValueError(f"{name} cannot be set to None")
-    return dict(given, **{name: value})

@@ -3,385 +3,195 @@
 Work runs up a debt of 4/3 of its time, and passing time pays that off. A tick that finds too much
 debt does nothing, so sampling takes at most three quarters of the processor, whatever happens.
 
-A program may do the sampling itself instead. Its calls are then paced by the same clock.
+Times are in µs, and wrap at 2^30, so sums stay below 2^31.
 """
 
-import time
+import io
+import os
+from collections.abc import Callable
+from typing import Any
 
-from ._numbers import checked_rate
-from ._viper import address, const, micropython, object, ptr32, uint, words
-from .inputs import hardware
+from ._numbers import message
+from ._viper import address, micropython, object, ptr32, uint
+from ._words import WRAP, words
+from .inputs.hardware import chip, clock, machine
+from .messages import OVERLOADED
+from .sample.frame import BUSY_TICK, TICK
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+# A scheduler's words.
+_DUE = 0  # the next tick
+_TICK_US = 1  # from one tick to the next
+_LAST_TICK = 2
+_DEBT = 3
+_SHED = 4  # ticks
+_SCHEDULER_WORDS = 5
 
-    Sample = Callable[[int, int], None]  # takes the periods since the last, and the most passes
-    Link = tuple[uint, Sample, "Job", "Link | None"]
-    Plan = tuple[uint, Callable[[], Any], type[BaseException], "_Scheduler", Link | None]
+# A control's `_counts`. pacing.py has more words after these.
+_PERIOD = 0
+_OWED = 1  # the time since its last sample was due, plus half a tick
+LATE = 2
+MISSED = 3
+IS_RUNNING = 4
+TIMER_WORDS = 5
 
-# A scheduler's words. Times are in µs, and wrap at 2^30 as counts do, so sums stay below 2^31.
-_DUE = const(0)  # the next tick
-_TICK = const(1)  # from one tick to the next
-_LAST_TICK = const(2)
-_DEBT = const(3)
-_OVERLOAD = const(4)  # a score: shed ticks raise it and others lower it, until it has warned
-_BUSY = const(5)  # all the time spent sampling
-_COUNTER = const(6)  # the register behind ticks_us(), which is quicker to read, or 0
-_CLOCK_WORDS = const(7)
+_MOST_DEBT_US = 2000
+_SHED_TO_WARN = 40
+_MESSAGE_BYTES = 128  # so that an error in a hard tick keeps its message
+_FINEST_HZ = 2000
+_MOST_MULTIPLES = 8
+_SLOW_TICK_HZ = 10
 
-# A job's words.
-_PERIOD = const(0)
-_OWED = const(1)  # the time since its last sample was due, plus half a tick
-_LATE = const(2)
-_MISSED = const(3)
-_IS_RUNNING = const(4)
-_IS_PACED = const(5)  # the program's own calls of update() sample it, by these:
-_LAST_CALL = const(6)
-_CALLS_OWED = const(7)  # the time since a sample was due, plus half a period
-_EXACT_PERIOD = const(8)
-_MAY_SKIP = const(9)  # an early call does nothing
-_CALL_COUNTER = const(10)
-_JOB_WORDS = const(11)
-
-_WRAP = const(0x3FFFFFFF)
-_MOST_DEBT_US = const(2000)
-_SHED_TICK_SCORE = const(32)
-_WARNING_SCORE = const(1024)  # one long sample does not reach this, but shedding 1 tick in 30 does
-_BUDGET_US = const(750_000)  # in each second
-_OWN_WORK_US = const(20)  # of a sample's cost, this much is never held against it
-_MOST_PASSES = const(4096)  # of a filter, to catch up with a program: the longest average
-_MOST_PASSES_IN_A_TICK = const(9)  # by which stages/catch_up.py knows a tick
-_FINEST_HZ = const(2000)
-_RESTART_HZ = const(10)
-_SOFT = const(0)  # the scheduler for whatever allocates, or is too slow for a hard timer
-_HARD = const(1)
-
-_OVERLOADED = "the started controls need over 75% of the processor: samples are shed, see `missed`"
-_ALLOCATES = "a source or a filter allocates memory, so it runs from a soft timer"
+schedulers: dict[bool, Any] = {}  # the hard one and the soft one, once they are needed
 
 
-def _new_update(parts: "tuple[Any, ...]") -> "Callable[[], None]":
-    """Return a job's `update`, which works out from the clock how many periods have passed."""
-
-    @micropython.viper
-    def update() -> object:
-        counts_at, sample, ticks_us, take_over, rest = parts
-        counts = ptr32(uint(counts_at))
-        may_skip = counts[_MAY_SKIP] & counts[_IS_PACED]  # the first call is never early
-        if not counts[_IS_PACED]:
-            take_over()
-        periods = 1
-        if counts[_IS_PACED]:
-            counter = ptr32(counts[_CALL_COUNTER])
-            now = counter[0] & _WRAP if counts[_CALL_COUNTER] else int(ticks_us())
-            period = counts[_EXACT_PERIOD]
-            # With no clock, or one that has not moved, each call is one period.
-            owed = counts[_CALLS_OWED] + (((now - counts[_LAST_CALL]) & _WRAP) or period)
-            counts[_LAST_CALL] = now
-            if owed < period:
-                if may_skip:
-                    counts[_CALLS_OWED] = owed
-                    return None
-                owed = period + (period >> 1)
-            if owed >= period + period:
-                periods = owed // period
-            counts[_CALLS_OWED] = owed - periods * period
-        is_done = False
-        try:
-            sample(periods, _MOST_PASSES)
-            is_done = True
-        finally:
-            if not is_done:
-                rest()
-
-    return update
-
-
-class Job:
-    """When a control is sampled: by the timer, or by the program's own calls of `update`.
-
-    `take_over` is asked before the first of those calls. An interrupt may call `fail` and `rest`.
-    """
-
-    heap_is_locked = False  # by start(), to try a sample
-
-    def __init__(
-        self,
-        rate_hz: "int | None",
-        sample: "Sample",
-        take_over: "Callable[[], None]",
-        rest: "Callable[[], None]",
-        fail: "Callable[[BaseException], None]",
-        warn: "Callable[[str], None]",
-    ) -> None:
-        self.rate_hz = checked_rate(rate_hz)
-        self.sample = self.on_tick = sample
-        self.fail, self.warn = fail, warn
-        self.cost_us, self.hard = 0, True
-        self.counts = counts = words(_JOB_WORDS)
-        counts[_EXACT_PERIOD] = 1_000_000 // self.rate_hz
-        counts[_MAY_SKIP] = rate_hz is None
-        counts[_CALL_COUNTER] = hardware.microsecond_counter()
-        self.update = _new_update((address(counts), sample, hardware.clock(), take_over, rest))
-        self.restart_clock()
-
-    def restart_clock(self) -> None:
-        self.counts[_LAST_CALL] = hardware.clock()()
-        self.counts[_CALLS_OWED] = self.counts[_EXACT_PERIOD] >> 1
-
-    def pace(self, is_paced: bool) -> None:
-        self.counts[_IS_PACED] = is_paced
-
-    def sample_now(self, more_ms: int = 0) -> None:
-        """Take a sample that covers the time since the last, and `more_ms` too."""
-        counts = self.counts
-        counts[_CALLS_OWED] += 1000 * more_ms
-        may_skip = counts[_MAY_SKIP]
-        counts[_IS_PACED], counts[_MAY_SKIP] = True, False
-        try:
-            self.update()
-        finally:
-            counts[_IS_PACED], counts[_MAY_SKIP] = False, may_skip
-
-    def start(self, hard: bool, instead: "Sample | None") -> None:
-        """Try a sample or two, and then take one each period, or call `instead` for it."""
-        self.stop()
-        machine = hardware.machine()
-        if not _schedulers or _schedulers[0].machine is not machine:  # each pytest test has its own
-            _schedulers[:] = [_Scheduler(False), _Scheduler(True)]
-            micropython.alloc_emergency_exception_buf(128)  # so that an error keeps its message
-        self.hard = bool(hard) and not _allocates(self)
-        if not self.hard:
-            self.sample_now()
-        _check_cost(self)
-        if hard and not self.hard:
-            self.warn(_ALLOCATES)
-        self.on_tick = instead or self.sample
-        self.counts[_LATE] = self.counts[_MISSED] = 0
-        _schedulers[_HARD if self.hard else _SOFT].add(self)
-
-    def stop(self) -> None:
-        if self.is_running():
-            self.restart_clock()
-        self.pace(False)
-        for scheduler in _schedulers:
-            scheduler.remove(self)
-
-    def is_running(self) -> bool:
-        return self.counts[_IS_RUNNING] != 0
-
-    def late(self) -> int:
-        return self.counts[_LATE]
-
-    def missed(self) -> int:
-        return self.counts[_MISSED]
-
-
-def _new_tick() -> "tuple[Callable[[Any], None], Callable[[Plan], None]]":
-    """Return the timer's callback, and the function that gives it a plan in one store."""
-    plan: Plan
-    error: BaseException  # viper cannot catch an error into a local
-
-    def use(new_plan: "Plan") -> None:
-        nonlocal plan
-        plan = new_plan
+def _new_tick(plan: list[Any]) -> Callable[[Any], object]:
+    """Return the timer's callback. The last item of its `plan` can be replaced in one store."""
+    error: Any = None  # viper cannot catch an error into a local
 
     @micropython.viper  # bytecode would take a pending Ctrl-C away from the program
     def tick(_timer: object) -> object:
         nonlocal error
-        clock_at, ticks_us, any_error, scheduler, link = plan
-        clock = ptr32(uint(clock_at))
-        counter = ptr32(clock[_COUNTER])
-        now = counter[0] & _WRAP if clock[_COUNTER] else int(ticks_us())
-        tick_us = clock[_TICK]
-        overdue = (now - clock[_DUE]) & _WRAP
-        if overdue > _WRAP - tick_us:  # early: the backlog of a stall, which is already counted
+        times_at, ticks_us, any_error, schedule, warn, link = plan
+        times = ptr32(uint(times_at))
+        now = int(ticks_us())
+        tick_us = times[_TICK_US]
+        overdue = (now - times[_DUE]) & WRAP
+        if overdue > WRAP - tick_us:  # early: the backlog of a stall, which is already counted
             return None
 
-        debt = clock[_DEBT] - ((now - clock[_LAST_TICK]) & _WRAP)
-        if debt < 0:
-            debt = 0
-        clock[_LAST_TICK] = now
-        clock[_DEBT] = debt
+        debt = times[_DEBT] - ((now - times[_LAST_TICK]) & WRAP)
+        times[_LAST_TICK] = now
+        times[_DEBT] = debt = debt if debt > 0 else 0
         if debt > _MOST_DEBT_US:
-            if clock[_OVERLOAD] < _WARNING_SCORE:
-                clock[_OVERLOAD] += _SHED_TICK_SCORE
-                if clock[_OVERLOAD] >= _WARNING_SCORE:
-                    scheduler.overloaded()
+            times[_SHED] = times[_SHED] + 1
+            if times[_SHED] == _SHED_TO_WARN:
+                schedule(warn, None)  # since printing could block
             return None
-        if 0 < clock[_OVERLOAD] < _WARNING_SCORE:
-            clock[_OVERLOAD] -= 1
 
-        passed = tick_us if overdue < tick_us else (overdue // tick_us + 1) * tick_us
-        clock[_DUE] = (clock[_DUE] + passed) & _WRAP
+        passed = (overdue // tick_us + 1) * tick_us
+        times[_DUE] = (times[_DUE] + passed) & WRAP
         while link:
-            counts_at, sample, job, link = link
+            counts_at, sample, fail, link = link
             counts = ptr32(uint(counts_at))
-            period = counts[_PERIOD]
             owed = counts[_OWED] + passed
-            if owed < period:
-                counts[_OWED] = owed
-            elif counts[_IS_RUNNING]:
-                owed -= period
-                counts[_OWED] = owed
+            periods = owed // counts[_PERIOD]
+            counts[_OWED] = owed - periods * counts[_PERIOD]
+            if periods * counts[IS_RUNNING]:
+                if overdue + overdue > counts[_PERIOD]:
+                    counts[LATE] = counts[LATE] + 1
                 try:
-                    if overdue + overdue > period:
-                        counts[_LATE] = (counts[_LATE] + 1) & _WRAP
-                    missed = 0
-                    if owed >= period:
-                        missed = owed // period
-                        counts[_OWED] = owed - missed * period
-                        counts[_MISSED] = (counts[_MISSED] + missed) & _WRAP
-                    sample(missed + 1, 1 if missed and debt else _MOST_PASSES_IN_A_TICK)
+                    sample(periods, BUSY_TICK if debt else TICK)
+                    periods -= 1
                 except any_error as error:
-                    try:
-                        if not scheduler.can_go_on(job, error):
-                            job.fail(error)
-                            counts[_IS_RUNNING] = 0
-                    except (
-                        any_error
-                    ):  # there is no stack left even for that, so the next tick tries
-                        pass
-                    counts[_MISSED] = (counts[_MISSED] + counts[_IS_RUNNING]) & _WRAP
+                    fail(error)
+                counts[MISSED] = (counts[MISSED] + periods) & WRAP
 
-        spent = ((counter[0] if clock[_COUNTER] else int(ticks_us())) - now) & _WRAP
-        clock[_DEBT] = debt + spent + spent // 3
-        clock[_BUSY] = (clock[_BUSY] + spent) & _WRAP
+        spent = (int(ticks_us()) - now) & WRAP
+        times[_DEBT] = debt + spent + (spent * 11 >> 5)
 
-    return tick, use
+    return tick
 
 
-def _tick_rate(rates: "list[int]") -> int:
-    """Return a multiple of the fastest rate that every rate divides, or else a fine one."""
-    fastest = rate = max(rates)
-    while rate + fastest <= _FINEST_HZ and any(rate % each for each in rates):
-        rate += fastest
-    return rate
+def scheduler(hard: bool) -> Any:
+    if hard not in schedulers or schedulers[hard].machine is not machine():  # pytest makes many
+        schedulers[hard] = _Scheduler(hard)
+    return schedulers[hard]
 
 
 class _Scheduler:
     def __init__(self, hard: bool) -> None:
-        self.machine, self._hard = hardware.machine(), hard
-        self.jobs: list[Job] = []  # which also keeps started controls from being collected
-        self._rate_hz = 0
-        self._timer, self._restarter = self.machine.Timer(-1), self.machine.Timer(-1)
-        self.clock = words(_CLOCK_WORDS)
-        self.clock[_COUNTER] = hardware.microsecond_counter()
-        self._tick, self._use = _new_tick()
-        self._restart_later = self._restart_timer  # bound once, since binding allocates
+        self.machine, self.hard, self.rate_hz = machine(), hard, 0
+        self.controls: list[Any] = []  # which also keeps them from being collected
+        self.timers = self.machine.Timer(-1), self.machine.Timer(-1)  # for ticks, and slow ticks
+        self._counts = words(_SCHEDULER_WORDS)
+        micropython.alloc_emergency_exception_buf(_MESSAGE_BYTES)
+        schedule = micropython.schedule
+        self.plan = [address(self._counts), clock(), BaseException, schedule, self._warn, None]
+        self.tick = _new_tick(self.plan)
 
-    def add(self, job: Job) -> None:
-        self._plan(self.jobs + [job])
-        job.counts[_IS_RUNNING] = 1
-        if sum(each.cost_us * each.rate_hz for each in self.jobs) > _BUDGET_US:
-            job.warn(_OVERLOADED)
-
-    def remove(self, job: Job) -> None:
-        if job in self.jobs:
-            job.counts[_IS_RUNNING] = 0
-            self._plan([each for each in self.jobs if each is not job])
-
-    def _plan(self, jobs: "list[Job]") -> None:
-        rate_hz = _tick_rate([job.rate_hz for job in jobs]) if jobs else 0
-        is_retimed = rate_hz != self._rate_hz
+    def run(self, controls: list[Any]) -> None:
+        """Sample these from now on. With no timer free, this is an OSError."""
+        # The tick's rate is a multiple of the fastest that every rate divides, or else a fine one.
+        rate_hz = fastest = 0
+        for control in controls:
+            rate_hz = fastest = max(fastest, control.rate_hz)
+        for control in controls * _MOST_MULTIPLES:
+            if rate_hz % control.rate_hz and rate_hz + fastest <= _FINEST_HZ:
+                rate_hz += fastest
+        is_retimed = rate_hz != self.rate_hz
         if is_retimed:
-            self._rate_hz = 0  # so that a _restart_timer() that is already queued does nothing
-            self._restarter.deinit()
-            self._timer.deinit()
-        link: Link | None = None
-        for job in reversed(jobs):
-            tick_us = 1_000_000 // rate_hz
-            if is_retimed or not job.is_running():
-                job.counts[_OWED] = tick_us // 2
-            job.counts[_PERIOD] = tick_us * rate_hz // job.rate_hz
-            link = (address(job.counts), job.on_tick, job, link)
-        self._use((address(self.clock), time.ticks_us, BaseException, self, link))
-        self.jobs, self._rate_hz = jobs, rate_hz
-        if is_retimed and jobs:
-            self._run(0)
+            self.rate_hz = 0  # so that a slow tick that is already queued restarts nothing
+            for timer in self.timers:
+                timer.deinit()
+        link = None
+        for control in reversed(controls):
+            counts, tick_us = control._counts, 1_000_000 // rate_hz
+            if is_retimed or not counts[IS_RUNNING]:
+                counts[_OWED] = tick_us // 2
+            counts[_PERIOD] = tick_us * rate_hz // control.rate_hz
+            link = (address(counts), control._on_tick, control._fail, link)
+        self.plan[-1], self.controls, self.rate_hz = link, controls, rate_hz
+        if is_retimed and controls:
+            self._counts[_TICK_US], self._counts[_SHED] = tick_us, 0
+            self.start(0)
+            if chip():
+                self.timers[1].init(freq=_SLOW_TICK_HZ, callback=self._slow_tick)
 
-    def _run(self, lost_ticks: int) -> None:
-        clock = self.clock
-        clock[_DEBT] = clock[_OVERLOAD] = 0
-        clock[_TICK] = 1_000_000 // self._rate_hz
-        now: Any = time.ticks_us()
-        clock[_LAST_TICK], clock[_DUE] = now, (now + (1 - lost_ticks) * clock[_TICK]) & _WRAP
-        self._hard = hardware.run_timer(self._timer, self._rate_hz, self._tick, self._hard)
-        if self._hard and hardware.chip():
-            hardware.run_timer(self._restarter, _RESTART_HZ, self._restart_later, False)
-
-    @micropython.native  # bytecode would take a pending Ctrl-C away from the program
-    def _restart_timer(self, _timer: object) -> None:
-        """Restart the hard timer, which MicroPython cancels if the stack has no room for a tick."""
-        last_tick: Any = self.clock[_LAST_TICK]
-        lost_ticks = time.ticks_diff(time.ticks_us(), last_tick) // self.clock[_TICK]
-        if lost_ticks > 2 and self._rate_hz:
-            self._run(lost_ticks)
-
-    @micropython.native  # bytecode would take back the Ctrl-C that this passes on
-    def can_go_on(self, job: Job, error: BaseException) -> bool:
-        """Tell whether a sample's error costs only that sample."""
-        if isinstance(error, KeyboardInterrupt):
-            return hardware.pass_on_ctrl_c()
-        if isinstance(error, MemoryError) and self._hard:
-            micropython.schedule(_move_to_soft_timer, job)
-            return True
-        if isinstance(error, MemoryError):
-            return Job.heap_is_locked
-        return hardware.is_stack_full(error)
-
-    @micropython.native
-    def overloaded(self) -> None:
+    def start(self, lost_ticks: int) -> None:
+        self._counts[_DUE] = (clock()() + (1 - lost_ticks) * self._counts[_TICK_US]) & WRAP
         try:
-            micropython.schedule(_warn_of_overload, self)  # printing could block an interrupt
-        except RuntimeError:  # the queue is full, so try again
-            self.clock[_OVERLOAD] = _WARNING_SCORE // 2
+            self.timers[0].init(freq=self.rate_hz, callback=self.tick, hard=self.hard)
+        except TypeError:  # before MicroPython 1.26, every timer is soft
+            self.timers[0].init(freq=self.rate_hz, callback=self.tick)
+
+    def _warn(self, _unused: object) -> None:
+        for control in self.controls:
+            control._warn(message(OVERLOADED))
+
+    def _slow_tick(self, _timer: object) -> None:
+        """Do what would hold interrupts off for too long. This timer is a soft one."""
+        try:
+            # MicroPython cancels a hard timer if the stack has no room for its tick.
+            last_tick = self._counts[_LAST_TICK]
+            lost_ticks = ((clock()() - last_tick) & WRAP) // self._counts[_TICK_US]
+            if lost_ticks > 2 and self.rate_hz:
+                self.start(lost_ticks)
+            for control in self.controls:
+                if control._pipeline:
+                    control._pipeline.judge()
+        except KeyboardInterrupt:
+            micropython.schedule(hand_back_ctrl_c, None)
 
 
-_schedulers: "list[_Scheduler]" = []
+def hand_back_ctrl_c(_unused: object) -> None:
+    """Bytecode in a callback takes a Ctrl-C that was meant for the program, at its next jump.
+
+    MicroPython has no call to hand it back, so the key is typed again, on a terminal of our own.
+    Schedule this, so that no jump follows it.
+    """
+    system: Any = os
+    terminal = system.dupterm(io.BytesIO(b"\x03"))
+    system.dupterm_notify(None)
+    system.dupterm(terminal)
 
 
-def _warn_of_overload(scheduler: _Scheduler) -> None:
-    for job in scheduler.jobs:
-        job.warn(_OVERLOADED)
+def is_stack_full(error: BaseException) -> bool:
+    """Tell whether `error` came of a timer finding the program deep in their shared stack."""
+    return type(error) is RuntimeError and bool(error.args) and "recursion" in str(error.args[0])
 
 
-def _move_to_soft_timer(job: Job) -> None:
-    if job.is_running() and job.hard:
-        job.stop()
-        job.hard = False
-        _schedulers[_SOFT].add(job)
-        job.warn(_ALLOCATES)
-
-
-def _busy_us() -> int:
-    return sum(scheduler.clock[_BUSY] for scheduler in _schedulers)
-
-
-def _check_cost(job: Job) -> None:
-    for _ in range(3):
-        busy_before_us, began = _busy_us(), time.ticks_us()
-        job.sample(1, 2)
-        spent_us = time.ticks_diff(time.ticks_us(), began)
-        job.cost_us = max(spent_us - ((_busy_us() - busy_before_us) & _WRAP), 1)
-        if 2 * (job.cost_us - _OWN_WORK_US) <= 1_000_000 // job.rate_hz:
-            return
-    raise ValueError(
-        f"rate_hz must be in 1..{500_000 // job.cost_us} for start(), "
-        f"since a sample takes {job.cost_us} us, got {job.rate_hz}"
-    )
-
-
-def _allocates(job: Job) -> bool:
-    Job.heap_is_locked = True
+def is_heap_locked() -> bool:
+    """Tell whether nothing may be allocated, as in a hard interrupt."""
     micropython.heap_lock()
+    return micropython.heap_unlock() > 0
+
+
+def soon(function: Callable[[Any], None], argument: object) -> None:
+    """Call it now, or if this is a hard interrupt, once that has returned."""
+    if not is_heap_locked():
+        function(argument)
+        return
     try:
-        job.sample_now()
-    except MemoryError:
-        return True
-    finally:
-        micropython.heap_unlock()
-        Job.heap_is_locked = False
-    return False
+        micropython.schedule(function, argument)
+    except RuntimeError:  # the queue is full, and whoever needs this will ask again
+        pass

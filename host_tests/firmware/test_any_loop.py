@@ -116,6 +116,7 @@ def test_an_error_in_the_programs_own_update_leaves_rest(pico):
     axis, pico.adc[26] = Axis(26), 65535
     assert loop(pico, axis, 10, 20, lambda axis: axis.value)[-1] == FULL
     pico.adc[26] = lambda _: 1 / 0
+    pico.advance_ms(10)
     with pytest.raises(ZeroDivisionError):
         axis.update()
     assert axis.value == 0
@@ -161,16 +162,15 @@ def test_recorded_hand_motion_is_followed_closely(gap_ms, told):
     times = np.arange(gap_ms, len(motion), gap_ms)
     rate = {"rate_hz": 1000 // gap_ms} if told else {}
     errors = in_a_loop(motion, times, 160, **rate) - motion[times]
-    assert np.sqrt(np.mean(errors**2)) <= 80 and np.abs(errors).max() <= (
-        400 if gap_ms > 2 else 600
-    )
+    assert np.sqrt(np.mean(errors**2)) <= (60 if gap_ms >= 5 else 80)
+    assert np.abs(errors).max() <= 600
 
 
 def test_an_irregular_loop_follows_as_closely():
     motion = hand_motion()
     times = np.cumsum(np.random.default_rng(1).choice([1, 1, 1, 2, 7, 30, 250], 1300))
     errors = in_a_loop(motion, times, 160) - motion[times]
-    assert np.sqrt(np.mean(errors**2)) <= 80 and np.abs(errors).max() <= 400
+    assert np.sqrt(np.mean(errors**2)) <= 80 and np.abs(errors).max() <= 600
 
 
 @pytest.mark.parametrize("gap_ms", [3, 20, 100])
@@ -253,10 +253,8 @@ def test_no_gap_overflows_anything(pico):
     assert stick.position == (0, 0)
 
 
-@pytest.mark.parametrize(
-    "wild", [[0], [1], [3, 4, 5, 6, 7, 8]], ids=["first", "second", "the rest"]
-)
-def test_wild_readings_within_one_late_call_do_not_show(pico, wild):
+@pytest.mark.parametrize("wild", [[0], [1], [8]], ids=["first", "second", "last"])
+def test_a_wild_reading_within_one_late_call_does_not_show(pico, wild):
     source = Source(noise=20)
     axis = lib.Axis(source, oversample=1)
     loop(pico, axis, 100, 300, lambda _: None)

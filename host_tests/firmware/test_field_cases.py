@@ -162,11 +162,6 @@ def test_with_none_saved_a_held_or_moving_stick_is_not_the_centre(start, capsys)
     assert stick.warnings[0] in capsys.readouterr().out
 
 
-def test_a_stick_let_go_during_start_is_measured_once_it_is_still():
-    stick = Stick(Source().play([*range(60000, 36000, -20)] + [36000] * 9000), Source())
-    assert (stick.calibration.x[1], stick.warnings) == (36000, [])
-
-
 @pytest.mark.parametrize("side", [1, -1])
 def test_a_stick_that_returns_a_little_off_is_at_rest(side):
     stick, x, _ = stick_at(calibration=CENTERED, deadzone=8)

@@ -1,15 +1,14 @@
 """A control's life: its options, and stopping, failing and starting again."""
 
-import inspect
+import re
 
 import numpy as np
 import pytest
 
 import steadystick
 from checked import library as lib
-from rig import EVEN, FULL, Source, drive, glide, plain
+from rig import EVEN, FULL, ROOT, Source, drive, glide, plain
 from steadystick import Axis, Button, Calibration, Knob, Stick
-from steadystick.options import TABLE
 
 KINDS = {Stick: (26, 27), Axis: (26,), Knob: (26,)}
 LIVE = "deadzone margin shape curve anti_deadzone axis_snap invert invert_x invert_y calibration"
@@ -17,31 +16,34 @@ LIVE += " range rotate"
 
 
 def options_of(kind):
-    parameters = inspect.signature(kind).parameters.values()
-    own = {each.name: each.default for each in parameters if each.default is not each.empty}
-    if kind is Knob:
-        own = options_of(Axis) | own | {"centered": False}
-        del own["steps"]
-    return own
+    """Return each default, as docs/api.md gives it."""
+    manual = (ROOT / "docs" / "api.md").read_text().split("### ")[0]
+    words = {"none": None, "the saved one": None}
+    options = {
+        name: words[default] if default in words else eval(default.strip("`"))
+        for names, default in re.findall(
+            r"^\| (`[^|]*`) \| ([^|]*) \|[^|]*\|[^|]*\|$", manual, re.M
+        )
+        for name in re.findall(r"`(\w+)`", names)
+    }
+    assert len(options) == 22
+    if kind is not Stick:
+        for name in ("shape", "axis_snap", "rotate", "invert_x", "invert_y"):
+            del options[name]
+        options |= {"invert": False, "centered": True, "snapback": False, "track_center": False}
+    return options | ({"centered": False, "deadzone": 2, "margin": 2} if kind is Knob else {})
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_option_reads_back_and_is_either_live_or_refuses_to_be_set(pico, kind):
     control = kind(*KINDS[kind])
     for name, default in options_of(kind).items():
-        assert name in ("calibration", "range") or getattr(control, name) == (
-            1000 if name == "rate_hz" else default
-        )
+        assert name in ("calibration", "range") or getattr(control, name) == default
         if name in LIVE.split():
             setattr(control, name, getattr(control, name))
         else:
             with pytest.raises(AttributeError, match=f"{name} is fixed"):
                 setattr(control, name, default)
-
-
-def test_the_table_has_every_option_and_a_sticks_defaults():
-    assert set(TABLE) == {name for kind in KINDS for name in options_of(kind)}
-    assert options_of(Stick).items() <= {name: row[0] for name, row in TABLE.items()}.items()
 
 
 def test_another_kinds_option_is_an_error(pico):

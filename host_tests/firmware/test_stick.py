@@ -11,16 +11,15 @@ from hypothesis import strategies as st
 import steadystick
 from checked import library as lib
 from rig import EVEN, FULL, Source, drive, plain, run, settled
-from steadystick.stages import core
+from steadystick.filters.tracker import LEVEL
 
 readings = st.integers(0, 65535) | st.sampled_from([0, 65535])
 travels = st.lists(readings, min_size=3, max_size=3, unique=True).map(sorted).map(tuple)
 
 
 def position_at(x, y, travel_x=EVEN, travel_y=EVEN, **options):
-    stick = lib.Stick(
-        Source(x), Source(y), calibration=lib.Calibration(travel_x, travel_y, 0), **options
-    )
+    calibration = lib.Calibration(travel_x, travel_y, 0)
+    stick = lib.Stick(Source(x), Source(y), calibration=calibration, track_center=False, **options)
     stick.update()
     return stick.position
 
@@ -219,7 +218,7 @@ def test_the_default_filter_gets_the_rate_and_the_steadiness(rate_hz, steadiness
     spring = steadystick.AdaptiveSpring(800, rate_hz, 32768, steadiness=steadiness)
     levels = [33068] * 15  # a nudge well within the noise, which the slackest spring follows
     drive(axis, [source], levels)
-    level = axis._pipeline.frame[core._LEVEL]
+    level = axis._frame[LEVEL]
     assert level == [spring.update(level) for level in levels][-1] > 32768
 
 
@@ -268,7 +267,7 @@ SETTINGS = {
 
 @pytest.mark.parametrize(("name", "value"), SETTINGS.items())
 def test_a_setting_changed_while_sampling_acts_as_it_does_from_the_start(pico, name, value):
-    options = {"calibration": lib.Calibration(EVEN, EVEN, 0)}
+    options = {"calibration": lib.Calibration(EVEN, EVEN, 0), "track_center": False}
     live, fresh = lib.Stick(26, 27, **options), lib.Stick(26, 27, **options | {name: value})
     untouched = lib.Stick(26, 27, **options)
     for stick in (live, fresh, untouched):

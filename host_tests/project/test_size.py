@@ -26,6 +26,7 @@ def loaded_by_a_default_stick(pico):
         for name in names:
             del sys.modules[name]
     names.remove("fresh.inputs.objects")  # a real Pico's pins are read through its registers
+    names.remove("fresh.messages")  # only its numbers are used, and the build folds those
     return {name.partition(".")[2] or "__init__" for name in names}
 
 

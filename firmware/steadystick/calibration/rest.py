@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._numbers import square_root
+from .._roots import square_root
 from ..inputs.channel import Channel
 from ..rails import at_rail
 from ..rules import NOISIEST, is_still

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from .._numbers import FULL, square_root
+from .._numbers import FULL
+from .._roots import square_root
 from .._viper import micropython, object, ptr32
 from .._words import words
 from . import rest

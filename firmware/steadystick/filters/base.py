@@ -7,7 +7,7 @@ within ±65535. From the first float or larger integer on, its twin in floats.py
 from collections.abc import Callable
 from typing import Any
 
-from .._numbers import checked_rate, is_integer
+from .._numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer, is_integer
 from .._types import Update
 from .._viper import address, micropython, object, ptr32, uint
 
@@ -110,7 +110,8 @@ class TimedFilter(Filter):
 
     def _start_rate(self, rate_hz: int | None) -> None:
         self._is_rate_given = rate_hz is not None
-        self._rate_hz = checked_rate(rate_hz)
+        given = USUAL_RATE_HZ if rate_hz is None else rate_hz
+        self._rate_hz = integer("rate_hz", given, 1, FASTEST_RATE_HZ)
 
     @property
     def rate_hz(self) -> int:

@@ -1,62 +1,68 @@
 """A control's sources, opened, and the quickest way to read them."""
 
-from .._viper import address, const, records
-from . import hardware, pins
+from typing import Any
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
+from .._numbers import message
+from .._types import Step
+from .._viper import address
+from .._words import words
+from ..filters.tracker import READING
+from ..messages import NO_ADC, SAME_PIN
+from .hardware import chip, machine
+from .registers import register_reader
 
-    from .._viper import Step
+_ADC_PINS = (26, 27, 28, 40, 41, 42, 43, 44, 45, 46, 47)
 
-_READING = const(1)
+
+def open_adc(pin: object) -> Any:
+    try:
+        if pin in _ADC_PINS:
+            return machine().ADC(machine().Pin(pin))  # ADC(pin) could leave the pull-down on
+    except ValueError:
+        pass
+    raise ValueError(message(NO_ADC, pin))
 
 
 class Channel:
     """A GPIO number, a Pin, one of a Mux's inputs, or anything else with `read_u16()`."""
 
-    def __init__(self, source: "Any", oversample: int, settle_reads: int) -> None:
-        self.oversample, self.settle_reads = oversample, settle_reads
-        # A Mux's input brings its own name, and what the registers need to know of it.
-        wiring: Any = getattr(source, "mux_wiring", (None, None, None))
-        self.key, self.adc_pin, self.mux = wiring
-        has_reader = hasattr(source, "read_u16")
-        pin = pins.pin_of_adc(source) if has_reader else pins.adc_pin_number(source)
-        if pin:
-            self.key, self.adc_pin = pins.key_of(pin), pin
-            adc = pins.open_adc(pin)
-            source = source if has_reader else adc
-        self.source = source
-        self._frame = records(1, _READING + 1)[0]
-        self.reader = reader([self])
+    def __init__(self, source: Any, oversample: int, settle_reads: int) -> None:
+        self.source, self.oversample, self.settle_reads = source, oversample, settle_reads
+        if isinstance(source, int):
+            found: tuple[Any, ...] = (open_adc(source), str(source), source, None)
+        else:
+            from .sources import identify
+
+            found = identify(source)
+        # The key is its name in the saved calibrations.
+        self.adc, self.key, self.adc_pin, self.mux = found
+        self.reader, self._frame = reader([self]), words(READING + 1)
 
     def read(self) -> int:
-        step, state, _kept = self.reader
-        step(address(self._frame), state)
-        return self._frame[_READING]
+        self.reader[0](address(self._frame), self.reader[1])
+        return self._frame[READING]
 
     def label(self, axis: int) -> str:
         """Return its name in a message, such as "x (GP26)"."""
         return "xy"[axis] + (f" (GP{self.key})" if self.key else "")
 
 
-def open_channels(sources: "tuple[Any, ...]", oversample: int, settle: int) -> "list[Channel]":
-    channels = [Channel(source, oversample, settle) for source in sources]
+def open_channels(sources: tuple[Any, ...], oversample: int, settle_reads: int) -> list[Channel]:
+    channels = [Channel(source, oversample, settle_reads) for source in sources]
     if len(channels) == 2 and channels[0].key and channels[0].key == channels[1].key:
-        raise ValueError(f"x and y must be different pins, got {channels[0].key} for both")
+        raise ValueError(message(SAME_PIN, channels[0].key))
     return channels
 
 
-def uses_registers(channels: "list[Channel]") -> bool:
-    return bool(hardware.chip()) and all(channel.adc_pin for channel in channels)
+def are_on_pins(channels: list[Channel]) -> bool:
+    return bool(channels[0].adc_pin and channels[-1].adc_pin)
 
 
-def reader(channels: "list[Channel]") -> "Step":
+def reader(channels: list[Channel]) -> Step:
     """Return the step that puts each channel's oversampled reading in its record of a frame."""
-    if uses_registers(channels):
-        from . import registers
+    addresses = chip()
+    if addresses and are_on_pins(channels):
+        return register_reader(channels, addresses)
+    from .objects import object_reader
 
-        return registers.reader(channels)
-    from . import objects
-
-    return objects.reader(channels)
+    return object_reader(channels)

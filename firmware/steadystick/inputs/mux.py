@@ -1,14 +1,14 @@
 """An analog multiplexer, such as the 4051 or the 4067."""
 
 import time
+from typing import Any
 
 from .._numbers import integer
-from .._viper import const, micropython
-from . import hardware, pins
+from .._viper import micropython
+from .hardware import machine
+from .sources import identify, pin_number
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from typing import Any
+_PINS_IN_A_REGISTER = 30
 
 
 class Mux:
@@ -17,20 +17,21 @@ class Mux:
     `mux[n]` is a source for a `Stick`, an `Axis` or a `Knob`.
     """
 
-    def __init__(self, pin: "Any", select: "tuple[Any, ...]", *, settle_us: int = 10) -> None:
-        self.pin = pins.adc_pin_number(pin)
+    def __init__(self, pin: Any, select: tuple[Any, ...], *, settle_us: int = 10) -> None:
+        self._adc, _, self.pin, _ = identify(pin)
+        if not self.pin:
+            raise ValueError(f"a Mux's pin must be a GPIO that has an ADC, got {repr(pin)}")
         self.settle_us = integer("settle_us", settle_us, 0, 1000)
         given = select if isinstance(select, (tuple, list)) else ()
-        numbers = [pins.pin_number(each) for each in given]
+        numbers = [pin_number(each) for each in given]
         self.select = [each for each in numbers if each is not None and each != self.pin]
         if not 1 <= len(set(self.select)) == len(numbers) <= 4:
             raise ValueError(
                 f"select must be 1..4 different GPIOs, none of them {self.pin}, got {repr(select)}"
             )
-        machine = hardware.machine()
-        self._adc = pins.open_adc(self.pin)
-        self._pins = [machine.Pin(number, machine.Pin.OUT) for number in self.select]
-        self._disable_irq, self._enable_irq = machine.disable_irq, machine.enable_irq
+        board = machine()
+        self._pins = [board.Pin(number, board.Pin.OUT) for number in self.select]
+        self._disable_irq, self._enable_irq = board.disable_irq, board.enable_irq
 
     def __len__(self) -> int:
         return 1 << len(self.select)
@@ -38,7 +39,7 @@ class Mux:
     def __getitem__(self, channel: int) -> "MuxInput":
         return MuxInput(self, integer("a Mux's channel", channel, 0, len(self) - 1))
 
-    def __iter__(self) -> "Any":
+    def __iter__(self) -> Any:
         return (self[channel] for channel in range(len(self)))
 
     @micropython.native  # bytecode would let a soft timer in, to select another channel
@@ -58,9 +59,9 @@ class Mux:
 class MuxInput:
     def __init__(self, mux: Mux, channel: int) -> None:
         self._mux, self._channel = mux, channel
-        key = pins.key_of(mux.pin, channel)
+        key = f"{mux.pin}:{channel}"
         self.mux_wiring: tuple[Any, ...] = (key, None, None)
-        if max(mux.select) < 30:  # the pins that one write to a register reaches
+        if max(mux.select) < _PINS_IN_A_REGISTER:
             mask = sum(1 << pin for pin in mux.select)
             high = sum(1 << pin for bit, pin in enumerate(mux.select) if channel >> bit & 1)
             self.mux_wiring = (key, mux.pin, (mask, high, mux.settle_us))

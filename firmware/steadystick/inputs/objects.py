@@ -1,25 +1,19 @@
 """Reading any object that has `read_u16()`."""
 
-from .._viper import address, const, micropython, object, ptr32, uint, words
-from . import hardware
+from typing import Any
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from .._viper import Step
-    from .channel import Channel
+from .._types import Step
+from .._viper import address, micropython, object, ptr32, uint
+from .._words import NEXT, words
+from ..filters.tracker import READING
+from ..rules import TOP
+from .hardware import chip
+from .registers import CONTROL, POWER_BITS, SELECT_BITS, START_ONCE
 
-_NEXT = const(0)
-_READING = const(1)
-
-_OVERSAMPLE = const(0)  # at most 64, so sums stay below 2^22
-_SETTLE_READS = const(1)
-_ADC = const(2)  # the address of the chip's own, or 0
-_WORDS = const(3)
-
-_CONTROL = const(0)  # the ADC's register and its bits, as registers.py has them
-_POWER_BITS = const(0x3)
-_START_ONCE = const(0x4)
-_SELECT_BITS = const(0xF000)
+_OVERSAMPLE = 0  # at most 64, so sums stay below 2^22
+_SETTLE_READS = 1
+_ADC = 2  # the address of the chip's own, or 0
+_WORDS = 3
 
 
 @micropython.viper
@@ -27,7 +21,7 @@ def _read(axis: ptr32, parts: object) -> object:
     state_at, link = parts
     state = ptr32(uint(state_at))
     adc = ptr32(state[_ADC])
-    selection = adc[_CONTROL] & _SELECT_BITS if state[_ADC] else 0
+    selection = adc[CONTROL] & SELECT_BITS if state[_ADC] else 0
     oversample = state[_OVERSAMPLE]
     while True:
         read_u16, link = link
@@ -37,22 +31,22 @@ def _read(axis: ptr32, parts: object) -> object:
         for _ in range(oversample):
             reading = int(read_u16())
             if reading > 0:
-                total += reading if reading < 65535 else 65535
-        axis[_READING] = total // oversample
-        if not axis[_NEXT]:
+                total += reading if reading < TOP else TOP
+        axis[READING] = total // oversample
+        if not axis[NEXT]:
             break
-        axis = ptr32(uint(axis) + axis[_NEXT])
+        axis = ptr32(uint(axis) + axis[NEXT])
     # A source may have used `machine.ADC`, in the middle of a read of the program's own.
-    if state[_ADC] and adc[_CONTROL] & _SELECT_BITS != selection:
-        adc[_CONTROL] = (adc[_CONTROL] & _POWER_BITS) | selection | _START_ONCE
+    if state[_ADC] and adc[CONTROL] & SELECT_BITS != selection:
+        adc[CONTROL] = (adc[CONTROL] & POWER_BITS) | selection | START_ONCE
 
 
-def reader(channels: "list[Channel]") -> "Step":
-    chip = hardware.chip()
+def object_reader(channels: list[Any]) -> Step:
+    addresses = chip()
     state = words(_WORDS)
     state[_OVERSAMPLE], state[_SETTLE_READS] = channels[0].oversample, channels[0].settle_reads
-    state[_ADC] = chip[0] if chip else 0
+    state[_ADC] = addresses[0] if addresses else 0
     link: object = None
     for channel in reversed(channels):
-        link = (channel.source.read_u16, link)
+        link = (channel.adc.read_u16, link)
     return _read, (address(state), link), state

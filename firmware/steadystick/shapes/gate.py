@@ -10,7 +10,8 @@ Between two of them the gain is interpolated, which makes the rim there a straig
 A direction is Q10. Gains are Q14 and below 3, so the largest product is below 2^31.
 """
 
-from .._numbers import FULL, square_root
+from .._numbers import FULL
+from .._roots import square_root
 from .._types import Options, Step, Travel
 from .._viper import micropython, object, ptr32
 from .._words import records, step_of

@@ -5,6 +5,7 @@ GP26 is at code 1000, GP27 at code 3000 and GP28 at code 4095.
 
 import asyncio
 import gc
+import sys
 import time
 
 import micropython
@@ -40,7 +41,7 @@ for pins in ((0, 1), (Pin(4), 27), (40, 41)):
 
 # While a timer reads two pins, the main program reads a third as fast as it can.
 stick = Stick(26, 27, button=22, **PLAIN)
-third = Axis(28, oversample=64, **PLAIN)._channels[0]
+third = sys.modules["steadystick.stick"].Channel(28, 64, 0)
 stick.start()
 wrong = _ = 0
 micropython.heap_lock()

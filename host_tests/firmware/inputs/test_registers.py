@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from steadystick import Mux
-from steadystick._viper import records
-from steadystick.inputs import channel, hardware, objects, pins, registers
+from steadystick._words import records
+from steadystick.inputs import channel, hardware, objects, registers
 
 CHIPS = {
     "RP2040": (0x4004C000, 0xD000001C, 0x40054028),
@@ -30,15 +30,17 @@ class Chip:
     """A conversion gives 100 times its channel, plus the multiplexer's once that has settled."""
 
     def __init__(self):
-        self.control, self.result, self.gpio = 0x4003, 0, 0
+        self.control, self.result, self.gpio, self.polls = 0x4003, 0, 0, 0
         self.now_us = self.settled_us = 0
         self.converted = []
         self.interrupt = lambda: None
 
     def start(self, control):
-        assert control & 7 == 7
-        self.convert(control & ~4)
-        self.interrupt()
+        assert control & 3 == 3
+        self.control = control & ~4
+        if control & 4:
+            self.convert(control & ~4)
+            self.interrupt()
 
     def convert(self, control):
         self.control = control
@@ -46,6 +48,12 @@ class Chip:
         is_settled = self.now_us >= self.settled_us
         self.result = 100 * (control >> 12) + (self.gpio >> 2 & 7) if is_settled else 4095
         self.now_us += 2
+
+    def status(self):
+        """It is never ready while it runs free."""
+        self.polls += 1
+        assert self.polls < 10_000
+        return self.control | (0 if self.control & 8 else 0x100)
 
     def toggle(self, pins):
         if pins:
@@ -61,24 +69,19 @@ def chip(request, pico, monkeypatch):
     adc, gpio_xor, counter = CHIPS[request.param]
     model = Chip()
     blocks = {
-        adc: Register(lambda word: (model.control | 0x100, model.result)[word], model.start),
+        adc: Register(lambda word: (model.status(), model.result)[word], model.start),
         0xD0000010: Register(lambda word: [model.gpio][word]),
         gpio_xor: Register(write=model.toggle),
         counter: Register(model.count),
     }
-    for step in (registers._read, objects._read):
+    for step in (registers._convert, objects._read):
         monkeypatch.setitem(
             step.__globals__, "ptr32", lambda at: blocks[at % 2**32] if type(at) is int else at
         )
-    monkeypatch.setattr(pins, "open_adc", lambda pin: pico.machine.ADC(26))
+    monkeypatch.setattr(channel, "open_adc", lambda pin: pico.machine.ADC(26))
     board = type(sys.implementation)(name="micropython", _machine=f"A board with {request.param}")
     monkeypatch.setattr(hardware, "sys", type(board)(platform="rp2", implementation=board))
     return model
-
-
-def test_each_chips_pads_are_where_its_data_sheet_has_them(chip, request):
-    first = {"RP2040": 0x4001C06C, "RP2350": 0x4003806C}[request.node.callspec.params["chip"]]
-    assert [hardware.pad(pin) for pin in (26, 28, 40)] == [first, first + 8, first + 0x38]
 
 
 def sample(*sources, oversample=4, settle_reads=0):
@@ -104,6 +107,12 @@ def test_a_pin_reads_its_own_channel(chip, pin, number):
 def test_two_pins_take_turns_and_the_programs_own_channel_is_put_back(chip, options, order):
     assert sample(28, 27, **options) == [200, 100]
     assert chip.converted == [*order, 4]
+
+
+def test_an_adc_that_runs_free_hangs_nothing_and_is_left_running(chip):
+    chip.control = free_running = 0x3_100B
+    assert sample(28, 27, settle_reads=1) == [200, 100]
+    assert chip.control == free_running
 
 
 def test_another_source_that_uses_the_adc_puts_it_back_too(chip):

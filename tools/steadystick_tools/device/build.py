@@ -3,7 +3,7 @@
     python -m steadystick_tools.device.build FOLDER [PACKAGE_JSON]
 
 A module costs 270 bytes and 5 to 9 ms, so a default stick's files are joined into a few. Each
-starts at a multiple of 1000 lines: in a traceback, line 3045 is line 45 of a bundle's fourth file.
+starts at a multiple of 500 lines: in a traceback, line 1545 is line 45 of a bundle's fourth file.
 """
 
 import ast
@@ -17,16 +17,16 @@ from pathlib import Path
 
 from .fold import FOR_MYPY, REAL_NAMES, BuildError, Source
 
+# Bytecode comes first, since each of its functions pays for how far down it starts.
 BUNDLES = {
-    "_numbers": "_numbers _words rules",
-    "_tracker": "filters.tracker",
-    "control": "inputs.hardware timer control",
-    "stick": "sample.frame sample.bursts sample.hold sample.snapback sample.outline sample.sums"
-    " judge.noise judge.center sample.pipeline inputs.registers inputs.channel"
-    " options start analog stick",
-    "wires": "faults wires",
+    "__init__": "__init__ _numbers _words rules filters.tracker",
+    "control": "control timer inputs.hardware",
+    "stick": "analog stick wires start options inputs.channel sample.pipeline judge.noise"
+    " judge.center inputs.registers sample.outline sample.snapback sample.bursts sample.hold"
+    " sample.sums sample.frame faults",
 }
-LINES_EACH = 1000
+EXPORTED = {"FULL"}  # for programs to import, so it is kept as well as folded
+LINES_EACH = 500
 MOST_NATIVE_NAMES = 287  # mpy-cross 1.25 miscompiles native code that uses a later one
 LIBRARY = Path(importlib.util.find_spec("steadystick").origin).parent  # type: ignore[union-attr,arg-type]
 
@@ -42,32 +42,23 @@ def folded(library: Path = LIBRARY, bundles: dict[str, str] = BUNDLES) -> dict[s
     if missing := sorted(homes.keys() - sources.keys()):
         raise BuildError(f"BUNDLES is out of date: the library has no {missing[0]}")
     homes |= {name: name for name in sources if name not in homes}
-    exported = {name for name in _strings(sources["__init__"].tree) if name.isupper()}
     files = {}
     for home in sorted(set(homes.values())):
         members = [sources[name] for name in homes if homes[name] == home]
-        text = _joined(members, homes, exported)
-        if home == "__init__":  # its table says where each public name is
-            for name in _strings(sources[home].tree) & homes.keys():
-                text = text.replace(f': "{name}"', f': "{homes[name]}"')
+        text = _joined(members, homes)
         # A package needs no __init__.py, and a file of numbers has nothing left.
         if any(not isinstance(line, ast.Expr) for line in ast.parse(text).body):
             files[home.replace(".", "/") + ".py"] = text
     return files
 
 
-def _strings(tree: ast.AST) -> set[str]:
-    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return {value for value in constants if isinstance(value, str)}
-
-
-def _joined(members: list[Source], homes: dict[str, str], exported: set[str]) -> str:
+def _joined(members: list[Source], homes: dict[str, str]) -> str:
     text = ""
     owners: dict[str, str] = {}  # where each of the bundle's names comes from
     for place, source in enumerate(members):
         imports = [node for node in source.running() if isinstance(node, ast.ImportFrom)]
-        new = {node: _new_import(source, node, homes, owners, exported) for node in imports}
-        own = source.folded(new, exported)
+        new = {node: _new_import(source, node, homes, owners) for node in imports}
+        own = source.folded(new, EXPORTED)
         for line in ast.parse(own).body:
             for name in _defined(line):
                 _claim(name, source.name, owners, source, line)
@@ -96,11 +87,10 @@ def _new_import(
     node: ast.ImportFrom,
     homes: dict[str, str],
     owners: dict[str, str],
-    exported: set[str],
 ) -> str:
     """Return what is left of an import, pointed at the bundle that now has those names."""
     origin, home = source.origin(node), homes[source.name]
-    gone = source.imported_numbers(node).keys() - (exported if home == "__init__" else set())
+    gone = source.imported_numbers(node).keys()
     names = {a.asname or a.name: a for a in node.names if (a.asname or a.name) not in gone}
     if origin in (*FOR_MYPY, "_viper"):
         return _real_import(source, node, set(names), owners)
@@ -116,6 +106,7 @@ def _new_import(
     if not node.col_offset:
         names = {n: a for n, a in names.items() if _claim(n, target, owners, source, node)}
     dots = "." * (home.count(".") + 1) if node.level else ""
+    target = target.removesuffix("__init__")
     return f"from {dots}{target} import {', '.join(map(ast.unparse, names.values()))}" * bool(names)
 
 

@@ -1,0 +1,263 @@
+"""What a `Stick`, an `Axis` and a `Knob` share: from options to steps, and reading the result."""
+
+from collections.abc import Callable
+from typing import Any
+
+from . import NEEDS_MEMORY
+from ._numbers import FULL, message
+from ._types import Options, Say, Travel
+from ._viper import address, micropython, object, ptr32, uint
+from .control import EACH_READ, LAST_CALL, Control
+from .faults import describe
+from .inputs.channel import Channel, are_on_pins, open_channels, reader
+from .inputs.hardware import tidy_heap
+from .messages import IS_FIXED, IS_NONE
+from .options import LACKED, LIVE, TABLE, with_options
+from .sample.frame import (
+    FAULT,
+    NEEDS_CONTROL,
+    NOISE,
+    NOW_US,
+    OUTPUT,
+    PROGRAM,
+    SHAPED,
+    STATE,
+    UNTOLD_FAULT,
+    WAITING,
+    Y,
+    put_at_rest,
+)
+from .sample.outline import outline
+from .sample.pipeline import Pipeline
+from .start import first_look
+from .timer import is_heap_locked
+from .wires import open_wires
+
+_BOTH = 2
+_MOST_PLAIN_READS = 16  # in a sample, which is then sure to be quick enough for a timer
+
+
+def _new_output(axis: int) -> Callable[[Any], Any]:
+    """Return the function that reads one axis, or _BOTH from one sample."""
+
+    @micropython.viper
+    def output(control: object) -> object:
+        frame_at = control._frame_at
+        frame = ptr32(uint(frame_at))
+        if frame[NEEDS_CONTROL]:
+            control._before_read()
+        in_range = control._in_range
+        both = frame[OUTPUT]
+        y = ((both & 0xFFFF) ^ 0x8000) - 0x8000
+        if int(axis) == _BOTH:
+            return in_range(frame_at, 0, both >> 16), in_range(frame_at, 1, y)
+        return in_range(frame_at, axis, y if axis else both >> 16)
+
+    return output
+
+
+output_x, output_y, output_pair = _new_output(0), _new_output(1), _new_output(_BOTH)
+
+
+def _load(path: str) -> Any:
+    return __import__(path, globals(), None, ("build",), 1)
+
+
+class AnalogControl(Control):
+    """Each option in `options.TABLE` is a member."""
+
+    _is_knob = False  # which has no rest, so it keeps its value when a stick would read 0
+    _switch: Any = None
+
+    def __init__(self, sources: tuple[Any, ...], given: Options) -> None:
+        rate_hz = given.pop("rate_hz", None)
+        if rate_hz is not None:
+            given["rate_hz"] = rate_hz
+        settings = {"is_knob": self._is_knob}
+        for name in TABLE:
+            settings[name] = TABLE[name][0]
+        for name in given:
+            if name not in TABLE or TABLE[name][1] & LACKED << len(sources):
+                raise TypeError(f"{type(self).__name__} has no option {name}")
+        self._settings = settings = with_options(settings, given, len(sources))
+        try:
+            channels = open_channels(sources, settings["oversample"], settings["settle_reads"])
+            keys = [each.key or each.source for each in channels]
+            super().__init__(keys, rate_hz and settings["rate_hz"])
+            self._sources, self._labels = sources, (channels[0].label(0), channels[-1].label(1))
+            self._open(channels, settings)
+        except MemoryError:
+            raise MemoryError(NEEDS_MEMORY)  # noqa: B904  # MicroPython cannot chain errors
+        self._counts[LAST_CALL] = self._ticks_us()
+        is_quick = settings["oversample"] + settings["settle_reads"] <= _MOST_PLAIN_READS
+        is_special = rate_hz or settings["smoothing"] or channels[0].mux or channels[-1].mux
+        self._is_plain = self._is_hard and is_quick and not is_special
+
+    def _open(self, channels: list[Channel], settings: Options) -> None:
+        # Any other source may be on a bus, which a hard timer could take in the middle of its use.
+        self._is_hard = is_on_pins = are_on_pins(channels)
+        if settings["button"] is not None:
+            self._switch = _load("inputs.switch").Switch(settings["button"], settings["rate_hz"])
+            self._is_hard = is_on_pins and self._switch.is_pin
+        poll = self._switch and self._switch.sample
+        self._pipeline = pipeline = Pipeline(settings, len(channels), reader(channels), poll)
+        self._axes, self._sample = pipeline.axes, pipeline.sample
+        self._frame = frame = pipeline.axes[0]
+        self._frame_at = address(frame)
+        self._shapes: dict[str, Any] = {}
+        self._fault_read_at = -1  # when a read first found the fault that is yet to be printed
+
+        if settings["smoothing"]:
+            _load("sample.own_filters").build(pipeline, settings, self._warn)
+        if settings["failsafe"] and not is_on_pins:
+            pipeline.reader = _load("failsafe").guarded(pipeline.reader, frame)
+        if settings["check_wires"] and is_on_pins:
+            pipeline.wires = open_wires(channels, pipeline.axes, settings)
+        self._guess, places, noise = first_look(channels, settings, frame[FAULT], self._warn)
+        tidy_heap()
+        self._use(settings, "calibration", None if frame[FAULT] else places, noise)
+        self._sample(1, PROGRAM)
+        self._describe(UNTOLD_FAULT)
+        if frame[STATE] == WAITING and frame[SHAPED] and not frame[FAULT]:
+            self._warn(_load("failsafe").waiting_for(settings, self._travels, pipeline.axes))
+        frame[NEEDS_CONTROL] = 0
+        self._seen = [output_x(self), output_y(self)]
+        frame[NEEDS_CONTROL] = 1
+
+    def _find_travels(self, settings: Options) -> list[Travel]:
+        """Return each axis's (low, rest, high), and put what else its steps need in `settings`."""
+        calibration = settings["calibration"]
+        settings["flips_x"], settings["marks"] = settings["invert_x"], None
+        settings["gate"] = calibration and calibration.gate
+        return calibration.travels() if calibration else self._guess
+
+    def _use(
+        self, settings: Options, changed: str, places: Any = None, noise: float | None = None
+    ) -> None:
+        """Make the steps that the `changed` option needs, and put them into use."""
+        pipeline, shapes, centered = self._pipeline, self._shapes, settings["centered"]
+        _in_use = pipeline.failsafe  # until the new plan is, so its array must be kept
+        travels = self._find_travels(settings)
+        is_new = changed == "calibration" or travels != self._travels
+        if is_new:
+            if not (places and centered and settings["track_center"]):
+                places = [travel[1] for travel in travels]
+            known = settings["calibration"] and settings["calibration"].noise
+            pipeline.set_travels(settings, travels, places, noise if known is None else known)
+            if settings["failsafe"]:
+                pipeline.failsafe = _load("failsafe").build(settings, travels, self._axes)
+
+        shaping = pipeline.scaling[:]
+        for name in ("marks", "gate", "rotate", "axis_snap"):
+            if settings[name]:
+                if is_new or changed in (name, "shape", "invert_x", "invert_y"):
+                    shapes[name] = _load("shapes." + name).build(settings, travels)
+                shaping.append(shapes[name])
+        full_scale = (-FULL if centered else 0, FULL)
+        settings["range"] = settings["range"] or full_scale
+        is_ranged = self._is_knob or settings["range"] != full_scale  # a knob needs the backlash
+        in_range = is_ranged and _load("shapes.ranges").build(settings, travels)
+        self._in_range = in_range or (lambda frame, axis, position: position)
+        pipeline.plan(shaping + [outline(settings)])
+        self._settings, self._travels = settings, travels
+        if is_new and settings["failsafe"]:
+            put_at_rest(self._frame)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in TABLE or TABLE[name][1] & LACKED << len(self._axes):
+            raise AttributeError(f"{type(self).__name__} has no option {name}")
+        if name == "calibration" and not self._settings[name]:
+            return _load("calibration.in_use").guessed(self)
+        return self._settings[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in TABLE:
+            object.__setattr__(self, name, value)
+            return
+        before = self.__getattr__(name)
+        if not TABLE[name][1] & LIVE:
+            raise AttributeError(message(IS_FIXED, name))
+        if value is None:
+            raise ValueError(message(IS_NONE, name))
+        if name != "calibration" or value is not before:
+            self._use(with_options(self._settings, {name: value}, len(self._axes)), name)
+
+    def _rest(self) -> None:
+        put_at_rest(self._frame)
+        self._frame[NEEDS_CONTROL] = 1
+        if self._pipeline.wires:
+            self._pipeline.wires[2]()
+        if self._switch:
+            self._switch.stop()
+
+    def _before_read(self) -> None:
+        frame = self._frame
+        if not frame[NEEDS_CONTROL]:
+            return
+        frame[NEEDS_CONTROL] = 0
+        try:
+            Control._before_read(self)
+            # A print can block, so the program first gets a sample in which to stop its motors.
+            if frame[UNTOLD_FAULT] and self._fault_read_at < 0:
+                self._fault_read_at = frame[NOW_US]
+            if self._fault_read_at != frame[NOW_US] and not is_heap_locked():
+                self._describe(UNTOLD_FAULT)
+        finally:
+            if self._sampler <= EACH_READ or frame[UNTOLD_FAULT]:
+                frame[NEEDS_CONTROL] = 1
+
+    def _describe(self, word: int) -> str | None:
+        """Return the fault in a word of the frame. A read prints it, since that could block."""
+        frame, fault = self._frame, self._frame[word]
+        if not fault:
+            return None
+        text = describe(fault, self._labels)
+        if frame[UNTOLD_FAULT]:
+            frame[UNTOLD_FAULT], self._fault_read_at = 0, -1
+            self._warn(text)
+        return text
+
+    def changed(self) -> bool:
+        """Whether the output differs from what it was at the last call."""
+        x, y, seen = output_x(self), output_y(self), self._seen
+        differs = x != seen[0] or y != seen[1]
+        seen[0], seen[1] = x, y
+        return differs
+
+    @property
+    def noise(self) -> int:
+        """The RMS noise now, in counts, of the noisier axis."""
+        self._before_read()
+        return max(self._frame[NOISE], self._frame[Y + NOISE]) + 8 >> 4
+
+    @property
+    def fault(self) -> str | None:
+        """What is wrong with its wires or its source, or None."""
+        self._before_read()
+        return self._describe(FAULT)
+
+    @property
+    def armed(self) -> bool:
+        """False while a fault, or the wait for rest, holds the output at rest."""
+        self._before_read()
+        return self._frame[STATE] != WAITING and not self._frame[FAULT]
+
+    @property
+    def pressed(self) -> bool:
+        """Whether the button is down."""
+        self._before_read()
+        return self._switch.is_pressed() if self._switch else False
+
+    @property
+    def presses(self) -> int:
+        """How often the button has gone down, so that a slow loop misses no click."""
+        self._before_read()
+        return self._switch.presses() if self._switch else 0
+
+    def recenter(self) -> None:
+        """Take the present rest as the centre, keeping the ends. It watches for 0.2 s."""
+        _load("calibration.in_use").recenter(self)
+
+    def calibrate(self, seconds: int = 6, say: Say = print, *, marks: int = 0) -> Any:
+        """Run the guided routine on these sources, save the result, use it, and return it."""
+        return _load("calibration.in_use").calibrate(self, seconds, say, marks)

@@ -1,0 +1,69 @@
+"""Catching up: extra passes through the filter, when one would leave it behind.
+
+A filter counts time in samples, and the default one believes a jump only when a second reading
+agrees. After a gap, neither can wait for the next sample. So the filter gets a pass for each period
+of the gap, and the last eight are on fresh readings. The default one needs only those, and at a low
+rate it always gets them.
+
+A tick has less time, so it makes four extra passes at most, and reads afresh only at a low rate.
+A control loads this only if its samples may come at any time.
+"""
+
+from typing import Any
+
+from .._types import Options
+from .._viper import address, micropython, object, ptr32, uint
+from .._words import WRAP
+from ..filters.tracker import READING
+from ..inputs.hardware import clock
+from .frame import BUSY_TICK, GAP_US, PERIOD_US, PROGRAM, RAW, SLOW_US, Y
+from .sums import IN_A_ROW, add_to_sums
+
+FRESH_READINGS = 8
+_PASSES_IN_A_TICK = 4
+_MOST_PASSES = 4096  # the longest average
+_BUDGET_US = 1000  # and a quarter of the gap, so that a slow source makes the next gap no longer
+_SPARSE_US = 35_000  # samples that are further apart show more of a hand than of noise
+
+
+def build(pipeline: Any, settings: Options) -> None:
+    """Give it the function that runs all passes but the last, and leaves that one's reading."""
+    each_sums, is_adaptive = pipeline.sums, not settings["smoothing"]
+    steps = pipeline.reader[:2] + pipeline.smoothing[:2]
+    more = (is_adaptive, clock(), add_to_sums, address(each_sums[0]), address(each_sums[-1]))
+
+    @micropython.viper
+    def catch_up(frame_at: object, caller: int) -> object:
+        read, reader, smooth, smoother = steps
+        is_adaptive, ticks_us, add_to_sums, x_sums, y_sums = more
+        frame = ptr32(uint(frame_at))
+        is_slow = frame[PERIOD_US] >= SLOW_US
+        periods = frame[GAP_US] // frame[PERIOD_US]
+        left = periods - 1 if periods < _MOST_PASSES else _MOST_PASSES
+        if is_adaptive and (is_slow or left > FRESH_READINGS):
+            left = FRESH_READINGS
+        if caller != PROGRAM and left > _PASSES_IN_A_TICK:
+            left = 1 if caller == BUSY_TICK else _PASSES_IN_A_TICK
+        is_clear_of_bursts = frame[READING] == frame[RAW] and frame[Y + READING] == frame[Y + RAW]
+        may_read = (caller == PROGRAM or is_slow) and is_clear_of_bursts
+        # Then the noise is measured from this run of readings alone.
+        is_sparse = frame[GAP_US] >= _SPARSE_US
+        if is_sparse:
+            ptr32(uint(x_sums))[IN_A_ROW] = ptr32(uint(y_sums))[IN_A_ROW] = 0
+
+        began_us = int(ticks_us())
+        while left and (int(ticks_us()) - began_us) & WRAP < _BUDGET_US + (frame[GAP_US] >> 2):
+            smooth(frame_at, smoother)
+            if may_read and left <= FRESH_READINGS:
+                if is_sparse:
+                    add_to_sums(frame_at, x_sums)
+                x = frame[READING]
+                y = frame[Y + READING]
+                read(frame_at, reader)
+                # Some sources repeat a reading until they have a new one, which is no evidence.
+                is_repeat = x == frame[READING] and y == frame[Y + READING]
+                if is_repeat and is_adaptive and not is_sparse:
+                    break
+            left -= 1
+
+    pipeline.catch_up = catch_up

@@ -1,0 +1,194 @@
+"""One sample, from end to end.
+
+    read → wires → bursts → filter → hold and scale → snapback → shapes → outline → followers
+                                 ╰→ sums → the judges, ten times a second
+
+An interrupt may come at any moment, so a new plan replaces the old in one store.
+"""
+
+from typing import Any
+
+from .._types import Link, Options, Sample, Step, Travel
+from .._viper import address, micropython, object, ptr32, uint
+from .._words import WRAP, records, step_of
+from ..filters.tracker import LEVEL, READING, prepare, settle, track
+from ..inputs.hardware import chip
+from ..judge.center import CENTER_WORDS, judge_center, start_center
+from ..judge.noise import NOISE_WORDS, judge_noise
+from ..rules import HOLD_MS
+from .bursts import BURST_WORDS, hold_back
+from .frame import (
+    ANCHOR,
+    BAND,
+    BUSY_TICK,
+    FIRST_TO_JUDGE,
+    FOLLOWING,
+    FRAME_WORDS,
+    GAP_US,
+    HAS_FAILSAFE,
+    JUDGE_DUE_US,
+    JUMP,
+    KEEPS_VALUE,
+    LONG_GAP_US,
+    LONGEST_GAP_US,
+    NOISE,
+    NOW_US,
+    OUTPUT,
+    PERIOD_US,
+    PROGRAM,
+    RAW,
+    SHAPED,
+    SLOW_US,
+    STATE,
+    STOPPED,
+    STRETCH,
+    SUMS_DUE_US,
+    UNSETTLED,
+    WAITING,
+    WIRES_DUE_US,
+    Y,
+)
+from .hold import HOLD_US, hold_and_scale
+from .snapback import snapback
+from .sums import TURN_US, add_to_sums
+
+_LOOK_US = 16 * TURN_US
+_FEWEST_HOLD_SAMPLES = 25
+_NO_STRETCH = 1 << 4
+
+
+class Pipeline:
+    """A frame, and the steps that work on it. An interrupt may call `sample(periods, caller)`."""
+
+    wires: Any = None
+    failsafe: Step | None = None
+    followers: list[Any] = []  # noqa: RUF012  # follower.py replaces this
+    last: Link | None = None  # their steps
+    shaping: list[Step]
+
+    def __init__(self, settings: Options, axes: int, reader: Step, poll: Sample | None) -> None:
+        self.axes = records(axes, Y, FRAME_WORDS - axes * Y)
+        frame = self.axes[0]
+        frame[PERIOD_US] = period_us = 1_000_000 // settings["rate_hz"]
+        frame[LONG_GAP_US] = min(2 * period_us, SLOW_US)
+        frame[HAS_FAILSAFE] = bool(settings["failsafe"])
+        frame[STATE], frame[KEEPS_VALUE] = STOPPED, settings["is_knob"] > frame[HAS_FAILSAFE]
+        frame[FIRST_TO_JUDGE] = PROGRAM if chip() else BUSY_TICK
+        for axis in self.axes:
+            prepare(axis, settings["rate_hz"], settings["steadiness"])
+        self.reader, self.poll = reader, poll
+        self.bursts = step_of(hold_back, records(axes, BURST_WORDS))
+        self.sums = records(axes, NOISE_WORDS)
+        # With no catching up loaded, a second pass is enough for the filter to believe a jump.
+        self.smoothing: Any = (track, None, int)
+        self.catch_up: Any = track
+        self._plan = plan = [None]
+        add = add_to_sums  # using any global would cost every sample 2 µs
+
+        @micropython.viper
+        def sample(periods: int, caller: object) -> object:
+            (steps,) = plan
+            frame_at, read, reader, poll, guard, bursts, smooth, smoother, link, last, rare = steps
+            frame = ptr32(uint(frame_at))
+            if periods * frame[PERIOD_US] > LONGEST_GAP_US:
+                periods = LONGEST_GAP_US // frame[PERIOD_US]
+            frame[GAP_US] = gap_us = periods * frame[PERIOD_US]
+            frame[NOW_US] = (frame[NOW_US] + gap_us) & WRAP
+            read(frame_at, reader)
+            if poll:
+                poll(periods, caller)
+
+            frame[WIRES_DUE_US] = frame[WIRES_DUE_US] - gap_us
+            if frame[WIRES_DUE_US] <= 0:
+                frame[WIRES_DUE_US] = _LOOK_US
+                wires = rare.wires
+                if wires:
+                    step, state, _ = wires
+                    if step(frame_at, state, caller):  # so its readings mean nothing
+                        return None
+
+            if frame[STATE] == STOPPED:
+                rare.start_afresh()
+            guard(frame_at, bursts)
+            if frame[GAP_US] >= frame[LONG_GAP_US]:
+                rare.catch_up(frame_at, caller)
+            smooth(frame_at, smoother)
+
+            # While both levels are within the hold's bands, the output cannot change.
+            x = frame[LEVEL] - frame[ANCHOR]
+            y = frame[Y + LEVEL] - frame[Y + ANCHOR]
+            x_room = (frame[BAND] - x) | (frame[BAND] + x)
+            if (x_room | (frame[Y + BAND] - y) | (frame[Y + BAND] + y)) >> 31 | frame[UNSETTLED]:
+                frame[UNSETTLED] = 0
+                while link:
+                    step, state, link = link
+                    step(frame_at, state)
+            if not frame[HAS_FAILSAFE]:  # which decides for itself
+                frame[OUTPUT] = frame[SHAPED]
+            while last:
+                step, state, last = last
+                step(frame_at, state)
+
+            frame[SUMS_DUE_US] = frame[SUMS_DUE_US] - gap_us
+            if frame[SUMS_DUE_US] <= 0:
+                frame[SUMS_DUE_US] = TURN_US
+                add(frame_at, rare.sums[0])
+            if int(caller) >= frame[FIRST_TO_JUDGE]:
+                frame[JUDGE_DUE_US] = frame[JUDGE_DUE_US] - gap_us
+                if frame[JUDGE_DUE_US] <= 0:
+                    rare.judge()
+
+        self.sample: Sample = sample
+
+    def start_afresh(self) -> None:
+        """Forget where it was, since it may have moved while it was stopped."""
+        frame = self.axes[0]
+        for axis in self.axes:
+            axis[RAW], axis[JUMP] = axis[READING], 0
+            settle(axis)
+        self.smoothing[2]()  # which resets any filters of the program's own
+        frame[GAP_US], frame[UNSETTLED] = frame[PERIOD_US], 1
+        frame[STATE] = WAITING if frame[HAS_FAILSAFE] else FOLLOWING
+
+    def judge(self) -> None:
+        """This is too slow for a Pico's tick, so there a slower timer calls it."""
+        frame = self.axes[0]
+        if frame[STATE] != STOPPED:
+            for judge, axis, state in self.judges:
+                judge(axis, state)
+        frame[JUDGE_DUE_US], frame[UNSETTLED] = _LOOK_US, 1
+
+    def set_travels(
+        self, settings: Options, travels: list[Travel], places: list[int], noise: float | None
+    ) -> None:
+        """Make the steps that depend on each axis's travel. It is at one of `places` now."""
+        frame, calibration = self.axes[0], settings["calibration"]
+        each_axis = records(len(travels), CENTER_WORDS)
+        scaling = [step_of(hold_and_scale, each_axis)]
+        judges: list[Any] = []
+        is_guess = settings["track_center"] and settings["centered"] and not calibration
+        for axis, sums, travel, ends, place in zip(
+            self.axes, self.sums, each_axis, travels, places
+        ):
+            travel[HOLD_US] = max(1000 * HOLD_MS, _FEWEST_HOLD_SAMPLES * frame[PERIOD_US])
+            start_center(travel, ends, place, is_guess)
+            if noise is not None:
+                axis[NOISE] = round(16 * noise)
+                judge_noise(axis, sums)
+            judges.append((judge_noise, axis, sums))
+            if settings["track_center"]:
+                judges.append((judge_center, axis, travel))
+        if settings["snapback"]:
+            scaling.append(snapback(travels, calibration and calibration.snapback))
+        self.judges, self.scaling, frame[STRETCH] = judges, scaling, _NO_STRETCH
+
+    def plan(self, shaping: list[Step]) -> None:
+        """Put the present steps into use."""
+        link = None
+        for step in reversed(shaping):
+            link = step[:2] + (link,)
+        last = self.failsafe[:2] + (self.last,) if self.failsafe else self.last
+        first = (address(self.axes[0]),) + self.reader[:2] + (self.poll,) + self.bursts[:2]
+        self._plan[0] = first + self.smoothing[:2] + (link, last, self)
+        self.shaping = shaping  # which keeps their arrays alive
+        self.axes[0][UNSETTLED] = 1

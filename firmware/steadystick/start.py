@@ -1,0 +1,80 @@
+"""A first look at a control: where each axis is, and how noisy.
+
+Only a centre that nobody has calibrated is worth waiting for. Medians keep spikes and bursts out.
+"""
+
+import os
+import time
+
+from ._numbers import message
+from ._types import Options, Say, Travel
+from ._words import WRAP
+from .inputs.channel import Channel
+from .inputs.hardware import clock
+from .messages import WAS_FAR_OUT, WAS_MOVING
+from .rules import FARTHEST_REST, MIDDLE, NOISIEST, RAIL, SAVED_PATH, TOP, USUAL_NOISE, is_still
+
+_WATCH_MS = 100  # whole cycles of mains hum
+_QUICK_READINGS = 16
+_FEWEST_READINGS = 4
+_FAR = 12000  # further out, a thumb or a 5 V supply is the likelier cause
+_FARTHEST_ON_5_V = 21000
+_KNOB_NOISE = 400  # a knob is often left at an end, where noise cannot be measured
+
+
+def _watch(channels: list[Channel], count: int, apart_us: int) -> list[list[int]]:
+    """Return each channel's readings. A slow source gives fewer, and takes no longer."""
+    columns: list[list[int]] = [[], []][: len(channels)]
+    ticks_us = clock()
+    began = ticks_us()
+    for taken in range(count):
+        spent_us = (ticks_us() - began) & WRAP
+        if taken >= _FEWEST_READINGS and spent_us > 1000 * _WATCH_MS:
+            break
+        getattr(time, "sleep_us", int)(max(taken * apart_us - spent_us, 0))
+        for column, channel in zip(columns, channels):
+            column.append(channel.read())
+    return columns
+
+
+def _measure(readings: list[int]) -> tuple[int, int, bool]:
+    """Return their middle, their RMS noise, and whether they kept still."""
+    count = len(readings)
+    middle = sorted(readings)[count // 6 : count - count // 6]  # which spans ±1σ
+    noise = (middle[-1] - middle[0]) // 2
+    half = count // 2
+    moved = sorted(readings[:half])[half // 2] - sorted(readings[-half:])[half // 2]
+    return sum(middle) // len(middle), noise, noise <= NOISIEST and is_still(moved, noise // 2)
+
+
+def first_look(
+    channels: list[Channel], settings: Options, is_broken: int, warn: Say
+) -> tuple[list[Travel], list[int], int]:
+    """Return the travels that it has if uncalibrated, where each axis is, and their noise."""
+    try:
+        if not settings["calibration"] and os.stat(SAVED_PATH):
+            from .calibration.saved import find
+
+            settings["calibration"] = find(channels, settings["name"], warn)
+    except OSError:  # none is saved
+        pass
+    needs_center = settings["centered"] and not settings["calibration"] and not is_broken
+    # A control that tracks its centre can put a wrong one right, so it believes an unlikely one.
+    is_bold = settings["track_center"] and not settings["failsafe"]
+    travels, places, noises = [], [], []
+    count, apart_us = (_WATCH_MS, 1000) if needs_center else (_QUICK_READINGS, 0)
+    for name, readings in zip("xy", _watch(channels, count, apart_us)):
+        place, noise, kept_still = _measure(readings)
+        readings.clear()  # or a stale pointer to them could keep their memory
+        off = abs(place - MIDDLE)
+        if kept_still and off < MIDDLE - RAIL and not is_broken:  # a rail clips the noise
+            noises.append(noise)
+        if needs_center and not kept_still:
+            warn(message(WAS_MOVING, name))
+        elif needs_center and off > _FAR:
+            warn(message(WAS_FAR_OUT, name, place))
+        is_rest = kept_still and off <= (_FARTHEST_ON_5_V if is_bold else FARTHEST_REST)
+        travels.append((0, place if needs_center and is_rest else MIDDLE, TOP))
+        places.append(place)
+    unmeasured = _KNOB_NOISE if settings["is_knob"] else USUAL_NOISE
+    return travels, places, max(noises or [unmeasured])
