@@ -41,8 +41,8 @@ test: $(DEV) ## run the tests on CPython, unix MicroPython and the emulated Pico
 bench: $(FRESH) ## time the firmware on an emulated Pico, or a real one [PORT=auto]
 	@$(BIN)/steadystick bench $(call option,--port=,PORT)
 
-quality: $(READY) ## compare with tuned peers [TRACE=motion.csv] [NOISE=capture.csv]
-	@$(BIN)/steadystick quality $(call option,--noise=,NOISE) $(call option,-- ,TRACE)
+quality: $(DEV) ## compare with tuned peers [TRACE=motion.csv] [NOISE=capture.csv]
+	@$(BIN)/python -m quality $(call option,--noise=,NOISE) $(call option,-- ,TRACE)
 
 lint: $(DEV) $(STUBS) ## ruff, mypy, and a compile for the Pico
 	$(BIN)/ruff check .

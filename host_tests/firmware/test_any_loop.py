@@ -8,9 +8,9 @@ import pytest
 
 import steadystick
 from checked import library as lib
+from quality.loops import in_a_loop
 from rig import EVEN, FULL, Source, glide, hand_motion
 from steadystick import Axis, Button, Calibration, Knob, Spring, Stick
-from steadystick_tools.quality.loops import in_a_loop
 
 KNOWN = {"calibration": Calibration(EVEN, EVEN, 40)}
 GAPS_MS = [0.05, 1, 3, 1000 / 60, 1000 / 30, 100]

@@ -20,7 +20,6 @@ COMMANDS = {
     "tune": "say what a recording shows, and print a line to paste that is checked against it",
     "emulate": "flash an emulated Pico, and drive its pins from a trace",
     "bench": "time the firmware on an emulated Pico, or on --port",
-    "quality": "compare the default filter with tuned peers",
 }
 
 

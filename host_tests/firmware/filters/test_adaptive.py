@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from checked import library as lib
+from quality import untuned
+from quality.figures import recorded_error, score, step_response
+from quality.peers import ONE_EURO, adaptive
+from quality.report import recorded_motion
+from quality.tuning import search
 from rig import shared_trace
 from steadystick import AdaptiveSpring
 from steadystick_tools.analysis.signals import noisy, simulated_motion, smoothed
-from steadystick_tools.quality import untuned
-from steadystick_tools.quality.figures import recorded_error, score, step_response
-from steadystick_tools.quality.peers import ONE_EURO, adaptive
-from steadystick_tools.quality.report import recorded_motion
-from steadystick_tools.quality.tuning import search
 from steadystick_tools.recordings import Format, read_recording
 
 samples = st.integers(-65535, 65535) | st.sampled_from([-65535, 65535])

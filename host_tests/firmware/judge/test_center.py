@@ -5,8 +5,8 @@ import pytest
 
 import steadystick
 from checked import library as lib
+from quality.loops import in_a_loop
 from rig import EVEN, FULL, Source, drive, glide, hand_motion, plain, ring
-from steadystick_tools.quality.loops import in_a_loop
 
 TRAVEL = (7000, 33000, 60700)
 RATE_HZ = 250

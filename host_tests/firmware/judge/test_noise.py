@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 import steadystick
 from checked import library as lib
+from quality import real_noise
+from quality.real_noise import NOISES, through_axis
+from quality.report import recorded_motion
 from rig import EVEN, Source, drive, plain, shared_trace
 from steadystick_tools.analysis.signals import simulated_motion
-from steadystick_tools.quality import real_noise
-from steadystick_tools.quality.real_noise import NOISES, through_axis
-from steadystick_tools.quality.report import recorded_motion
 from steadystick_tools.recordings import Format
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import steadystick
 from checked import library as lib
+from quality.loops import BURSTS, dropouts, in_a_loop, sags
 from rig import FULL, Source, drive, glide, hand_motion, plain, ring
-from steadystick_tools.quality.loops import BURSTS, dropouts, in_a_loop, sags
 
 
 def changes(outputs):

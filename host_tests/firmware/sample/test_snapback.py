@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from checked import library as lib
+from quality import snapback
+from quality.releases import make_cases
+from quality.report import recorded_motion
+from quality.snapback import through_stick
 from rig import FULL, Source, drive, glide, plain, shared_trace
 from steadystick.calibration.releases import Releases
-from steadystick_tools.quality import snapback
-from steadystick_tools.quality.releases import make_cases
-from steadystick_tools.quality.report import recorded_motion
-from steadystick_tools.quality.snapback import through_stick
 from steadystick_tools.recordings import Format
 
 

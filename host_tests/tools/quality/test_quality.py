@@ -5,14 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from quality import harm
+from quality.__main__ import main
+from quality.figures import score, step_response
+from quality.peers import ONE_EURO, PEERS
+from quality.plays import make_play
+from quality.real_noise import through_axis, told_the_truth
+from quality.releases import Mechanism, releases
+from quality.tuning import search
 from steadystick_tools.analysis.signals import Motion, noisy, simulated_motion
-from steadystick_tools.quality import harm
-from steadystick_tools.quality.figures import score, step_response
-from steadystick_tools.quality.peers import ONE_EURO, PEERS
-from steadystick_tools.quality.plays import make_play
-from steadystick_tools.quality.real_noise import through_axis, told_the_truth
-from steadystick_tools.quality.releases import Mechanism, releases
-from steadystick_tools.quality.tuning import search
 
 
 def test_the_figures_on_a_trace_worked_by_hand():
@@ -50,11 +51,11 @@ def test_the_search_finds_a_known_best():
     assert found.settings[found.best(40), 0] == pytest.approx(2 * 0.04 / 1.04, rel=0.15)
 
 
-def test_the_command_takes_any_recording_and_writes_its_table_and_plot(command):
+def test_the_command_takes_any_recording_and_writes_its_table_and_plot(capsys):
     np.savetxt("wave.txt", 2000 + 900 * np.sin(np.arange(400) / 30), "%d")
-    output = command("quality", "wave.txt", "--rate", 200, "--bits", 12, "--seconds", 3)
+    main(["wave.txt", "--rate", "200", "--bits", "12", "--seconds", "3"])
     report = Path("build/quality.md").read_text()
-    assert report in output
+    assert report in capsys.readouterr().out
     assert all(
         report.count(f"\n| {name} ") >= 3
         for name in ("AdaptiveSpring", *(peer.name for peer in PEERS))

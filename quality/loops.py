@@ -9,9 +9,9 @@ from unittest import mock
 import numpy as np
 
 from steadystick import Calibration, Stick
+from steadystick_tools.analysis.signals import Floats, Ints, noisy, quantized
+from steadystick_tools.console import markdown_table
 
-from ..analysis.signals import Floats, Ints, noisy, quantized
-from ..console import markdown_table
 from .peers import PEERS, Peer
 
 READ_NOISE = 160  # so a sample of four reads has 80

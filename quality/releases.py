@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.signals import Floats
+from steadystick_tools.analysis.signals import Floats
 
 LEAD_MS = 120  # each case moves from centre to its start, and waits until then
 _TIME_MS = np.arange(2 * (LEAD_MS + 200)) / 2

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from steadystick import AdaptiveSpring, Axis, Calibration
+from steadystick_tools.analysis.playback import Playback
+from steadystick_tools.analysis.signals import Floats, Motion, quantized, smoothed
+from steadystick_tools.console import markdown_table
 
-from ..analysis.playback import Playback
-from ..analysis.signals import Floats, Motion, quantized, smoothed
-from ..console import markdown_table
 from .figures import Run
 
 START_NOISE = 80

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.signals import (
+from steadystick_tools.analysis.signals import (
     SETTLING_S,
     Floats,
     Ints,
@@ -15,6 +15,7 @@ from ..analysis.signals import (
     quantized,
     simulated_motion,
 )
+
 from .tuning import SCORING_SEED
 
 NOISE = 80

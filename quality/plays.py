@@ -11,8 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from steadystick.rules import MIDDLE, TOP
-
-from ..analysis.signals import Floats, Ints
+from steadystick_tools.analysis.signals import Floats, Ints
 
 _SETTLE_MS = 600  # a stick that is let go must read 0 by then
 _ARRIVING_MS = 150  # and one that is held must read where it is

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..analysis.signals import Floats, Ints, Motion, noisy, simulated_motion
-from ..console import markdown_table, progress
-from ..recordings import Format, read_recording
+from steadystick_tools.analysis.signals import Floats, Ints, Motion, noisy, simulated_motion
+from steadystick_tools.console import markdown_table, progress
+from steadystick_tools.recordings import Format, read_recording
+
 from . import harm, loops, plots, real_noise, snapback, untuned
 from .figures import Run, recorded_error, score, step_response
 from .peers import ONE_EURO, PEERS, adaptive

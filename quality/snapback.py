@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 
 from steadystick import FULL, Calibration
 from steadystick.calibration.releases import Releases
+from steadystick_tools.analysis.playback import Playback
+from steadystick_tools.analysis.plots import RAW_COLOR
+from steadystick_tools.analysis.signals import Floats, Ints, noisy
+from steadystick_tools.console import markdown_table
 
-from ..analysis.playback import Playback
-from ..analysis.plots import RAW_COLOR
-from ..analysis.signals import Floats, Ints, noisy
-from ..console import markdown_table
 from .releases import LEAD_MS, Case, Mechanism, make_cases, releases
 
 NOISE = 80

@@ -7,8 +7,8 @@ import numpy as np
 from OneEuroFilter import OneEuroFilter
 
 from steadystick import AdaptiveSpring, Spring
+from steadystick_tools.analysis.signals import Floats, Ints, smoothed
 
-from ..analysis.signals import Floats, Ints, smoothed
 from .figures import Run
 
 Bank = Callable[[Ints, Floats, int], Floats]  # readings, a row for each setting, rate

@@ -5,9 +5,16 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..analysis.filter_specs import make_filter
-from ..analysis.plots import RAW_COLOR
-from ..analysis.signals import Motion, MotionBuilder, noisy, simulated_motion, smoothed
+from steadystick_tools.analysis.filter_specs import make_filter
+from steadystick_tools.analysis.plots import RAW_COLOR
+from steadystick_tools.analysis.signals import (
+    Motion,
+    MotionBuilder,
+    noisy,
+    simulated_motion,
+    smoothed,
+)
+
 from .figures import Run, recorded_error, score
 from .peers import PEERS, adaptive
 from .tuning import NOISES, SCORING_SEED, TUNING_SEED, Searches

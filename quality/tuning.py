@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.signals import Floats, Motion, noisy, simulated_motion
+from steadystick_tools.analysis.signals import Floats, Motion, noisy, simulated_motion
+
 from .figures import score
 from .peers import Peer
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from steadystick import FULL, Calibration
 from steadystick.rules import MIDDLE, TOP
+from steadystick_tools.analysis.playback import Playback
+from steadystick_tools.analysis.signals import Floats
+from steadystick_tools.console import markdown_table
 
-from ..analysis.playback import Playback
-from ..analysis.signals import Floats
-from ..console import markdown_table
 from .plays import Play, make_play
 
 HARMS = PUSHES, MISREADS, SWINGS, DELAYS = (

@@ -1,1 +1,0 @@
-"""`steadystick quality`: tracking error at equal jitter, against fairly tuned peers."""
