@@ -125,17 +125,20 @@ def _tests(axes: list[ptr32], state: ptr32) -> Generator[BaseException | None, N
                 if rail:
                     rail = doubt = is_sudden = state[_IN_DOUBT] = 0
             elif way != rail:
-                if abs(x - frame[RAW]) < LEAP or frame[STATE] == STOPPED:  # bursts.py has seen it
-                    rail, wait_us, gap_us = way, 0, max(frame[GAP_US], 1000)
-                    is_sudden = (  # from stillness, faster than a hand, to a stiff end
-                        jump_age_us + gap_us < _FRESH_JUMP_US
-                        and not frame[IS_RESTLESS]
-                        and min(frame[JUMP], last[JUMP]) >= gap_us * gap_us >> 8  # at 1 ms, a LEAP
-                        and frame[JUMP] * _FLICK_US // gap_us > abs(x - origin)
-                        and usual_sags[rail] < _LEAST_SAG
-                    )
-                    doubt = state[_IN_DOUBT] = _SUSPECT * is_sudden
-                continue
+                if (frame[RAW] - x) * way >= LEAP and frame[STATE] != STOPPED:
+                    continue  # until bursts.py has seen this step
+                jump, gap_us = frame[JUMP], frame[GAP_US]
+                rail, wait_us, gap_us = way, 0, gap_us if gap_us > 1000 else 1000
+                is_sudden = (  # from stillness, faster than a hand, to a stiff end
+                    jump_age_us + gap_us < _FRESH_JUMP_US
+                    and not frame[IS_RESTLESS]
+                    and jump >= gap_us * gap_us >> 8  # at 1 ms, a LEAP
+                    and last[JUMP] >= LEAP
+                    and jump * _FLICK_US // gap_us > (origin - x) * way
+                    and usual_sags[rail] < _LEAST_SAG
+                )
+                doubt = state[_IN_DOUBT] = _SUSPECT * is_sudden
+                yield None
             if rail and rail == cut_rail:  # no test can clear it here, since a hand could hide it
                 strikes = _MOST_STRIKES  # a wire that chatters must stay mended for a while
                 continue
@@ -262,6 +265,7 @@ def _check(frame_at: object, parts: object, caller: int) -> bool:
     state = ptr32(uint(state_at))
     frame = ptr32(uint(frame_at))
     gap_us = frame[GAP_US]
+    was_doubted = state[_BROKEN] | state[_IN_DOUBT]
     frame[WIRES_DUE_US] = 0
     state[_CAN_HOLD] = 0 if caller == PROGRAM or gap_us > _HOLDING_GAP_US else state[_OWNS_PINS]
     steps = _STEPS_IN_A_TEST if caller == PROGRAM and gap_us > FINE_GAP_US else 1
@@ -311,16 +315,17 @@ def _check(frame_at: object, parts: object, caller: int) -> bool:
             pad[0] = off
             enable_irq(interrupts)
 
-    # Once stopped, by a soft jump or by starting at a rail, it stays so while there is doubt.
+    # Once stopped, by a soft jump or by starting at a rail, it stays so while there is doubt, and
+    # for one sample more: a step and a fresh start together would take too long.
     if state[_BROKEN]:
         report(frame_at, state[_BROKEN])
-    elif not state[_IN_DOUBT] or frame[STATE] != STOPPED:
+        frame[WIRES_DUE_US] = 0
+    elif not (was_doubted or state[_IN_DOUBT]) or frame[STATE] != STOPPED:
         if frame[WIRES_DUE_US] and frame[JUMP_AGE_US] > _FRESH_JUMP_US:
             state[_SOUND_OUTPUT] = frame[OUTPUT] * frame[KEEPS_VALUE]
         return False
     frame[STATE] = STOPPED
     frame[OUTPUT] = state[_SOUND_OUTPUT]
-    frame[WIRES_DUE_US] = 0
     return True
 
 

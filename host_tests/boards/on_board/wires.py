@@ -10,7 +10,7 @@ from machine import Pin, Timer, mem32
 
 from steadystick import Axis, Mux, Stick
 
-TICK = 1
+TICK, PROGRAM = 1, 2
 step = Pin(15, Pin.OUT, value=0)
 micropython.alloc_emergency_exception_buf(100)
 
@@ -20,6 +20,7 @@ class Timed:
 
     def __init__(self, control):
         control.stop()
+        control._sample(1, PROGRAM)  # as start() does
         self.control, self.sample = control, control._sample
         self.longest_us = 0
         self.read = lambda: control.x or control.y if isinstance(control, Stick) else control.value

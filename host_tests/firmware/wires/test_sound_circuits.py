@@ -1,6 +1,7 @@
 """The wire check does no harm to a sound circuit. The circuits are the fixture's model."""
 
 import itertools
+import math
 
 import pytest
 from circuits import NF, PULLS, SOUND, build, each, hard_use, keypad, output, outputs, started
@@ -76,6 +77,51 @@ def test_a_soft_end_at_power_on_reads_its_position(pico, name, end, centered):
     _, pins = build(pico, SOUND[name], at=[end])
     axis = Axis(*pins, centered=centered)
     assert set(outputs(pico, axis, 200)) == {(end * FULL,)} and not faults(axis)
+
+
+def test_a_keypad_that_is_first_released_amid_typing_is_no_fault(pico):
+    wires, pins = build(pico, SOUND["keypad"], at=[-1])
+    keys = Knob(*pins, steps=5)
+    outputs(pico, keys, 100)
+    for position in (-0.2, 1):
+        wires.move(position)
+        seen = outputs(pico, keys, 100)
+    assert seen[-1] == (4,) and not keys.warnings
+
+
+@pytest.mark.parametrize(("name", "move_ms"), [("100k,100nF", 10), ("1M", 0)])
+def test_a_large_track_is_soft_near_its_end_however_fast_it_got_there(pico, name, move_ms):
+    axis, wires = started(pico, Axis, SOUND[name] | {"axes": 1, "noise": 40}, "strong")
+    for start in (0.9, 0.8, 0.7, 0.95):
+        wires.move(start, ms=100)
+        pico.advance_ms(300)
+        wires.move(-0.973, ms=move_ms)
+        seen = outputs(pico, axis, 80)
+        assert seen[-1][0] < -0.99 * FULL and not faults(axis)
+        assert not move_ms or (0,) not in seen[15:]
+
+
+@pytest.mark.parametrize(("hertz", "peak"), [(50, 3200), (143, 600), (200, 2600), (1000, 800)])
+def test_a_tone_in_a_soft_corner_is_no_fault(pico, monkeypatch, hertz, peak):
+    stick, wires = started(pico, Stick, SOUND["10k+10nF"], "strong")
+    counts = wires.counts
+
+    def with_tone(axis):
+        tone = round(peak * math.sin(2 * math.pi * hertz * pico.seconds))
+        return min(max(counts(axis) + tone, 0), 65535)
+
+    monkeypatch.setattr(wires, "counts", with_tone)
+    wires.move(1, 1, ms=50)
+    assert (0, 0) not in outputs(pico, stick, 800)[50:] and not faults(stick)
+
+
+def test_with_failsafe_a_digital_stick_is_not_accused(pico):
+    stick, wires = started(pico, Stick, {}, failsafe=True)
+    pico.advance_ms(50)
+    for push in (1, 0, -1, 1):
+        wires.move(push, 0)
+        assert outputs(pico, stick, 40)[-1] == (push * FULL, 0)
+    assert not stick.warnings
 
 
 def twins(pico, name, **more):
