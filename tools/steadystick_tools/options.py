@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from steadystick.inputs.channel import _ADC_PINS
-
 from .console import UserError
 
 if TYPE_CHECKING:
     from .recordings import Format
+
+_ADC_PINS = (*range(26, 30), *range(40, 48))
 
 # A GPIO, or a multiplexer's channel as (its GPIO, the channel, its select pins).
 Source = int | tuple[int, int, tuple[int, ...]]
@@ -50,7 +50,7 @@ def _pins(text: str) -> tuple[int | tuple[int, int], ...]:
         pins = []
     if len(pins) not in (1, 2) or len(set(pins)) != len(pins):
         raise argparse.ArgumentTypeError(
-            "must be one or two of 26, 27 and 28 (40..47 on an RP2350B), as in 26,27, "
+            "must be one or two of 26..29 (40..47 on an RP2350B), as in 26,27, "
             f"or a multiplexer's channels, as in 26:0,26:1, got {text!r}"
         )
     return tuple(pins)
