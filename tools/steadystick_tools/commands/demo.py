@@ -13,7 +13,6 @@ from ..analysis.measures import lag_samples
 from ..analysis.plots import check_plot, side_by_side
 from ..analysis.signals import Floats, Motion, noisy, tour
 from ..console import markdown_table
-from ..quality.figures import score
 
 NOISE = 160  # ten ADC codes: a noisy board
 
@@ -43,6 +42,10 @@ def _drive(motions: tuple[Motion, Motion], **options: Any) -> dict[str, Floats]:
     }
 
 
+def _jitter(trace: Floats, motion: Motion) -> float:
+    return float(np.sqrt(np.mean([trace[hold].var() for hold in motion.holds])))
+
+
 def demo(plot: Path) -> None:
     check_plot(plot, "demo")
     motions = tour()
@@ -55,7 +58,7 @@ def demo(plot: Path) -> None:
     traces = {"before: raw readings": raw["x"].astype(float)}
     traces.update({f"after: {name}": output["x"] for name, output in outputs.items()})
     rows = [
-        (name, f"{score(trace, x).jitter:.1f}", f"{lag_samples(x.truth, trace, 1000):.1f}")
+        (name, f"{_jitter(trace, x):.1f}", f"{lag_samples(x.truth, trace, 1000):.1f}")
         for name, trace in traces.items()
     ]
     title = f"A simulated stick at 1 kHz, with {NOISE} counts of noise"
