@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sessions import TIMES, session, table, write
+from sessions import session, table, write
 
 from rig import FULL, ROOT, settled
 from steadystick_tools.analysis.signals import MotionBuilder, noisy
@@ -14,7 +14,7 @@ from steadystick_tools.analysis.signals import MotionBuilder, noisy
 def paste(output):
     names = {}
     exec(output[output.index("from steadystick") :], names)
-    return names.get("stick") or names.get("axis") or (names["x"], names["y"])
+    return names.get("stick") or names.get("axis") or names.get("knob") or (names["x"], names["y"])
 
 
 def reads(pico, control, *levels):
@@ -33,35 +33,33 @@ def stops_at(*places, glide_s=0.1, hold_s=1):
     return path.motion().truth
 
 
-def test_tune_finds_nothing_wrong_with_a_good_stick_and_its_line_works(command, pico):
+def test_a_good_stick_gets_a_line_that_works(command, pico):
     x, y = session(36000, 5000, 60000), session(31000, 3000, 62000)
     output = command("tune", write(noisy(x, 60, 1), noisy(y, 60, 2)))
     found = table(output)
-    assert found["spikes"] == found["hum"] == found["clipping"] == ["none", "none"]
-    assert int(found["noise"][0].split()[0]) == pytest.approx(60, abs=3)
-    assert int(found["rest"][0].split()[0]) == pytest.approx(36000, abs=30)
+    assert list(map(int, found["noise, counts RMS"])) == pytest.approx([60, 60], rel=0.25)
+    assert found["burst guard"] == ["never armed"] * 2
+    for zero, rest in zip(found["zero, counts"], (36000, 31000), strict=True):
+        assert list(map(int, zero.split(".."))) == pytest.approx([rest, rest], abs=100)
     pico.adc[27] = 31000
     stick = paste(output)
     for pico.adc[26], expected in ((36300, 0), (5000, -FULL), (60000, FULL)):
         assert settled(stick) == {(expected, 0)}
 
 
-@pytest.mark.parametrize("hertz", [50, 60])
-def test_tune_reports_each_fault(command, pico, hertz):
-    x = noisy(session(49000, 9000, 70000) + 141 * np.sin(2 * np.pi * hertz * TIMES), 50, 1)
-    x[[300, 900, 901, 3000]] = 20000
-    output = command("tune", write(x), "--pins", 28)
-    found = table(output)
-    assert (found["spikes"], found["bursts"]) == (["2"], ["1, up to 2 ms long"])
-    assert found["hum"][0].startswith(f"{hertz} Hz")
-    assert int(found["hum"][0].split()[2]) == pytest.approx(100, rel=0.15)
-    assert float(found["clipping"][0].split("%")[0]) == pytest.approx(
-        100 * np.mean(x > 64535), abs=0.1
-    )
-    assert "5 V" in output
-    assert "Axis(28" in output
-    assert "smoothing" not in output
+def test_a_stick_on_5_v_gets_the_librarys_warning_and_a_calibration(command, pico):
+    output = command("tune", write(noisy(session(49000, 9000, 70000), 50, 1)), "--pins", 28)
+    assert "check that it runs on 3V3" in output and "Axis(28" in output
     assert paste(output).calibration.x[1] == pytest.approx(49000, abs=50)
+
+
+@pytest.mark.parametrize(
+    ("pins", "source"),
+    [(["--pins", 29], "29"), (["--pins", "26:3", "--select", "2,3"], "Mux(26, (2, 3))[3]")],
+)
+def test_the_line_has_the_given_pins(command, pins, source):
+    output = command("tune", write(noisy(np.full(900, 33000.0), 40, 1)), *pins)
+    assert output.endswith(f"axis = Axis({source})\n")
 
 
 def test_tune_offers_no_calibration_from_a_stick_that_never_moved(command, pico):
@@ -69,18 +67,26 @@ def test_tune_offers_no_calibration_from_a_stick_that_never_moved(command, pico)
     assert output.splitlines()[-1] == "stick = Stick(26, 27)"
 
 
-@pytest.mark.parametrize(("came_from", "is_zero"), [(65000, True), (32768, False)])
-def test_the_deadzone_covers_a_poor_return_but_not_a_gentle_hold(command, pico, came_from, is_zero):
-    path = MotionBuilder(32768, 1000)
-    for place, seconds in ((32768, 2), (came_from, 1), (35500, 1), (32768, 2)):
-        path.glide(place, 0.1)
-        path.hold(seconds)
-    axis = paste(command("tune", write(noisy(path.motion().truth, 40, seed=1))))
-    assert (reads(pico, axis, 35500) == 0) == is_zero
+def test_a_gentle_hold_gets_no_deadzone_and_no_line(command):
+    output = command("tune", write(noisy(stops_at(32768, 62000, 3000, 32768, 35500), 40, 1)))
+    assert "NOT 0" in output and "do not hold it just off its rest" in output
+    assert "import" not in output
 
 
-def test_tune_warns_of_a_rest_that_the_board_would_not_take_as_the_centre(command):
-    assert "centered=False" in command("tune", write(noisy(np.full(900, 9000.0), 40, seed=1)))
+@pytest.mark.parametrize(
+    "places",
+    [
+        (9000,),
+        (9000, 12000, 9000),
+        (9000, 63000, 2000, 9000),
+        (9000, 63000, 9000, 2000, 30000, 9000),
+    ],
+)
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_a_knob_that_rests_near_one_end_gets_a_knob(command, places, is_mirrored):
+    x = stops_at(*places, glide_s=0.4)
+    output = command("tune", write(noisy(65535 - x if is_mirrored else x, 40, 1)))
+    assert output.splitlines()[-1].startswith("knob = Knob(26") and "NOT" not in output
 
 
 @pytest.mark.parametrize("scatter", [1500, 1800, 4000])
@@ -95,16 +101,10 @@ def test_the_line_reads_zero_at_every_rest(command, pico, scatter, axes):
     assert control.deadzone <= 100 * scatter * axes**0.5 / 29000 + 5
 
 
-def test_it_says_when_no_settings_will_do(command):
-    x = stops_at(33000, 46000, 39400, 20000, 26600, 46000, 33000)
-    output = command("tune", write(noisy(x, 60, 1)))
-    assert "NOT 0" in output and "No settings can" in output
-
-
 @pytest.mark.parametrize(("rest", "far"), [(11268, 60000), (60000, 11268), (100, 65400)])
 def test_a_lever_reads_from_zero_at_its_rest_to_full(command, pico, rest, far):
     output = command("tune", write(noisy(stops_at(rest, far, rest, 30000, rest, far, rest), 60, 1)))
-    assert "lever" in output and "centered=False" in output
+    assert "centered=False" in output
     lever = paste(output)
     assert (reads(pico, lever, rest), reads(pico, lever, far)) == (0, FULL)
 
@@ -113,24 +113,24 @@ def test_a_lever_reads_from_zero_at_its_rest_to_full(command, pico, rest, far):
 def test_a_knob_runs_between_its_ends(command, pico, start):
     x = stops_at(start, 45000, 63000, 20000, 2000, 52000, glide_s=0.6)
     output = command("tune", write(noisy(x, 60, 1)))
-    assert "knob" in output and "held: still" in output
+    assert "Knob(26" in output
     knob = paste(output)
     assert [reads(pico, knob, level) for level in (2000, 32500, 63000)] == [
         0,
-        pytest.approx(FULL / 2, rel=0.03),
-        FULL,
+        pytest.approx(127 / 2, abs=2),
+        127,
     ]
 
 
 def test_two_levers_are_two_axes(command, pico):
-    x, y = stops_at(5000, 60000, 5000, 5000, 5000), stops_at(9000, 9000, 9000, 50000, 9000)
+    x, y = stops_at(5000, 60000, 5000, 60000, 5000), stops_at(9000, 50000, 9000, 40000, 9000)
     first, second = paste(command("tune", write(noisy(x, 60, 1), noisy(y, 60, 2))))
     pico.adc[27] = 9000
     assert (reads(pico, first, 60000), reads(pico, second, 60000)) == (FULL, 0)
 
 
 @pytest.mark.parametrize("hertz", [45, 60, 110])
-def test_snapback_is_neither_hum_nor_spikes(command, pico, hertz):
+def test_a_stick_that_rings_gets_its_snapback(command, pico, hertz):
     time = np.arange(1013) / 1000
     ring = np.exp(-1.02 * hertz * time) * np.cos(2 * np.pi * hertz * time)
     x = np.concatenate(
@@ -140,28 +140,34 @@ def test_snapback_is_neither_hum_nor_spikes(command, pico, hertz):
         ]
     )
     output = command("tune", write(noisy(33000 + 29000 * x, 60, 1)))
-    assert table(output)["hum"] == table(output)["spikes"] == table(output)["bursts"] == ["none"]
     assert "Saw 6 releases" in output and "snapback=True" in output
     assert paste(output).calibration.snapback[1] > 60
 
 
-@pytest.mark.parametrize(("sides", "name"), [(400, "round"), (8, "octagonal"), (4, "square")])
-def test_it_names_the_gate_and_calibrates_for_it(command, pico, sides, name):
+@pytest.mark.parametrize("sides", [400, 8, 4])
+def test_it_calibrates_for_the_gate(command, pico, sides):
     angle, wedge = np.linspace(0, 4 * np.pi, 3000), 2 * np.pi / sides
     reach = np.cos(wedge / 2) / np.cos((angle + np.pi / 4) % wedge - wedge / 2)
     push = np.r_[np.zeros(800), np.linspace(0, 1, 100)]
     x = 33000 + 30000 * np.r_[push * reach[0], reach * np.cos(angle), push[::-1] * reach[0]]
     y = 32000 + 30000 * np.r_[0 * push, reach * np.sin(angle), 0 * push]
     output = command("tune", write(noisy(x, 40, 1), noisy(y, 40, 2)))
-    assert f"gate: {name}" in output
+    assert "gate=" in output
     assert np.hypot(*reads(pico, paste(output), x[994], y[994])) > 0.999 * FULL
 
 
-def test_it_says_that_the_noise_changed(command):
-    x = np.r_[noisy(np.full(6000, 33000.0), 50, 1), noisy(np.full(3000, 33000.0), 150, 2)]
+def test_it_reports_the_noise_that_the_control_ends_with(command):
+    x = np.r_[noisy(np.full(3000, 33000.0), 50, 1), noisy(np.full(3000, 33000.0), 150, 2)]
     found = table(command("tune", write(x)))
-    assert "changed between" in found["noise"][0] and found["spikes"] == ["none"]
-    assert int(found["noise"][0].split()[-1]) == pytest.approx(150, rel=0.1)
+    assert int(found["noise, counts RMS"][0]) == pytest.approx(150, rel=0.2)
+
+
+def test_only_the_axis_that_has_bursts_arms_its_guard(command):
+    x = np.full(3000, 33000.0)
+    y = x - 4000 * (np.arange(3000) % 700 >= 695)
+    output = command("tune", write(noisy(x, 60, 1), noisy(y, 60, 2)))
+    assert table(output)["burst guard"] == ["never armed", "armed at 0.7 s"]
+    assert "0 at every rest, apart from the first burst" in output
 
 
 def slow_log(codes):
@@ -169,11 +175,6 @@ def slow_log(codes):
         "time_ms,x\n" + "".join(f"{20 * n},{code}\n" for n, code in enumerate(codes))
     )
     return "log.csv", "--bits", 10
-
-
-def test_flicker_between_two_codes_is_no_spike(command):
-    output = command("tune", *slow_log([500] * 90 + [501] * 3 + [500] * 60 + [501] + [500] * 60))
-    assert table(output)["spikes"] == ["none"] and "Median" not in output
 
 
 @pytest.mark.parametrize("rate_hz", [10, 50, 2000])
@@ -187,60 +188,26 @@ def test_the_loggers_rate_is_not_pasted(command, pico, rate_hz):
 
 
 @pytest.mark.parametrize(
-    ("depth", "length", "every"), [(2500, 3, 102), (-900, 4, 20), (30000, 11, 333)]
+    ("depth", "length", "every"), [(2500, 3, 102), (-900, 4, 70), (12000, 11, 333)]
 )
-def test_bursts_are_counted_and_are_no_releases_and_the_default_line_is_still(
-    command, depth, length, every
-):
+def test_bursts_arm_the_guard_and_the_default_line_passes(command, depth, length, every):
     x = stops_at(33000, 65535, 33000, 50000, 50000, 0, 33000, glide_s=0.4, hold_s=1.5)
     is_burst = (np.arange(len(x)) + 1) % every >= every - length
     output = command("tune", write(noisy(x - depth * is_burst, 60, 1)))
-    count, longest = re.match(r"(\d+), up to (\d+) ms", table(output)["bursts"][0]).groups()
-    assert 0.6 < int(count) * every / len(x) <= 1 and int(longest) == length
-    assert "none seen" in output and "0 at every rest" in output and "held: still" in output
+    assert table(output)["burst guard"][0].startswith("armed") and "0 at every rest" in output
     assert output.endswith("axis = Axis(26)\n")
-
-
-@pytest.mark.parametrize(("hertz", "size"), [(5, 1500), (4, 4000), (9.3, 600)])
-def test_a_tremor_is_named_and_gets_a_spring_with_its_lag(command, pico, hertz, size):
-    x = stops_at(33000, 60000, 33000, 45000, 5000, 33000, glide_s=0.5, hold_s=3)
-    output = command(
-        "tune", write(noisy(x + size * np.sin(2e-3 * np.pi * hertz * np.arange(len(x))), 60, 1))
-    )
-    found = table(output)
-    assert float(found["tremor"][0].split()[0]) == pytest.approx(hertz, abs=0.2)
-    assert found["spikes"] == found["bursts"] == ["none"]
-    lag_ms = paste(output).smoothing().smoothing_ms
-    assert 1 + (np.pi * hertz * lag_ms / 1000) ** 2 == pytest.approx(10, rel=0.15)
-    assert f"adds {lag_ms} ms of lag" in output
-
-
-@pytest.mark.parametrize("counts", [-6400, 3000])
-@pytest.mark.parametrize("axes", [1, 2])
-def test_a_drift_is_named_and_the_verdict_is_what_the_line_gives(command, pico, counts, axes):
-    x = 31000 + counts * (1 - np.exp(-np.arange(7000) / 1500))
-    path = write(*(noisy(x, 70, seed) for seed in range(axes)))
-    output = command("tune", path)
-    assert "It drifts by" in output
-    pico.play(path)
-    control = paste(output)
-    seen = [
-        (pico.advance_ms(20), control.position if axes == 2 else control.value)[1]
-        for _ in range(300)
-    ]
-    assert ("NOT 0" in output) == np.any(seen)
 
 
 @pytest.mark.parametrize(
     ("name", "options", "says"),
     [
-        ("spiky_constant.csv", [], "snapback: none seen"),
-        ("radio_bursts.csv", [], "none seen.*held: still"),
-        ("worn_track.csv", [], "12, up to 8 ms.*held: still"),
-        ("drifting_pin.csv", [], "drifts.*NOT 0"),
+        ("spiky_constant.csv", [], r"axis = Axis\(26\)"),
+        ("radio_bursts.csv", [], "armed at.*0 at every rest"),
+        ("worn_track.csv", [], "armed at.*import"),
+        ("drifting_pin.csv", [], "floating"),
         ("row_counter_100hz.txt", ["--range", -1, 1], "steadystick: .*--rate"),
         ("serial_number_column.csv", ["--bits", 10], "samples of x at 100 Hz"),
-        ("signed_four_axes.csv", ["--columns", "left_x,left_y"], "steadystick: .*add --range"),
+        ("signed_four_axes.csv", ["--columns", "left_x,left_y"], "steadystick: .*--range"),
     ],
 )
 def test_logs_that_were_once_misread(command, name, options, says):
@@ -263,30 +230,48 @@ def test_a_wiring_fault_is_named_and_nothing_is_prescribed(command, codes, fault
     assert fault in output and "import" not in output
 
 
-def test_a_steady_drift_is_not_zero_at_rest(command):
-    output = command("tune", write(noisy(np.linspace(33000, 27000, 6000), 60, 1)))
-    assert "It drifts by" in output and "NOT 0" in output
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.linspace(33000, 27000, 6000),
+        np.r_[np.full(1000, 33000), np.linspace(33000, 30000, 9000)],
+        33000 - 6000 * (np.arange(5000) % 500 >= 480),
+        33000 + 1500 * np.sin(np.arange(5000) / 30),
+    ],
+    ids=["a drift", "a slow drift", "bursts that are too long to hold back", "a tremor"],
+)
+@pytest.mark.parametrize("axes", [1, 2])
+def test_a_line_that_fails_is_not_pasted(command, x, axes):
+    output = command("tune", write(*(noisy(x, 60, seed) for seed in range(axes))))
+    assert "record again" in output.lower() and "import" not in output
 
 
-def test_a_burst_that_is_too_long_to_hold_back_is_named_and_not_excused(command):
-    x = 33000 - 6000 * (np.arange(5000) % 500 >= 480)
-    output = command("tune", write(noisy(x, 60, 1)))
-    assert "up to 20 ms long" in output and "NOT 0" in output and "deadzone" not in output
+def test_a_short_travel_is_calibrated(command, pico):
+    axis = paste(command("tune", write(noisy(stops_at(33000, 50000, 33000, 15000, 33000), 60, 1))))
+    assert [reads(pico, axis, level) for level in (15000, 50000)] == [-FULL, FULL]
 
 
-def test_a_slow_push_is_no_rest(command):
-    x = np.interp(np.arange(44000), (1500, 21500, 41500), (33000, 62000, 33000))
-    output = command("tune", write(noisy(x, 60, 1)))
-    assert "deadzone" not in output and "drifts" not in output
+@pytest.mark.parametrize(
+    ("x", "y", "options", "mended"),
+    [
+        (np.full(99, 33000), None, [], np.full(999, 33000)),
+        (np.full(999, -9000), None, [], None),
+        (np.full(999, 33000), np.full(999, 33000), ["--pins", 28], None),
+    ],
+    ids=["too short", "negative", "too few pins"],
+)
+def test_tunes_own_refusals_can_be_followed(command, x, y, options, mended):
+    path = write(x) if y is None else write(x, y)
+    _, _, example = command("tune", path, *options, fails=True).partition("as in ")
+    path = path if mended is None else write(mended)
+    assert "import" in command("tune", path, *options, *example.split())
 
 
-@pytest.mark.parametrize(("rate_hz", "hertz", "size"), [(1000, 3.4, 30000), (53, 60, 400)])
-def test_circling_and_hum_in_a_slow_log_are_no_tremor(command, rate_hz, hertz, size):
-    x = 33000 + size * np.sin(2 * np.pi * hertz * np.arange(6 * rate_hz) / rate_hz)
-    np.savetxt("log.txt", noisy(x, 60, 1), "%d")
-    assert table(command("tune", "log.txt", "--rate", rate_hz))["tremor"] == ["none"]
+def test_a_lever_that_fails_at_its_rest_gives_way_to_a_knob(command):
+    x = stops_at(9000, 63000, 9000, 2000, 9000, 63000, 9000)
+    assert "Knob(26" in command("tune", write(noisy(x, 60, 1))).splitlines()[-1]
 
 
 def test_a_trigger_that_is_seldom_pulled_is_not_stuck(command):
     x = np.r_[np.full(19000, 100), stops_at(100, 65535, 100, hold_s=0.2)]
-    assert "stuck" not in command("tune", write(noisy(x, 60, 1)))
+    assert "import" in command("tune", write(noisy(x, 60, 1)))

@@ -1,76 +1,51 @@
 """What can be measured in readings whose true motion is not known."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from steadystick.calibration.rest import WATCH_MS, Rest
+from steadystick.rules import is_still
 from steadystick.sample.bursts import LONGEST_BURST_US
 
 from .signals import Floats, Ints
+from .stops import look_size, looks_at, still_runs
 
-LONGEST_BURST_MS = LONGEST_BURST_US // 1000
-_COARSE_STEP = 64  # of a 10-bit ADC
-_SHORTEST_BLOCK = 20
-_MOST_BLOCKS = 20_000  # over an hour
+_MOST_LOOKS = 20_000  # over an hour
 _LONGEST_LAG_S = 4
 _WINDOW = 1 << 18  # samples: enough to measure by, and few enough to keep memory small
 
 
-@dataclass
-class Stillness:
-    """The fifths of a second in which an axis kept still, by the board's own test."""
+class Stillness(NamedTuple):
+    """The fifths of a second in which an axis kept still, by the library's test, and its noise."""
 
     blocks: list[slice]
-    rests: list[Rest]
     noise: float
-
-    def settled_blocks(self) -> list[slice]:
-        """Leave out each block beside a move, which may have begun, or a filter not yet ended."""
-        pairs = zip(self.blocks, self.blocks[1:], self.rests, self.rests[1:], strict=False)
-        joins = [
-            before.stop == block.start and abs(earlier.center - rest.center) <= rest.noise + 16
-            for before, block, earlier, rest in pairs
-        ]
-        inner = zip(self.blocks[1:], self.rests[1:], joins, joins[1:], strict=False)
-        settled = [(block, rest) for block, rest, before, after in inner if before and after]
-        unclipped = [block for block, rest in settled if not rest.at_rail]
-        followers = [block for block, join in zip(self.blocks[1:], joins, strict=True) if join]
-        return unclipped or [block for block, _ in settled] or followers or self.blocks
-
-
-def burst_median_size(rate_hz: int) -> int:
-    """Return the size of a median that removes any burst that a control would hold back."""
-    return 2 * max(LONGEST_BURST_MS * rate_hz // 1000, 1) + 1
-
-
-def _is_still(readings: Ints, rest: Rest, rate_hz: int) -> bool:
-    """The board's test forgives a short move, as it would a burst. A recording need not."""
-    if not rest.still:
-        return False
-    calm = running_median(readings, min(burst_median_size(rate_hz), len(readings) - 1 | 1))
-    return bool(np.abs(calm - rest.center).max() <= 4 * rest.noise + _COARSE_STEP)
 
 
 def find_stillness(readings: Ints, rate_hz: int) -> Stillness:
-    size = max(min(rate_hz * WATCH_MS // 1000, len(readings)), _SHORTEST_BLOCK)
-    starts = range(0, len(readings) - size + 1, size)[:_MOST_BLOCKS]
-    blocks = [slice(start, start + size) for start in starts]
-    measured = [(block, Rest(readings[block].tolist())) for block in blocks]
-    still = [each for each in measured if _is_still(readings[each[0]], each[1], rate_hz)]
-    unclipped = [rest.noise for _, rest in still if not rest.at_rail]
-    if unclipped:
-        noise = float(np.median(unclipped))
+    size = look_size(rate_hz)
+    looks = looks_at(readings[: _MOST_LOOKS * size, np.newaxis], size)
+    burst = max(LONGEST_BURST_US * rate_hz // 1_000_000, 1)
+    still = []
+    # In a run's first look a filter may not have arrived, and in its last a move may have begun.
+    for at in (at for run in still_runs(looks) for at in run[1:-1] or run[1:]):
+        block, (rest,) = slice(at * size, (at + 1) * size), looks[at]
+        # A look forgives a short tap, which is no jitter.
+        calm = running_median(readings[block], 2 * burst + 1)
+        if is_still(np.abs(calm - rest.center).max(), 3 * rest.noise):
+            still.append((block, rest))
+    if unclipped := [(block, rest) for block, rest in still if not rest.at_rail]:
+        still, noise = unclipped, np.median([rest.noise for _, rest in unclipped])
     elif len(readings) > 2:  # second differences cancel steady motion, and hold sqrt(6) noises
-        noise = float(np.median(np.abs(np.diff(readings[:_WINDOW], 2))) / 0.6745 / np.sqrt(6))
+        noise = np.median(np.abs(np.diff(readings[:_WINDOW], 2))) / 0.6745 / np.sqrt(6)
     else:
-        noise = 0.0
-    return Stillness([block for block, _ in still], [rest for _, rest in still], noise)
+        noise = np.float64(0)
+    return Stillness([block for block, _ in still], float(noise))
 
 
 def jitter(output: Floats | Ints, stillness: Stillness) -> float | None:
-    blocks = stillness.settled_blocks()
-    return float(np.sqrt(np.mean([output[block].var() for block in blocks]))) if blocks else None
+    variances = [output[block].var() for block in stillness.blocks]
+    return float(np.sqrt(np.mean(variances))) if variances else None
 
 
 def running_median(readings: Ints, size: int) -> Floats:

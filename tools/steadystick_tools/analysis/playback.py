@@ -18,25 +18,23 @@ class _Source:
 
     def __init__(self, opening: Sequence[int]) -> None:
         self.opening: Iterator[int] | None = itertools.cycle(opening)
-        self.level, self.opening_reads = opening[-1], 0
+        self.level = opening[-1]
 
     def read_u16(self) -> int:
-        self.opening_reads += bool(self.opening)
         return next(self.opening) if self.opening else self.level
 
 
 class Playback:
-    """A `Stick`, or an `Axis` for one axis. `opening` has each axis's readings at start-up."""
+    """By default a `Stick`, or an `Axis` for one axis. `opening` has each axis's first readings."""
 
-    def __init__(self, opening: Sequence[Sequence[int]], **options: Any) -> None:
+    def __init__(self, opening: Sequence[Sequence[int]], kind: Any = None, **options: Any) -> None:
         options["oversample"] = 1  # there is one reading a sample, and its mean would be itself
         self._sources = [_Source(readings) for readings in opening]
-        kind: Any = Stick if len(opening) == 2 else Axis
+        kind = kind or (Stick if len(opening) == 2 else Axis)
         with contextlib.redirect_stdout(io.StringIO()):  # its warnings are in `warnings`
             self.control = kind(*self._sources, **options)
         for source in self._sources:
             source.opening = None
-        self.opening_reads = self._sources[0].opening_reads
 
     def step(self, readings: Sequence[int]) -> tuple[int, ...]:
         for source, reading in zip(self._sources, readings, strict=False):

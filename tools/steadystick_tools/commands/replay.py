@@ -41,18 +41,13 @@ def _write(path: Path, recording: Recording, outputs: dict[str, dict[str, Ints]]
         for spec, output in outputs.items()
         for axis, values in output.items()
     }
-    slots = recording.slots() if recording.gaps else None
+    columns = [np.rint(recording.seconds * 1e6).astype(np.int64), *recording.axes.values()]
+    slots = recording.slots()
+    rows = np.column_stack(columns + [each[slots] for each in smoothed_axes.values()])
     with open(path, "w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["time_us", *recording.axes, *smoothed_axes])
-        for start in range(0, len(recording), _CHUNK):
-            span = slice(start, start + _CHUNK)
-            columns = [np.rint(recording.seconds_in(span) * 1e6).astype(np.int64)]
-            columns += [readings[span] for readings in recording.axes.values()]
-            columns += [
-                each[span if slots is None else slots[span]] for each in smoothed_axes.values()
-            ]
-            writer.writerows(np.column_stack(columns).tolist())
+        writer.writerows(map(np.ndarray.tolist, rows))
 
 
 def replay(
@@ -96,12 +91,12 @@ def replay(
                 outputs[spec][axis] = _shifted_back(output, round(lag)) if shift and lag else output
     print(markdown_table(("filter", "axis", "noise", "jitter", "lag ms"), rows))
     if any("-" in row[3:] for row in rows if row[0] != "raw"):
-        print("Jitter needs a fifth of a second at rest, and lag needs a move.")
+        print("Jitter needs half a second at rest, and lag needs a move.")
 
     if out:
         _write(out, recording, outputs)
         print(f"Wrote {out}")
-    rests = next(iter(stillness.values())).settled_blocks()
+    rests = next(iter(stillness.values())).blocks
     title = path.name + (", shifted back by each filter's lag" if shift else "")
     side_by_side(
         title, raw, outputs, rests[len(rests) // 2] if rests else None, rate_hz, plot, "replay"

@@ -1,4 +1,4 @@
-"""`steadystick tune`: say what a recording shows, and what to paste, having tried it."""
+"""`steadystick tune`: run the real control over a recording, and print a line that has passed."""
 
 import argparse
 import re
@@ -6,143 +6,111 @@ from pathlib import Path
 
 import numpy as np
 
+from steadystick import FULL, Knob
+from steadystick._numbers import USUAL_RATE_HZ
+from steadystick.rails import rail_fault
+
 from .. import options
-from ..analysis.advice import advise
-from ..analysis.diagnosis import Diagnosis, diagnose
-from ..analysis.habits import Habits, find_habits
-from ..analysis.measures import LONGEST_BURST_MS
-from ..analysis.signals import Ints
-from ..analysis.trial import STILL_CHANGES
+from ..analysis import advice
+from ..analysis.playback import Playback
+from ..analysis.stops import Session
+from ..analysis.trial import Trial
 from ..console import UserError, markdown_table
 from ..recordings import Format, read_recording
 
 _FEWEST_SAMPLES = 20
 _LONGEST_S = 600
-_KINDS = {
-    "stick": "rests at a centre, as a stick does",
-    "lever": "rests at one end, as a lever or a trigger does",
-    "knob": "stays where it is put, as a knob does",
-    "unknown": "shows too little to tell what it is",
-}
+_LATEST_REST_S = 1
+_WHAT_TO_RECORD = "Leave it alone for a second, push it to every end, and let go of it a few times."
 
 
-def _findings(found: Diagnosis, habits: Habits, axis: int) -> dict[str, str]:
-    rest = "none" if found.stillness.blocks else "never still"
-    if habits.rests:
-        center = habits.center(axis)
-        scatter = max(abs(stop.place[axis] - center) for stop in habits.rests)
-        rest = f"{center:.0f} ({100 * (center / 32768 - 1):+.1f}% off centre)"
-        if scatter > 100:
-            rest += f", give or take {scatter:.0f}"
-    burst_ms, tremor = found.longest_burst_ms, found.tremor
-    noise = f"{found.noise:.0f} counts RMS"
-    if found.noise_range:
-        noise += ", but it changed between {:.0f} and {:.0f}".format(*found.noise_range)
-    return {
-        "noise": noise,
-        "spikes": str(found.spikes or "none"),
-        "bursts": f"{len(found.bursts)}, up to {burst_ms:.3g} ms long" if found.bursts else "none",
-        "tremor": f"{tremor.hertz:.1f} Hz, {tremor.size:.0f} counts each way" if tremor else "none",
-        "hum": "{} Hz, {:.0f} counts RMS".format(*found.hum) if found.hum else "none",
-        "clipping": f"{found.clipped:.1%} of samples at a rail" if found.clipped else "none",
-        "rest": rest,
-        "travel": f"{found.low}..{found.high}",
-    }
+def _unusable(session: Session) -> str | None:
+    if not session.stops or session.first > max(_LATEST_REST_S * session.rate_hz, session.look):
+        return "does not begin at rest: if no hand was on it, the pin is likely floating"
+    rest = session.opening[0]
+    if session.axes == 1 and rest.at_rail and not session.ends:
+        return f"stays at {rest.center}: if it was moved, likely {rail_fault(rest.center)}"
+    return None
 
 
-def _remarks(axes: list[Diagnosis], habits: Habits, rate_hz: int) -> list[str]:
-    remarks = [
-        f"It drifts by {drift.counts:+.0f} counts in "
-        f"{(drift.span.stop - drift.span.start) / rate_hz:.0f} s. If no hand did that, "
-        "the pin is likely floating, or the supply is sagging: check the wires."
-        for drift in filter(None, (found.drift for found in axes))
-    ]
-    if any(found.longest_burst_ms > LONGEST_BURST_MS for found in axes):
-        remarks.append(
-            f"Bursts of over {LONGEST_BURST_MS} ms get through: give their cause its own supply."
-        )
-    if habits.kind == "stick" and habits.rests:
-        pairs = zip(axes, habits.rests[0].place, strict=True)
-        if any(place > 46000 and found.high > 65000 for found, place in pairs):
-            remarks.append(
-                "A rest this high, with clipping, looks like 5 V: wire the stick to 3V3."
-            )
-    return remarks
-
-
-def _tune_one(
-    name: str, readings: Ints, axes: list[Diagnosis], habits: Habits, rate_hz: int
-) -> list[str]:
-    """Print what there is to say of one control, and return its options as source text."""
-    advice, trial = advise(readings, axes, habits, rate_hz)
-    print(f"{name} {_KINDS[habits.kind]}.")
-    for topic, finding in advice.findings.items():
-        print(f"  {topic}: {finding}")
-    for remark in advice.remarks + _remarks(axes, habits, rate_hz):
+def _report(names: str, trial: Trial, findings: list[str]) -> None:
+    print(f"\n{' and '.join(names)}, as {trial.kind.__name__}:")
+    learned = [trial.learned(axis) for axis in range(len(names))]
+    rows = [(topic, *(each[topic] for each in learned)) for topic in learned[0]]
+    print(markdown_table(("", *names), rows))
+    print(*(verdict for verdict, _ in trial.checks()), sep="\n")
+    print(f"while still: {trial.changes_while_still():.1f} changes a second")
+    for remark in findings + trial.remedies():
         print(remark)
-    print("The line below, run on this recording:")
-    for topic, verdict in trial.verdicts().items():
-        print(f"  {topic}: {verdict}")
-    if trial.at_rest:
+
+
+def _tune(names: str, readings: np.ndarray, rate_hz: int) -> dict[str, Trial]:
+    """Report on the controls that these axes are, and return those that passed, by their axes."""
+    session = Session(readings, rate_hz)
+    if cause := _unusable(session):
         print(
-            "No settings can make it read 0 at every rest. If it was moving at first, record again."
+            f"{' or '.join(names)} {cause}.\nCheck its wires, and record again. {_WHAT_TO_RECORD}"
         )
-    if not trial.reaches_ends:
-        print("One end was only touched: record again, and hold it there for a moment.")
-    if (trial.changes_when_held or 0) > STILL_CHANGES:
-        print("While it is held, it moves more than noise does, as a hand may.")
-    return [f"{option}={value}" for option, value in advice.options.items()]
+        return {}
+    found, findings = session.survey(centered=True)
+    if advice.has_center(session, found):
+        trial = advice.first_to_pass(advice.centered_trials(session, found))
+        findings += Playback([[rest.center] for rest in session.opening]).control.warnings
+    elif len(names) == 2:  # two levers or knobs
+        return _tune("x", readings[:, :1], rate_hz) | _tune("y", readings[:, 1:], rate_hz)
+    else:
+        trial, findings = advice.first_to_pass(advice.uncentered_trials(session)), session.findings
+        if trial.kind is Knob:
+            findings = [each for each in findings if "high end" not in each]
+            findings.append(f"If it has a spring, it is no knob: record again. {_WHAT_TO_RECORD}")
+    if "calibration" in trial.options:
+        findings.append("The calibration takes it that you pushed to every end.")
+    _report(names, trial, findings)
+    return {} if trial.remedies() else {names: trial}
 
 
-def _source_text(pin: options.Source) -> str:
-    return str(pin) if isinstance(pin, int) else f"Mux({pin[0]}, {pin[2]})[{pin[1]}]"
+def _line(name: str, pins: list[options.Source], trial: Trial) -> str:
+    sources = [
+        str(pin) if isinstance(pin, int) else "Mux({0}, {2})[{1}]".format(*pin) for pin in pins
+    ]
+    settings = [f"{option}={value!r}" for option, value in trial.options.items()]
+    return f"{name} = {trial.kind.__name__}({', '.join(sources + settings)})"
 
 
 def tune(path: Path, given: Format, pins: tuple[options.Source, ...]) -> None:
     recording = read_recording(path, given)
-    if len(recording) < _FEWEST_SAMPLES:
-        raise UserError(f"{path} has under {_FEWEST_SAMPLES} samples: record a few seconds")
-    if min(readings.min() for readings in recording.axes.values()) < 0:
-        raise UserError(f"{path} has negative values: give their ends with --range LOW HIGH")
+    readings = np.column_stack(list(recording.even_axes().values()))
+    rate_hz = min(recording.rate_hz, USUAL_RATE_HZ)
+    count = min(len(readings) * rate_hz // recording.rate_hz, _LONGEST_S * rate_hz)
+    if count < max(_FEWEST_SAMPLES, rate_hz // 2):
+        raise UserError(f"{path} is too short: record for longer. {_WHAT_TO_RECORD}")
+    if readings.min() < 0:
+        end = max(FULL, np.abs(readings).max())
+        raise UserError(
+            f"{path} has negative values: leave out any --bits, and give the values at the ADC's "
+            f"two ends, as in --range -{end} {end}"
+        )
     if len(pins) < len(recording.axes):
-        raise UserError(f"{path} has two axes, so --pins needs two pins")
+        raise UserError(f"{path} has two axes: give two pins, as in --pins 26,27")
     print(recording.describe())
-    names, rate_hz = list(recording.axes), recording.rate_hz
-    most = _LONGEST_S * min(rate_hz, 1000)
-    if len(recording) > most:
-        print(f"Using the first {most} samples")
-    readings = np.column_stack([each[:most] for each in recording.even_axes().values()])
-    axes = [diagnose(each, rate_hz) for each in readings.T]
+    if count == _LONGEST_S * rate_hz:
+        print(f"Using the first {_LONGEST_S} s")
+    if rate_hz < USUAL_RATE_HZ:
+        print(f"The control is run at the log's rate. On a board it runs at {USUAL_RATE_HZ} Hz.")
 
-    # Two axes are one stick, unless they behave as two levers or knobs.
-    controls = [(slice(0, len(axes)), find_habits(axes))]
-    if len(axes) == 2 and controls[0][1].kind != "stick":
-        controls = [(slice(at, at + 1), find_habits([axis])) for at, axis in enumerate(axes)]
-    findings = [
-        _findings(axis, habits, at)
-        for part, habits in controls
-        for at, axis in enumerate(axes[part])
+    names = "".join(recording.axes)
+    passed = _tune(names, readings[np.arange(count) * recording.rate_hz // rate_hz], rate_hz)
+    lines = [
+        _line(
+            trial.kind.__name__.lower() if axes == names else axes,
+            [pins[names.index(axis)] for axis in axes],
+            trial,
+        )
+        for axes, trial in passed.items()
     ]
-    rows = [(topic, *(each[topic] for each in findings)) for topic in findings[0]]
-    print(markdown_table(("", *names), rows))
-    faults = [
-        f"{name} {axis.wiring_fault()}."
-        for name, axis in zip(names, axes, strict=True)
-        if axis.wiring_fault()
-    ]
-    if faults:
-        print(*faults, "No settings can mend that: check the wiring, and record again.", sep="\n")
-        return
-
-    lines = []
-    for part, habits in controls:
-        kind = "Stick" if len(axes[part]) == 2 else "Axis"
-        name = names[part][0] if len(controls) == 2 else kind.lower()
-        subject = name if len(controls) == 2 else "It"
-        settings = _tune_one(subject, readings[:, part], axes[part], habits, rate_hz)
-        lines.append(f"{name} = {kind}({', '.join([*map(_source_text, pins[part]), *settings])})")
-    imports = sorted(set(re.findall(r"\b([A-Z]\w+)\(", " ".join(lines))))
-    print("", f"from steadystick import {', '.join(imports)}", *lines, sep="\n")
+    if lines:
+        imports = sorted(set(re.findall(r"\b([A-Z]\w+)\(", " ".join(lines))))
+        print("", f"from steadystick import {', '.join(imports)}", *lines, sep="\n")
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
