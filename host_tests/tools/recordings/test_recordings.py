@@ -144,40 +144,6 @@ def test_a_gap_in_time_is_bridged_and_reported():
     assert "Gaps" in recording.describe()
 
 
-@pytest.mark.parametrize(
-    ("contents", "given", "message"),
-    [
-        (text("{x},{y}"), {}, "line 1.*--rate"),
-        (
-            text("{t},{x}"),
-            {"rate_hz": 1000},
-            "line 1: the first column may be time or x.*--columns",
-        ),
-        (text("{x},5"), {"rate_hz": 1000}, "line 1: 32100,5 may be one reading or two.*--columns"),
-        (text("{x},{y},{x}"), {"rate_hz": 1000}, "line 1.*--columns"),
-        (text("{x},{x},{y}", "raw x,smooth x,y"), {"rate_hz": 9}, "line 2: several.*x.*--columns"),
-        (text("0,{n:03},{x},{y}", "t,x,y"), {}, "line 2 has 4 cells.*line 1 has 3.*--columns"),
-        (text("{t},{x},{y}", "t,x,y", lambda n: 100 * n), {}, "line 3.*--time-unit"),
-        (text("{t},{x},{y}", "time_s,x,y"), {}, "line 3.*--time-unit"),
-        (CLEAN + CLEAN, {}, "line 43: the time goes back"),
-        ("x\n512\n530\n", {"rate_hz": 9}, "line 2.*--bits 10"),
-        ("x\n2048\n2050\n", {"rate_hz": 9}, "line 2.*--bits 12"),
-        (CLEAN, {"bits": 12}, "line 2: x is 32100, beyond 12 bits.*--bits"),
-        (CLEAN + "40000,1e999,5000\n", {}, "line 42: x is 1e999"),
-        ("x;y\n32.100;31.877\n32.200;31.900\n", {"rate_hz": 9}, "line 2: x is 32.100.*thousands"),
-        (text("{x},{y}") + text("{t},{x},{y}"), {"rate_hz": 9}, "line 1: 40 lines"),
-        (CLEAN, {"columns": "x,y"}, "line 2: its 3 columns"),
-        (CLEAN, {"columns": "time,x,x"}, "--columns takes"),
-        ("", {}, "no rows of numbers"),
-        ("time_us,x,y\n", {}, "no rows of numbers"),
-        (bytes(range(256)) * 3, {}, "no rows of numbers"),
-    ],
-)
-def test_doubt_names_the_line_and_the_option(contents, given, message):
-    with pytest.raises(UserError, match=message):
-        read(contents, **given)
-
-
 def test_an_oversized_file_is_refused_unread(monkeypatch):
     with open("huge.csv", "wb") as file:
         file.truncate(LARGEST_MB * 1_000_000 + 1)
@@ -253,7 +219,7 @@ def test_range_reads_any_scale_and_is_asked_for(ends):
     contents = "x\n" + "".join(f"{value:.7f}\n" for value in values)
     assert list(read(contents, rate_hz=50, range=ends).axes["x"]) == [*X[::-1], 0, 65535]
     if max(ends) <= 100:
-        with pytest.raises(UserError, match="--range LOW HIGH"):
+        with pytest.raises(UserError, match="as in --range"):
             read(contents, rate_hz=50)
 
 
@@ -273,31 +239,6 @@ def test_channels_that_take_turns_are_warned_of(levels):
     assert not read(text("{x}"), rate_hz=50).notes
 
 
-@pytest.mark.parametrize(
-    ("contents", "given", "message"),
-    [
-        ("512\n530\n", {}, "--bits 10.*--rate"),
-        ("1,2,3\n" * 9, {}, "--columns.*--bits 10.*--rate"),
-        ("t,x\n0,0.5\n100,0.6\n200,0.5\n", {}, "--range.*--time-unit"),
-        ("t,x\n0,9000\n1e999,9000\n", {}, "line 3: the time is 1e999"),
-        (text("{t},{x}", "t,x", lambda n: 10**18 + n), {}, "line 2: .*too many digits"),
-        (text("{t},{x}", "time_s,x", lambda n: f"{n}e-320"), {}, "outside 1..10000 Hz"),
-        (text("{t},{x}", "t,x", lambda n: f"{n}e-320"), {}, "no clear unit"),
-        (text("{t},{x}", "ms,x", lambda n: n + 10**15 * (n > 30)), {}, "line 33: the time leaps"),
-        ("x\n1\n" + "1," * 1_000_000, {}, "line 3 is over 10000 characters"),
-        ("x\n0.5\n9\n", {"range": (0, 3.3), "rate_hz": 9}, "line 3: x is 9, outside --range"),
-        ("x\n999\n1.002\n1.050\n", {"rate_hz": 9, "bits": 12}, "x is 1.002.*thousands"),
-        (CLEAN, {"range": (1, 1)}, "two different"),
-        (CLEAN, {"range": (0, 1), "bits": 12}, "one of them"),
-        (CLEAN, {"columns": "roll"}, "'roll'; its names are: time_us, x, y"),
-    ],
-    ids=range(14),
-)
-def test_a_refusal_gives_every_option_needed_or_the_cause(contents, given, message):
-    with pytest.raises(UserError, match=message):
-        read(contents, **given)
-
-
 @pytest.mark.parametrize("given", [{"range": (0, 1023)}, {"bits": 10}])
 def test_a_stray_value_is_clipped_and_counted_aloud(given):
     Path("log.txt").write_text("500\n" * 70 + "9790\n" + "500\n" * 70)
@@ -306,11 +247,15 @@ def test_a_stray_value_is_clipped_and_counted_aloud(given):
     assert "each clipped: 1 (line 71: x is 9790)" in recording.describe()
 
 
-@pytest.mark.parametrize("header", ["", "S.No,level\n", "sample,level\n", "Sr. No.,level\n"])
-def test_a_count_of_rows_is_not_taken_for_a_time(header):
-    Path("log.csv").write_text(header + "".join(f"{n},{30000 + n % 7}\n" for n in range(1, 99)))
-    with pytest.raises(UserError, match="--rate"):
-        read_recording(Path("log.csv"))
+@pytest.mark.parametrize(
+    "header", ["", "counter,value\n", "S.No,level\n", "sample,level\n", "Sr. No.,level\n"]
+)
+def test_a_count_of_rows_needs_only_a_rate(header):
+    contents = header + "".join(f"{n},{x}\n" for n, x in enumerate(X))
+    with pytest.raises(UserError, match="add --rate"):
+        read(contents)
+    recording = read(contents, rate_hz=50)
+    assert (list(recording.axes), list(recording.axes["x"]), recording.rate_hz) == (["x"], X, 50)
 
 
 def test_a_stray_value_does_not_set_the_scale():

@@ -29,10 +29,7 @@ def unwrapped_steps(times: Floats, table: Table, is_stamp: bool) -> Floats:
     lines = table.lines
     steps = np.diff(times)
     if not np.any(steps > 0):
-        raise UserError(
-            f"line {lines[0]}: the time never advances: "
-            "ignore it, as in --columns skip,x,y, and give --rate"
-        )
+        raise UserError(f"line {lines[0]}: the time never advances: log a finer time")
     longest = 100 * np.median(steps[steps > 0])
     wraps = (3600, DAY_S) if is_stamp else _WRAPS
     for place in np.flatnonzero(steps < 0).tolist():
@@ -40,8 +37,7 @@ def unwrapped_steps(times: Floats, table: Table, is_stamp: bool) -> Floats:
         if wrap is None or wrap < 4 * longest:
             raise UserError(
                 f"line {lines[place + 1]}: the time goes back from {times[place]:.10g} to "
-                f"{times[place + 1]:.10g}: split the file there, or ignore the time, "
-                "as in --columns skip,x,y with --rate"
+                f"{times[place + 1]:.10g}: split the file there"
             )
         steps[place] += wrap
     return steps
@@ -60,13 +56,17 @@ def nominal_rate(step_s: float) -> int:
     return round(tidy if abs(tidy - measured) < 0.01 * measured else measured)
 
 
+def _is_rate(rate_hz: int) -> bool:
+    return 1 <= rate_hz <= 10000
+
+
 def _checked_times(table: Table, place: int) -> Floats:
     times = table.columns[place]
     if len(absurd := np.flatnonzero(~(np.abs(times) < _LARGEST_TIME))):
         row = int(absurd[0])
         raise UserError(
             f"line {table.lines[row]}: the time is {table.cell(row, place)}, which has too many "
-            "digits: log it in s, ms or us, or ignore it, as in --columns skip,x,y with --rate"
+            "digits: log it in s, ms or us"
         )
     return times
 
@@ -84,7 +84,10 @@ def _evened(steps: Floats, remarks: Remarks) -> Floats:
 def timing(
     table: Table, place: int | None, given: Format, remarks: Remarks
 ) -> tuple[Floats | None, int]:
-    """Return each sample's time, unless they are evenly spaced, and the rate."""
+    """Return each sample's time, unless they are evenly spaced, and the rate.
+
+    Any refusal can also be met by ignoring the time, which the caller adds.
+    """
     lines, layout = table.lines, table.layout
     is_stamp = place is not None and place == layout.form.stamp_place
     if place == -1 and given.rate_hz:  # a console stamps a line when it comes, not when it was read
@@ -98,12 +101,14 @@ def timing(
     step = usual_step(steps)
     title = layout.titles[place] if 0 <= place < len(layout.titles) else ""
     unit = "s" if is_stamp else given.time_unit or names.time_unit(title)
+    fitting = [each for each, size in SECONDS_IN.items() if _is_rate(nominal_rate(step * size))]
+    choices = ", or ".join(f"--time-unit {each}" for each in fitting)
+    remedy = f"add {choices}" if fitting and not is_stamp else "log it in s, ms or us"
     if not (unit or given.rate_hz) and names.role(title) != "time" and np.median(steps) == 1:
-        remarks.needs.append(
+        raise UserError(
             f"line {lines[1]}: column {place + 1} goes up by 1, so it may only count the rows: "
-            "add --rate HZ, or --time-unit if it is a time"
+            f"add --rate HZ, or if it is a time, {remedy}"
         )
-        return None, 0
     if not unit and (unit := guess_unit(step, given.rate_hz)):
         remarks.notes.append(f"The time has no unit, and was read as {unit} (see --time-unit)")
     rate_hz = nominal_rate(step * SECONDS_IN[unit]) if unit else 0
@@ -111,16 +116,12 @@ def timing(
         remarks.notes.append("The time column does not fit --rate, and was ignored")
         return None, given.rate_hz
     if not unit:
-        remarks.needs.append(
-            f"line {lines[1]}: the time steps by {step:g}, in no clear unit: "
-            "add --time-unit s, ms or us, or give --rate"
+        raise UserError(f"line {lines[1]}: the time steps by {step:g}, in no clear unit: {remedy}")
+    if not _is_rate(rate_hz):
+        raise UserError(
+            f"line {lines[1]}: steps of {step:g} {unit} are outside 1..10000 Hz: {remedy}"
         )
-    elif not 1 <= rate_hz <= 10000:
-        remarks.needs.append(
-            f"line {lines[1]}: steps of {step:g} {unit} are outside 1..10000 Hz: "
-            "check --time-unit, or give --rate"
-        )
-    elif steps.max() * SECONDS_IN[unit] > _LONGEST_S:
+    if steps.max() * SECONDS_IN[unit] > _LONGEST_S:
         line = lines[int(steps.argmax()) + 1]
         raise UserError(f"line {line}: the time leaps by over 30 years: split the file there")
-    return np.r_[0, np.cumsum(steps)] * SECONDS_IN[unit or "s"], given.rate_hz or rate_hz
+    return np.r_[0, np.cumsum(steps)] * SECONDS_IN[unit], given.rate_hz or rate_hz

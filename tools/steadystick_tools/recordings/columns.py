@@ -11,8 +11,13 @@ from .table import Table
 
 ROLES = ("time", "x", "y", "skip")
 
-_NAME_THEM = "name the columns, as in --columns time,x,y (or x, x,y, skip,x,y)"
 _ENOUGH_ROWS = 100_000  # to judge a column by
+
+
+def spelled(places: dict[str, int], layout: Layout) -> str:
+    """Return the option that gives this file's columns these roles."""
+    roles = {place: role for role, place in places.items()}
+    return "--columns " + ",".join(roles.get(place, "skip") for place in range(layout.width))
 
 
 def _is_clock(values: Floats, rate_hz: int | None) -> bool | None:
@@ -21,7 +26,7 @@ def _is_clock(values: Floats, rate_hz: int | None) -> bool | None:
     wraps_allowed = (len(steps) > 3) + len(steps) // 50
     if np.sum(steps < 0) > wraps_allowed or np.sum(steps > 0) <= 0.3 * len(steps):
         return False
-    if not rate_hz or values.max() > 65535 or np.any(values % 1):
+    if not rate_hz or values.max() > 65535 or np.any(values % 1) or np.all(steps == 1):
         return True
     step = clock.usual_step(steps[steps >= 0])
     return None if step == 1 or clock.guess_unit(step, rate_hz) else False
@@ -41,14 +46,16 @@ def _is_one_reading_twice(first: Floats, second: Floats) -> bool:
     return bool(np.ptp(second - slope * first) <= 1.25 * rounding) and not same_scale
 
 
-def _infer(table: Table, rate_hz: int | None, remarks: Remarks) -> dict[str, int]:
-    layout, line = table.layout, table.lines[0]
+def _infer(table: Table, rate_hz: int | None) -> tuple[dict[str, int], str]:
+    """Return the likeliest place of each role, and any reason to doubt it."""
+    layout, doubt = table.layout, ""
     numbers = {place: table.columns[place][:_ENOUGH_ROWS] for place in layout.form.places}
     titles = {place: title for place, title in enumerate(layout.titles) if place in numbers}
     if layout.header_line and len(titles) < len(numbers):
-        raise UserError(
-            f"line {line} has {layout.width} cells, but the header on line {layout.header_line} "
-            f"has {len(layout.titles)}: if those are not decimal commas, {_NAME_THEM}"
+        titles = {}
+        doubt = (
+            f"it has {layout.width} cells, but the header on line {layout.header_line} has "
+            f"{len(layout.titles)}, so any decimal commas must become points"
         )
     titles = {place: title for place, title in titles.items() if title or layout.header_line}
     places: dict[str, int] = {}
@@ -56,7 +63,7 @@ def _infer(table: Table, rate_hz: int | None, remarks: Remarks) -> dict[str, int
         matches = [place for place, title in titles.items() if names.role(title) == role]
         matches = [place for place in matches if names.words(titles[place]) == [role]] or matches
         if len(matches) > 1:
-            remarks.needs.append(f"line {line}: several columns could be {role}: {_NAME_THEM}")
+            doubt = f"several columns could be {role}"
         if matches:
             places[role] = matches[0]
     stamp = layout.form.stamp_place
@@ -71,38 +78,33 @@ def _infer(table: Table, rate_hz: int | None, remarks: Remarks) -> dict[str, int
         if could_be_axis and stamp == -1 and is_clock and numbers[free[0]].max() <= 65535:
             is_clock = None  # the console's clock would serve, so this may be a stick on the move
         if is_clock is None:
-            remarks.needs.append(f"line {line}: the first column may be time or x: {_NAME_THEM}")
+            doubt = doubt or "the first column may be time or x"
         if is_clock is not False:
             places["time"] = free.pop(0)
     if has_axes:
-        return places
+        return places, doubt
     if not free:
-        raise UserError(f"line {line}: cannot tell which columns are the axes: {_NAME_THEM}")
+        raise UserError(
+            f"line {table.lines[0]} has only a time or a row's number: log the readings too, "
+            "in columns named x and y"
+        )
     if len(free) > 2:
-        remarks.needs.append(f"line {line}: cannot tell which columns are the axes: {_NAME_THEM}")
+        doubt = doubt or "cannot tell which columns are the axes"
     elif len(free) == 2:
         converted = [names.is_converted(titles.get(place, "")) for place in free]
         if sum(converted) == 1 or _is_one_reading_twice(*(numbers[place] for place in free)):
             free = [free[converted[0] and not converted[1]]]
-            roles = {free[0]: "x", places.get("time"): "time"}
-            choice = ",".join(roles.get(place, "skip") for place in range(layout.width))
-            remarks.needs.append(
-                f"line {line}: two columns look like one reading in two units: "
-                f"say which to read, as in --columns {choice}"
-            )
-    return places | dict(zip("xy", free, strict=False))
+            doubt = doubt or "two columns look like one reading in two units"
+    return places | dict(zip("xy", free, strict=False)), doubt
 
 
 def _by_position(entries: list[str], layout: Layout) -> dict[str, int]:
     used = [entry for entry in entries if entry != "skip"]
     if len(set(used)) < len(used) or not {"x", "y"} & set(used):
-        raise UserError("--columns takes time, x, y and skip, with x or y, as in time,x,y")
+        raise UserError("--columns takes one time, one x and one y, and needs an axis")
     places = {role: place for place, role in enumerate(entries) if role != "skip"}
     if len(entries) != layout.width or not set(places.values()) <= set(layout.form.places):
-        raise UserError(
-            f"line {layout.first_line}: its {layout.width} columns do not fit "
-            f"--columns {','.join(entries)}: give a role for each, or pick by name, as in x=roll"
-        )
+        raise UserError(f"its {layout.width} columns do not fit the roles {','.join(entries)}")
     return places
 
 
@@ -132,7 +134,7 @@ def _by_name(entries: list[str], layout: Layout) -> dict[str, int]:
                 raise UserError(f"--columns takes one time, one x and one y, got {entry!r} too")
             places[role] = place
     if not {"x", "y"} & set(places):
-        raise UserError("--columns needs an axis, as in time,x,y")
+        raise UserError("--columns needs an axis")
     timely = {at for at, title in enumerate(layout.titles) if names.role(title) == "time"}
     spare = set(layout.form.places) - set(places.values())
     clocks = sorted(spare & (timely | {layout.form.stamp_place}))
@@ -146,10 +148,19 @@ def entries_of(columns: str | None) -> list[str]:
 def choose_columns(table: Table, given: Format, remarks: Remarks) -> dict[str, int]:
     """Return the place of each role."""
     layout, entries = table.layout, entries_of(given.columns)
+    doubt = ""
     if entries:
-        places = (_by_position if set(entries) <= set(ROLES) else _by_name)(entries, layout)
-    else:
-        places = _infer(table, given.rate_hz, remarks)
+        try:
+            places = (_by_position if set(entries) <= set(ROLES) else _by_name)(entries, layout)
+        except UserError as error:
+            doubt = str(error)
+    if doubt or not entries:
+        places, own_doubt = _infer(table, given.rate_hz)
+        if doubt := doubt or own_doubt:
+            remarks.needs.append(
+                f"line {table.lines[0]}: {doubt}: "
+                f"give each column's role, as in {spelled(places, layout)}"
+            )
         if unused := [str(at + 1) for at in layout.form.places if at not in places.values()]:
             remarks.notes.append(f"Columns left out (--columns changes that): {', '.join(unused)}")
     return ({"time": -1} if -1 in table.columns else {}) | places

@@ -15,7 +15,6 @@ _SAMPLE_ROWS = 2000
 class Layout:
     form: Form
     width: int
-    first_line: int
     titles: tuple[str, ...]  # the header's cells, or the labels
     header_line: int | None
     is_one_number: bool
@@ -55,7 +54,7 @@ def _has_decimal_commas(rows: dict[int, Row], width: int | None) -> bool:
     if width is None and digits <= 2 < len(first.cells[0]):
         raise UserError(
             f"line {line}: {','.join(first.cells)} may be one reading or two: "
-            "say which, with --columns x or --columns x,y"
+            "say which, with --columns x, or --columns x,y"
         )
     return width == 1 and digits <= 3
 
@@ -90,5 +89,5 @@ def find_layout(text: str, columns_given: int | None) -> Layout:
         is_date_then_time = [names.role(title) for title in titles[at : at + 2]] == [None, "time"]
         titles = titles[:at] + titles[at + is_date_then_time :]  # the two are one cell here
     if _has_decimal_commas(alike, columns_given or len(titles) or None):
-        return Layout(Form((), (0,), form.stamp_place), 1, first_line, titles, header_line, True)
-    return Layout(form, len(first.cells), first_line, titles, header_line, False)
+        return Layout(Form((), (0,), form.stamp_place), 1, titles, header_line, True)
+    return Layout(form, len(first.cells), titles, header_line, False)

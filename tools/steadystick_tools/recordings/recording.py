@@ -11,14 +11,12 @@ from steadystick.sample.catch_up import FRESH_READINGS
 from ..analysis.signals import Floats, Ints
 from ..console import UserError
 from . import clock
-from .columns import ROLES, choose_columns, entries_of
+from .columns import ROLES, choose_columns, entries_of, spelled
 from .counts import channels_taking_turns, to_counts
 from .format import Format, Remarks
 from .layout import find_layout
 from .table import read_table
 from .text import read_text
-
-__all__ = ["Format", "Recording", "read_recording"]
 
 
 @dataclass
@@ -33,12 +31,7 @@ class Recording:
 
     @cached_property
     def seconds(self) -> Floats:
-        return self.seconds_in(slice(None))
-
-    def seconds_in(self, span: slice) -> Floats:
-        if self.times is None:
-            return np.arange(*span.indices(len(self)), dtype=np.float64) / self.rate_hz
-        return self.times[span]
+        return np.arange(len(self)) / self.rate_hz if self.times is None else self.times
 
     def at(self, axis: str, seconds: float) -> float:
         """Return the latest reading at a time."""
@@ -85,8 +78,13 @@ def _read(path: Path, given: Format) -> Recording:
     layout = find_layout(text, len(entries) if set(entries) <= set(ROLES) else None)
     table = read_table(text, layout, remarks)
     places = choose_columns(table, given, remarks)
-    axes = to_counts(table, {name: places[name] for name in "xy" if name in places}, given, remarks)
-    times, rate_hz = clock.timing(table, places.get("time"), given, remarks)
+    axis_places = {name: places[name] for name in "xy" if name in places}
+    axes = to_counts(table, axis_places, given, remarks)
+    try:
+        times, rate_hz = clock.timing(table, places.get("time"), given, remarks)
+    except UserError as error:
+        untimed = f"--rate HZ {spelled(axis_places, layout)}"
+        remarks.needs.append(f"{error}, or ignore the time with {untimed}")
     if remarks.needs:
         raise UserError("; and ".join(remarks.needs))
 
