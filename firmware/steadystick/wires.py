@@ -92,7 +92,7 @@ _BARE_RETURN_US = 80  # and a sound pin with less has come back by then
 _CLEAR_SAG = 8000  # no hand goes so far and stops, nor a quarter as far during a long watch
 _SLOW = 4  # times what counts as still, since each conversion drains a loose capacitor
 _PATIENCE = 350_000  # × the pull's time / the sag: by then, 400 kΩ has begun to bring it back
-_LEAST_STAY = 100
+_LEAST_STAY, _LEAST_HELD_STAY = 100, 1000  # a loose 100 nF goes further, and noise does not
 _MOST_SLACK = 200  # for noise; with more, a slow hand could pass for a pin that stays
 
 # The supply. Each test adds its evidence, in counts, to the doubt.
@@ -191,6 +191,7 @@ def _tests(axes: list[ptr32], state: ptr32) -> Generator[BaseException | None, N
                 strike, mean, most = _STRIKE, state[READING], sag + (sag >> 1) + limit
                 wait_us = _PATIENCE // sag * pull_us
                 line = sag - (sag >> 3) - (floor if floor < _MOST_SLACK else _MOST_SLACK)
+                least = _LEAST_STAY if pull_us < _HELD_US else _LEAST_HELD_STAY
                 while age_us < wait_us:
                     reading = axis[READING]
                     left, age_us = (reading - before) * way, frame[NOW_US] - pulled_at & WRAP
@@ -204,7 +205,7 @@ def _tests(axes: list[ptr32], state: ptr32) -> Generator[BaseException | None, N
                     axis[READING] = shown
                     mean += reading - mean >> 2
                     yield None
-                    if strike and not _LEAST_STAY < line < (mean - before) * way:
+                    if strike and not least < line < (mean - before) * way:
                         # What is left shows how much longer it needs to fade.
                         strike, most = 0, left + limit
                         wait_us = min(age_us * (16 * left // sag), _LONGEST_FADE_US)

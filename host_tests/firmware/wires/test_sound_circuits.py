@@ -79,6 +79,14 @@ def test_a_soft_end_at_power_on_reads_its_position(pico, name, end, centered):
     assert set(outputs(pico, axis, 200)) == {(end * FULL,)} and not faults(axis)
 
 
+@pytest.mark.parametrize("seed", range(246, 250))
+def test_noise_in_a_corner_at_power_on_does_not_hold_it_at_rest(pico, seed):
+    _, pins = build(pico, SOUND["200R ends"], "50k", 0, (1, 1), seed)
+    stick = Stick(*pins)
+    seen = [(stick.update(), pico.advance_ms(3), stick.position)[2] for _ in range(50)]
+    assert (0, 0) not in seen[30:]
+
+
 def test_a_keypad_that_is_first_released_amid_typing_is_no_fault(pico):
     wires, pins = build(pico, SOUND["keypad"], at=[-1])
     keys = Knob(*pins, steps=5)
