@@ -6,7 +6,8 @@ Each axis is judged alone, by where it stops.
 
     at power-on    the zero is everything from the expected centre to where the axis is
     it widens      to the first other likely place where the axis stops, if a thumb may have been
-                   on it; to a place where it has stopped three times of late; and after a drift
+                   on it; to a place where it has stopped three times more than in the zero, of
+                   late; and after a drift
     it narrows     to a place in it where the axis has stopped three times of late
 
 Nothing over 15% from the expected centre joins, but for an uncalibrated stick's place at power-on.
@@ -18,7 +19,7 @@ from .._viper import ptr32
 from ..filters.tracker import LEVEL
 from ..rules import MIDDLE, TOP, is_still
 from ..sample.frame import NOISE
-from ..sample.hold import HIGH_END, LOW_END, TRAVEL_WORDS, ZERO_HIGH, ZERO_LOW
+from ..sample.hold import HIGH_END, LOW_END, REST, TRAVEL_WORDS, ZERO_HIGH, ZERO_LOW
 
 _EXPECTED = TRAVEL_WORDS
 _PERCENT = TRAVEL_WORDS + 1  # of a side, in counts
@@ -53,7 +54,9 @@ def judge_center(axis: ptr32, travel: ptr32) -> None:
     if travel[_LOOKS_LEFT] or not (is_near or is_zero):
         return
 
-    most = same >> _CREEP_SHIFT if is_near and is_zero else 0  # that the zero may widen by
+    most = 0  # that the zero may widen by
+    if is_zero:
+        travel[REST], most = place, is_near * same >> _CREEP_SHIFT
     if travel[_HAS_LEFT]:
         travel[_HAS_LEFT] = 0
         visits, newer = 1, place
@@ -61,9 +64,10 @@ def judge_center(axis: ptr32, travel: ptr32) -> None:
             travel[word], newer = newer, travel[word]
             visits += abs(newer - place) <= same
             visits -= low <= newer <= high and not is_zero  # so it still rests where it did
+        has_drifted = is_zero and off > 3 * same  # on, while it was in use
         if visits >= _VISITS_NEEDED and is_zero:
             travel[ZERO_LOW] = travel[ZERO_HIGH] = place if off > 2 * same else travel[_EXPECTED]
-        elif is_near and (visits >= _VISITS_NEEDED or off < 2 * travel[_DOUBT]):
+        elif is_near and (visits >= _VISITS_NEEDED or off < 2 * travel[_DOUBT] or has_drifted):
             most = TOP
         if is_near or visits > 1:
             travel[_DOUBT] = 0
@@ -87,4 +91,4 @@ def start_center(travel: ptr32, ends: Travel, place: int, is_guess: bool) -> Non
     travel[ZERO_LOW], travel[ZERO_HIGH] = min(rest, expected), max(rest, expected)
     for word in range(_STOPS, CENTER_WORDS):
         travel[word] = _NOWHERE
-    travel[_SPOT] = travel[_STOPS] = place
+    travel[_SPOT], travel[_STOPS], travel[REST] = place, place, rest

@@ -26,6 +26,7 @@ from .frame import (
     LEAP,
     LIMIT,
     RAW,
+    UNSETTLED,
     WIRES_DUE_US,
 )
 
@@ -56,6 +57,7 @@ def _follow(axis: ptr32, state: ptr32, step: int, gap_us: int) -> object:
         way = 1 if step > 0 else -1
         size = (axis[RAW] - expected) * way
         if size <= axis[LIMIT] + 3 * state[_ACTIVITY] or gap_us > FINE_GAP_US:
+            size *= size >> 31 | 1
             if size > state[_ACTIVITY]:
                 state[_ACTIVITY] = size
             return None
@@ -119,6 +121,7 @@ def hold_back(axis: ptr32, state: ptr32) -> object:
             _follow(axis, state, step, frame[GAP_US])
             if state[_STATE]:
                 frame[WIRES_DUE_US] = 0  # a broken wire is a jump too
+                frame[UNSETTLED] = 1  # and so is a release, whose speed snapback.py must see
         if not axis[NEXT]:
             break
         axis = ptr32(uint(axis) + axis[NEXT])

@@ -18,7 +18,7 @@ LIMIT = RAW + 5  # noise: how far noise alone may take a reading from the last
 BAND = RAW + 6  # noise: how far it may take the level
 ANCHOR = RAW + 7  # hold: the middle of that band
 HELD = RAW + 8  # hold: the level, frozen once it has settled
-OFFSET = RAW + 9  # hold: how far that is outside the zero
+OFFSET = RAW + 9  # hold: how far that is from where it last rested
 POSITION = RAW + 10  # hold, and then each shape: -FULL..FULL
 Y = 32  # the size of a record, so y's word is x's plus this
 

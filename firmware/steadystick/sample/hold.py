@@ -26,7 +26,8 @@ HIGH_END = 4
 HOLD_US = 5
 _SETTLING_US = 6  # left until the level is frozen
 _FROZEN_AT = 7  # or _MOVING
-TRAVEL_WORDS = 8
+REST = 8  # the place in the zero where it was last still
+TRAVEL_WORDS = 9
 
 _MOVING = 1 << 20  # far from any level
 _MOVING_BANDS = 4
@@ -53,6 +54,7 @@ def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
             elif travel[_FROZEN_AT] == _MOVING:
                 axis[HELD] = level
 
+        axis[OFFSET] = axis[HELD] - travel[REST]
         if axis[HELD] < travel[ZERO_LOW]:
             distance = travel[ZERO_LOW] - axis[HELD]
             side = travel[ZERO_LOW] - travel[LOW_END]
@@ -62,9 +64,8 @@ def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
             side = travel[HIGH_END] - travel[ZERO_HIGH]
             sign = 1
         if distance <= 0 or side <= 0:
-            axis[POSITION] = axis[OFFSET] = 0
+            axis[POSITION] = 0
         else:
-            axis[OFFSET] = sign * distance
             size = (distance * FULL + (side >> 1)) // side if distance < side else FULL
             axis[POSITION] = sign * size
 
