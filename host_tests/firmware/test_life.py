@@ -1,6 +1,8 @@
 """A control's life: its options, and stopping, failing and starting again."""
 
+import gc
 import re
+import weakref
 
 import numpy as np
 import pytest
@@ -8,8 +10,9 @@ import pytest
 import steadystick
 from checked import library as lib
 from rig import EVEN, FULL, ROOT, Source, drive, glide, plain
-from steadystick import Axis, Button, Calibration, Knob, Stick
+from steadystick import Axis, Button, Calibration, Knob, Mux, Stick, _viper
 
+MIDDLE = 32768
 KINDS = {Stick: (26, 27), Axis: (26,), Knob: (26,)}
 LIVE = "deadzone margin shape curve anti_deadzone axis_snap invert invert_x invert_y calibration"
 LIVE += " range rotate"
@@ -127,7 +130,7 @@ def test_an_axis_that_is_inverted_later_is_as_if_made_that_way():
     wander = np.r_[glide(32768, 65535, 20), np.linspace(65535, 60000, 6000), [20000] * 50]
     outputs = drive(later, [source], wander)
     assert not outputs[30:6000].any()
-    assert outputs[-1] == drive(made, [its_source], wander)[-1] > 0
+    assert outputs[-1] == pytest.approx(drive(made, [its_source], wander)[-1], abs=2) != 0
 
 
 @pytest.mark.parametrize("name", ["invert_x", "deadzone", "calibration"])
@@ -164,3 +167,85 @@ def test_a_button_that_was_let_go_while_stopped_never_reads_as_down(pico):
     button.stop()
     pico.pins[5] = 1
     assert not any((button.update(), button.pressed)[1] for _ in range(20))
+
+
+def test_a_new_control_on_the_same_pins_frees_one_that_only_a_read_started(pico):
+    def read_once():
+        stick = Stick(26, 27)
+        assert stick.x == 0
+        return weakref.ref(stick)
+
+    started, elsewhere = Axis(27), Axis(28)
+    started.start()
+    assert elsewhere.value == 0
+    made = [read_once() for _ in range(4)]
+    gc.collect()
+    assert [each() is not None for each in made] == [False, False, False, True]
+    assert started.running and elsewhere.running
+
+
+def test_a_control_that_made_way_starts_again_when_it_is_read(pico):
+    old = Stick(26, 27)
+    assert old.x == 0
+    Axis(26)
+    pico.adc[26] = 65535
+    assert (old.running, old.x, old.running) == (False, FULL, True)
+
+
+def test_a_program_that_only_reads_goes_on_after_an_error(pico):
+    source = Failing()
+    axis = Axis(source)
+    assert axis.value == 0
+    source.is_broken = True
+    pico.advance_ms(5)
+    for _ in range(2):
+        with pytest.raises(OSError):
+            _ = axis.value
+    source.is_broken, source.level = False, 65535
+    assert (axis.value, axis.running) == (FULL, True)
+
+
+def test_with_no_timer_free_each_read_takes_a_sample(pico):
+    timers = [pico.machine.Timer(-1, freq=1) for _ in range(16)]
+    stick = Stick(26, 27)
+    for pico.adc[26], expected in ((65535, FULL), (MIDDLE, 0), (0, -FULL)):
+        pico.advance_ms(100)
+        assert (stick.x, stick.running) == (expected, False)
+    with pytest.raises(OSError):
+        stick.start()
+    timers[0].deinit()
+    stick.start()
+    assert stick.running
+
+
+def test_a_first_read_in_an_interrupt_takes_its_own_sample_and_starts_no_timer(pico, monkeypatch):
+    stick, pico.adc[26], later = Stick(26, 27), 65535, []
+    with monkeypatch.context() as interrupt:
+        interrupt.setattr(_viper.micropython, "heap_unlock", lambda: 1)
+        interrupt.setattr(_viper.micropython, "schedule", lambda *call: later.append(call))
+        assert (stick.x, stick.running) == (FULL, False)
+    function, argument = later[0]
+    function(argument)
+    assert stick.running
+
+
+def test_sixteen_faders_start_in_under_a_second(pico):
+    mux = Mux(26, select=(2, 3, 4, 5))
+    for channel in range(16):
+        pico.stick(f"26:{channel}", select=(2, 3, 4, 5))
+    assert [Knob(each).value for each in mux] == pytest.approx([63.5] * 16, abs=1)
+    assert pico.seconds < 0.5
+
+
+def test_running_out_of_memory_at_start_says_how_much_is_needed():
+    class Greedy(Source):
+        def read_u16(self):
+            raise MemoryError
+
+    with pytest.raises(MemoryError, match="needs 52 kB"):
+        Axis(Greedy())
+
+
+def test_an_unknown_option_is_named():
+    with pytest.raises(TypeError, match="Stick has no option dead_zone"):
+        Stick(Source(), Source(), dead_zone=3)

@@ -9,7 +9,7 @@ import pytest
 
 from rig import ROOT
 from steadystick import Axis, Stick
-from steadystick.calibration import storage
+from steadystick.rules import SAVED_PATH
 from steadystick_tools.cli import build_parser
 from steadystick_tools.recordings import read_recording
 
@@ -67,7 +67,7 @@ def test_the_recording_reads_as_shown():
 
 
 def test_the_calibration_file_reads_as_shown(pico):
-    Path(storage.PATH).write_text(only_block("json"))
+    Path(SAVED_PATH).write_text(only_block("json"))
     assert Stick(26, 27).calibration.y == (4100, 31900, 61800)
     assert Axis(28).calibration.x == (400, 32800, 65200)
 

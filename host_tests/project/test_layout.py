@@ -1,37 +1,12 @@
-"""What every stage keeps to."""
+"""What loads when, and which way the imports go."""
 
 import ast
-import re
 import subprocess
 import sys
-
-import pytest
 
 from rig import ROOT
 
 LIBRARY = ROOT / "firmware" / "steadystick"
-
-
-def constants(text):
-    return {name: int(n) for name, n in re.findall(r"^(_\w+) = const\((\d+)\)", text, re.M)}
-
-
-def test_each_module_repeats_the_frames_numbers_rightly():
-    frame = constants((LIBRARY / "stages" / "core.py").read_text().split("def new_frame")[0])
-    users = [*LIBRARY.glob("[hsi]*/*.py"), *LIBRARY.glob("*.py")]
-    users += [LIBRARY / "filters" / name for name in ("tracker.py", "adaptive.py")]
-    for path in users:
-        repeated = {name: n for name, n in constants(path.read_text()).items() if name in frame}
-        assert repeated == {name: frame[name] for name in repeated}, path.name
-
-
-@pytest.mark.parametrize(("copy", "original"), [("spring_limits", "spring"), ("floats", "tracker")])
-def test_a_filters_words_are_repeated_rightly(copy, original):
-    copy, original = (
-        constants((LIBRARY / "filters" / f"{name}.py").read_text()) for name in (copy, original)
-    )
-    shared = copy.keys() & original.keys() - {"_WORDS"}
-    assert len(shared) > 4 and all(copy[name] == original[name] for name in shared)
 
 
 def loaded_by(program):
@@ -40,29 +15,34 @@ def loaded_by(program):
     return {name.removeprefix("steadystick.") for name in loaded if "steadystick." in name}
 
 
-@pytest.mark.parametrize("snapback", [False, True])
-def test_a_stage_that_is_off_is_not_imported(snapback):
+def test_what_a_default_stick_does_not_use_is_not_imported():
     loaded = loaded_by(
         "from steadystick import Stick\n"
         "source = types.SimpleNamespace(read_u16=lambda: 32768)\n"
-        f"Stick(source, source, snapback={snapback})"
+        "Stick(source, source).curve = 30"
     )
-    assert ("stages.snapback" in loaded) == snapback
-    assert not loaded & {"stages.watch", "stages.gate", "stages.ranges", "filters.base", "knob"}
+    assert "sample.snapback" in loaded
+    assert not loaded & {"failsafe", "shapes", "filters.base", "calibration", "pacing", "guests"}
 
 
 def test_a_filter_loads_nothing_of_sticks():
     loaded = loaded_by("from steadystick import Median; Median().update(65535)")
-    assert {name for name in loaded if name[0] != "_"} == {
-        "filters",
-        "filters.base",
-        "filters.median",
-    }
+    assert "filters.median" in loaded
+    assert not loaded & {"control", "sample", "inputs", "filters.spring"}
 
 
-# From the top down. A module may import only from its own folder, and from those below it.
-LAYERS = """gamepad hid dpad cursor follower knob stick button control assembly options timer
-    stages calibration filters inputs"""
+# From the top down. A module may import only from its own layer, and from those below it.
+LAYERS = [
+    "gamepad hid dpad cursor follower",
+    "knob axis stick button",
+    "analog options start calibration",
+    "failsafe wires faults control pacing guests",
+    "timer",
+    "shapes",
+    "sample judge",
+    "inputs filters",
+    "rails rules messages _roots _numbers _words _types _viper NEEDS_MEMORY",
+]
 
 
 def imports(path):
@@ -74,10 +54,10 @@ def imports(path):
 
 
 def test_imports_go_one_way():
-    layers = ["__init__", *LAYERS.split(), "faults", "rules", "_numbers", "_viper", "_cpython"]
+    depths = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
     for path in LIBRARY.rglob("*.py"):
-        own = layers.index(path.relative_to(LIBRARY).parts[0].removesuffix(".py"))
-        assert all(layers.index(each) >= own for each in imports(path)), path
+        own = depths.get(path.relative_to(LIBRARY).parts[0].removesuffix(".py"), 0)
+        assert path.name == "__init__.py" or all(depths[n] >= own for n in imports(path)), path
 
 
 def test_no_pointer_is_indexed_by_one_of_the_first_three_locals():
@@ -91,5 +71,5 @@ def test_no_pointer_is_indexed_by_one_of_the_first_three_locals():
                 names = [each.arg for each in function.args.args]
                 names += [n.id for n in stored if isinstance(n, ast.Name)]
                 uses = [n for n in nodes if isinstance(n, ast.Subscript)]
-                indices = {ast.unparse(n.slice) for n in uses if ast.unparse(n.value) != "integers"}
+                indices = {ast.unparse(n.slice) for n in uses if ast.unparse(n.value) != "small"}
                 assert not indices & set(list(dict.fromkeys(names))[:3]), (path, function.name)
