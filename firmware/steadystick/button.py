@@ -4,16 +4,21 @@ from typing import Any
 
 from ._numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer
 from .control import Control
-from .inputs.switch import Switch
+from .inputs.switch import EDGES, Switch
 
 
 class Button(Control):
-    """A switch from `pin` to ground. `pin` is a GPIO number, a Pin, or anything with `value()`."""
+    """A switch from `pin` to ground, or with `pull_up=False`, to 3V3.
 
-    def __init__(self, pin: Any, rate_hz: int | None = None) -> None:
+    `pin` is a GPIO number, a Pin, or anything with `value()`.
+    """
+
+    def __init__(self, pin: Any, rate_hz: int | None = None, *, pull_up: bool = True) -> None:
+        if pull_up not in (True, False):
+            raise ValueError(f"pull_up must be True or False, got {repr(pull_up)}")
         given = USUAL_RATE_HZ if rate_hz is None else rate_hz
         self._rate_hz = integer("rate_hz", given, 1, FASTEST_RATE_HZ)
-        self._switch = Switch(pin, self._rate_hz)
+        self._switch = Switch(pin, self._rate_hz, bool(pull_up))
         super().__init__([str(pin)], rate_hz and self._rate_hz)
         self._was_pressed = False
         self._sample, self._is_hard = self._switch.sample, self._switch.is_pin
@@ -38,7 +43,7 @@ class Button(Control):
     def edges(self) -> int:
         """Return how often it has gone down or up. It is odd while down."""
         self._before_read()
-        return self._switch.edges()
+        return self._switch._state[EDGES]
 
     def changed(self) -> bool:
         """Whether `pressed` differs from what it was at the last call."""

@@ -11,13 +11,12 @@ most 15000 periods, so each product is below 2^30, and each sum below 2^31.
 
 from typing import Any
 
-from ._numbers import FARTHEST, FULL, is_integer, number
+from ._numbers import FARTHEST, FULL, integer, is_integer, number
 from ._viper import micropython, object, ptr32, uint
 from ._words import NEXT, WRAP, records
 from .analog import AnalogControl
-from .follower import Follower
+from .follower import follow
 from .sample.frame import GAP_US, OUTPUT, PERIOD_US
-from .shapes.ranges import ends
 
 # An axis's record.
 _PLACE = 1  # in steps
@@ -27,10 +26,11 @@ _PARTS = 4  # of the next step
 _FINE = 5  # Q15: of the next part
 _TRAVELLED = 6  # the sum of its steps, which wraps
 _REPORTED = 7  # that sum at the last moved()
-_GAIN = 8  # at most FULL, and negative if the limits are reversed
+_GAIN = 8  # at most FULL, times the sign
 _PARTS_IN_A_STEP = 9  # below 2^29
-_HAS_BEGUN = 10  # in x's record alone
-_CURSOR_WORDS = 11
+_SIGN = 10  # -1 if the limits are reversed
+_HAS_BEGUN = 11  # in x's record alone
+_CURSOR_WORDS = 12
 
 _FASTEST = 1_000_000
 _MOST_PARTS_A_HZ = 50_000  # which keeps a step below 2^29 parts
@@ -83,13 +83,19 @@ def _coordinate(axis: int) -> Any:
     return property(get, put)
 
 
-class Cursor(Follower):
+def _ends(name: str, limits: Any) -> list[int]:
+    if limits is None:
+        return [-FARTHEST, FARTHEST]
+    if not (isinstance(limits, (tuple, list)) and len(limits) == 2 and limits[0] != limits[1]):
+        raise ValueError(f"{name} must be two different integers, as (0, 180), got {repr(limits)}")
+    return [integer("each end of " + name, end, -FARTHEST, FARTHEST) for end in limits]
+
+
+class Cursor:
     """Moves `speed` steps a second at a full push. `x` and `y` give the places at each end."""
 
     x = _coordinate(0)
     y = _coordinate(1)
-    _fixed = ("speed",)
-    speed: float = 0
 
     def __init__(
         self,
@@ -98,26 +104,53 @@ class Cursor(Follower):
         x: tuple[int, int] | None = None,
         y: tuple[int, int] | None = None,
     ) -> None:
-        super().__init__(stick)
-        self.speed = speed
-        rate_hz, axes = stick.rate_hz, len(stick._axes)
-        if axes == 1 and y is not None:
+        if not isinstance(stick, AnalogControl):
+            raise ValueError(f"stick must be a Stick or an Axis, got {repr(stick)}")
+        if len(stick._axes) == 1 and y is not None:
             raise ValueError(f"a Cursor on an Axis has only x, got y={repr(y)}")
+        self.stick, self._records = stick, records(len(stick._axes), _CURSOR_WORDS)
+        for state, name, limits in zip(self._records, "xy", (x, y)):
+            first, last = _ends(name, limits)
+            state[_PLACE] = (first + last + 1) // 2
+            state[_LOWEST], state[_HIGHEST] = min(first, last), max(first, last)
+            state[_SIGN], state[_PARTS_IN_A_STEP] = 1 if first < last else -1, 1
+        self._use(speed)
+        self._step, self._state = _follow, self._records[0]
+        follow(self)
+
+    @property
+    def speed(self) -> float:
+        """Steps a second at a full push. 0 pauses it."""
+        return self._speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        self._before_read()  # the time until now counts at the old speed
+        if speed != self._speed:
+            self._use(speed)
+
+    def _use(self, speed: float) -> None:
+        rate_hz = self.stick.rate_hz
         millisteps = number("speed", speed, 0, min(_FASTEST, FULL * rate_hz), 1000)
         # As many parts as the gain has room for. A multiple of the rate makes whole speeds exact.
         parts = min(FULL * 1000 * rate_hz // max(millisteps, 1), _MOST_PARTS_A_HZ * rate_hz)
         if parts > rate_hz:
             parts -= parts % rate_hz
         # A period is a whole number of µs, so it may be a little under 1 / rate_hz.
-        gain = (millisteps * parts * stick._frame[PERIOD_US] + 10**9 // 2) // 10**9
-        self._records = records(axes, _CURSOR_WORDS)
-        for state, name, limits in zip(self._records, "xy", (x, y)):
-            first, last = (-FARTHEST, FARTHEST) if limits is None else ends(name, limits)
-            state[_PLACE] = (first + last + 1) // 2
-            state[_LOWEST], state[_HIGHEST] = min(first, last), max(first, last)
-            state[_GAIN], state[_PARTS_IN_A_STEP] = gain if first < last else -gain, parts
-        self._step, self._state = _follow, self._records[0]
-        self._join()
+        gain = (millisteps * parts * self.stick._frame[PERIOD_US] + 10**9 // 2) // 10**9
+        for state in self._records:
+            # The fraction of a step is kept. A sample that comes between these lines moves nothing.
+            state[_GAIN] = 0
+            done, state[_PARTS] = state[_PARTS], 0
+            size = abs(done) * parts // state[_PARTS_IN_A_STEP]
+            state[_PARTS_IN_A_STEP] = parts
+            state[_PARTS] = size if done > 0 else -size
+            state[_GAIN] = gain * state[_SIGN]
+        self._speed = speed
+
+    def _before_read(self) -> None:
+        follow(self)
+        self.stick._before_read()
 
     def _record(self, axis: int) -> ptr32:
         if axis >= len(self._records):

@@ -7,13 +7,18 @@ A release can ring past the threshold, or cut through a sector on its way in. So
 has been resting, a new direction must last for longer than such a swing before it counts.
 
 A direction is 3 × its y + its x, where each is -1, 0 or 1. The largest sum is 2 × FULL².
+A push in the queue is DIRECTIONS × its time in ms + its direction. That time is the clock's, since
+a push grows old while nothing is sampled too.
 """
+
+import time
+from typing import Any
 
 from ._numbers import FULL, integer, number
 from ._viper import micropython, object, ptr32
 from ._words import WRAP, words
 from .analog import AnalogControl
-from .follower import Follower
+from .follower import follow
 from .sample.frame import FOLLOWING, GAP_US, OUTPUT, STATE
 
 _NAMES = (None, "right", "up-left", "up", "up-right", "down-left", "down", "down-right", "left")
@@ -31,13 +36,20 @@ _LEAVE_SLOPE = 9  # Q8: across / along above this has left a sector
 _DELAY_US = 10
 _REPEAT_US = 11
 QUEUE = 12
-QUEUE_SIZE = 64
+QUEUE_SIZE = 32
 
+DIRECTIONS = 9
+_MS_WRAP = WRAP >> 4  # 18 hours, which leaves room for the direction
+_OLDEST_MS = 2000
 _SWING_US = 25_000
 _RESTED_US = 150_000  # a ring has died down by then
 _LEAVE_PERCENT = 70
 _LONGEST_MS = 60_000
 _FULL_PUSH = FULL - 4  # rounding leaves it a little short, in most directions
+
+
+def _now_ms() -> int:
+    return getattr(time, "ticks_ms", int)() & _MS_WRAP  # a computer has no such clock
 
 
 @micropython.viper
@@ -71,31 +83,27 @@ def _follow(frame: ptr32, state: ptr32) -> object:
     if not seen:
         state[_DIRECTION] = 0
         return None
+    written = state[WRITTEN]
     if seen != held:
         if age < _SWING_US and not was_resting:
             return None
         state[_DIRECTION] = seen
         state[_REPEAT_DUE_US] = state[_DELAY_US]
-    elif not state[_REPEAT_US]:
-        return None
     else:
-        overdue = frame[GAP_US] - state[_REPEAT_DUE_US]
-        state[_REPEAT_DUE_US] = 0 - overdue
-        if overdue < 0:
+        due_us = state[_REPEAT_DUE_US] - frame[GAP_US]
+        if not state[_REPEAT_US]:
             return None
-        state[_REPEAT_DUE_US] = state[_REPEAT_US] - overdue % state[_REPEAT_US]
-        if state[WRITTEN] != state[_TAKEN]:  # the program is busy
+        state[_REPEAT_DUE_US] = (due_us - 1) % state[_REPEAT_US] + 1 if due_us <= 0 else due_us
+        if due_us > 0:
             return None
-    state[QUEUE + (state[WRITTEN] & (QUEUE_SIZE - 1))] = seen
-    state[WRITTEN] = (state[WRITTEN] + 1) & WRAP
+        if written != state[_TAKEN]:  # the program is busy, so only renew the last push
+            written -= 1
+    state[QUEUE + (written & (QUEUE_SIZE - 1))] = DIRECTIONS * int(_now_ms()) + seen
+    state[WRITTEN] = (written + 1) & WRAP
 
 
-class Dpad(Follower):
+class Dpad:
     """Turns a stick into "up", "down", "left" and "right", which repeat as a key does."""
-
-    _fixed = ("ways", "threshold", "delay_ms", "repeat_ms")
-    ways = delay_ms = repeat_ms = 0
-    threshold: float = 0
 
     def __init__(
         self,
@@ -105,8 +113,9 @@ class Dpad(Follower):
         delay_ms: int = 400,
         repeat_ms: int = 100,
     ) -> None:
-        super().__init__(stick)
-        self.ways, self.threshold = ways, threshold
+        if not isinstance(stick, AnalogControl):
+            raise ValueError(f"stick must be a Stick or an Axis, got {repr(stick)}")
+        self.stick, self.ways, self.threshold = stick, ways, threshold
         self.delay_ms, self.repeat_ms = delay_ms, repeat_ms
         if ways not in (4, 8):
             raise ValueError(f"ways must be 4 or 8, got {repr(ways)}")
@@ -122,24 +131,34 @@ class Dpad(Follower):
         _follow(stick._frame, state)  # a direction that is held already is no new push
         state[_TAKEN] = state[WRITTEN]
         self._step, self._state = _follow, state
-        self._join()
+        follow(self)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("ways", "threshold", "delay_ms", "repeat_ms") and hasattr(self, name):
+            raise AttributeError(name + " is fixed: make a new Dpad")
+        object.__setattr__(self, name, value)
 
     @property
     def direction(self) -> str | None:
         """Where the stick is held now, or None."""
-        return _NAMES[self._held()]
+        return _NAMES[self._before_read()]
 
-    def _held(self) -> int:
-        self._before_read()
+    def _before_read(self) -> int:
+        """Return the direction that is held."""
+        follow(self)
+        self.stick._before_read()
         # No sample follows a stop or a broken wire, though each puts the output at rest.
         return self._state[_DIRECTION] if self.stick._frame[STATE] == FOLLOWING else 0
 
     def pushes(self) -> list[str]:
-        """Return each push and repeat since the last call, oldest first. It keeps the last 64."""
+        """Return each push and repeat since the last call, oldest first, up to 2 s old."""
         self._before_read()
-        state, pushes = self._state, []
+        state = self._state
+        pushes: list[Any] = []
         written = state[WRITTEN]
         for place in range(written - min((written - state[_TAKEN]) & WRAP, QUEUE_SIZE), written):
-            pushes.append(str(_NAMES[state[QUEUE + place % QUEUE_SIZE]]))
+            push = state[QUEUE + place % QUEUE_SIZE]
+            if (_now_ms() - push // DIRECTIONS) & _MS_WRAP <= _OLDEST_MS:
+                pushes.append(_NAMES[push % DIRECTIONS])
         state[_TAKEN] = written
         return pushes

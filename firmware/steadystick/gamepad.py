@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from ._numbers import FULL
 from ._viper import micropython
 from ._words import words
 from .analog import AnalogControl
@@ -34,9 +35,9 @@ _LONGEST_NAME = 40  # MicroPython cuts a USB string there, and takes each byte f
 def _listed(name: str, given: Any, most: int, kinds: Any) -> list[Any]:
     is_list = isinstance(given, (list, tuple))
     if not (is_list and len(given) <= most and all(isinstance(each, kinds) for each in given)):
+        classes = " or ".join(kind.__name__ for kind in kinds)
         raise ValueError(
-            f"{name} must be a list of up to {most}, each of class {kinds[0].__name__}, "
-            f"got {repr(given)}"
+            f"{name} must be a list of up to {most}, each of class {classes}, got {repr(given)}"
         )
     return list(given)
 
@@ -47,14 +48,14 @@ def _values_of(controls: list[Any]) -> list[tuple[Any, int]]:
     return [(each, bit) for each in controls for bit in bits[: 2 if isinstance(each, Stick) else 1]]
 
 
-def _is_signed(control: Stick | Axis) -> bool:
-    return isinstance(control, Stick) or control.centered
+def _is_signed(control: Control) -> bool:
+    return isinstance(control, Stick) or (isinstance(control, Axis) and control.centered)
 
 
 def _values_by_usage(sticks: Any, triggers: Any, axes: Any) -> list[tuple[int, Any]]:
     values = list(zip(STICK_USAGES, _values_of(_listed("sticks", sticks, 2, (Stick,)))))
-    values += zip(TRIGGER_USAGES, _values_of(_listed("triggers", triggers, 2, (Axis,))))
-    if any(each.centered for each in triggers):
+    values += zip(TRIGGER_USAGES, _values_of(_listed("triggers", triggers, 2, (Axis, Button))))
+    if any(map(_is_signed, triggers)):
         raise ValueError(
             "a trigger goes from 0 to full: give it centered=False, or put a centred Axis in axes"
         )
@@ -92,12 +93,13 @@ class Gamepad:
     """`dpad` is a `Dpad`, or four Buttons: up, down, left and right.
 
     `buttons` is a list, or a dict by name. A Stick among them gives its own button.
+    A Button among the `triggers` is at rest or full.
     """
 
     def __init__(
         self,
         sticks: Sequence[Stick] = (),
-        triggers: Sequence[Axis] = (),
+        triggers: Sequence[Axis | Button] = (),
         buttons: Sequence[Control] | dict[str, Control] = (),
         dpad: Any = (),
         axes: Sequence[AnalogControl] = (),
@@ -126,16 +128,22 @@ class Gamepad:
         self._at_rest = bytes(value_bytes) + hat + bytes((button_count + 7) // 8)
 
         # The four arrows are packed into the hat's byte, and then replaced by its value.
-        bits = list(enumerate(arrows, 8 * value_bytes))
-        bits += [(8 * (value_bytes + len(hat)) + number - 1, switch) for number, switch in numbered]
-        chained_values = chain_values([value for _, value in values])
+        bits = [(bit, arrow, 1) for bit, arrow in enumerate(arrows, 8 * value_bytes)]
+        first_button = 8 * (value_bytes + len(hat))
+        bits += [(first_button + number - 1, switch, 1) for number, switch in numbered]
+        analog = []
+        for place, (_, (control, first_bit)) in enumerate(values):
+            if isinstance(control, Button):
+                bits.append((16 * place, control, FULL))
+            else:
+                analog.append((2 * place, control, first_bit))
         hat_byte = value_bytes if dpad else 0  # X and Y come first, so 0 can mean none
         told, hat_of_pad = words(len(bits) + 1), None
         if stick_pad:
             from .hid.hat import Hat
 
             hat_of_pad = Hat(stick_pad)
-        self._parts = (chained_values, told, chain_switches(bits), hat_of_pad, hat_byte)
+        self._parts = (chain_values(analog), told, chain_switches(bits), hat_of_pad, hat_byte)
         self._link: Any = None
         self._running: Any = None  # the link and the parts, since one lookup is quicker than six
 

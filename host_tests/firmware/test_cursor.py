@@ -63,8 +63,6 @@ def test_limits_in_either_order_stop_it_and_it_can_be_set():
         cursor.y = 1.5
     with pytest.raises(ValueError, match="two integers"):
         cursor.position = (1, 1.5)
-    with pytest.raises(AttributeError, match="speed is fixed"):
-        cursor.speed = 5
     assert cursor.x == 7
 
 
@@ -97,6 +95,36 @@ def test_on_an_axis_it_has_only_x():
     drive(axis, [source], np.ones(100))
     assert cursor.moved() == cursor.x == pytest.approx(-100, abs=2)
     assert not hasattr(cursor, "y")
-    for name, value in (("y", (0, 5)), ("x", (3, 3)), ("speed", -1)):
+    for name, value in (("y", (0, 5)), ("x", (3, 3)), ("x", (0, 1.0)), ("speed", -1)):
         with pytest.raises(ValueError, match=name):
             lib.Cursor(axis, **{name: value})
+
+
+def test_one_stick_moves_only_the_joint_whose_speed_is_not_0(pico):
+    stick = lib.Stick(26, 27)
+    shoulder, elbow = lib.Cursor(stick, speed=100), lib.Cursor(stick, speed=0, x=(500, -500))
+    pico.adc[26] = 65535
+    stick.start()
+    pico.advance_ms(1000)
+    shoulder.speed, elbow.speed = 0, 40.5
+    pico.advance_ms(2000)
+    assert (shoulder.speed, elbow.speed) == (0, 40.5)
+    assert (shoulder.x, elbow.x) == (100, pytest.approx(-81, abs=1))
+
+
+@pytest.mark.parametrize("level", [1, 65535])
+def test_changing_the_speed_loses_no_fraction_of_a_step(level):
+    axis, source = plain(lib, "Axis")
+    drive(axis, [source], [level] * 100)
+    cursor = lib.Cursor(axis)
+    for cursor.speed in [7, 0, 33.3, 1, 90] * 50:
+        drive(axis, [source], [level] * 5)
+    assert cursor.x == np.sign(level - 32768) * int(50 * 0.005 * (7 + 33.3 + 1 + 90))
+
+
+@pytest.mark.parametrize("speed", [-1, "fast", None, 1e7, float("nan")])
+def test_a_bad_speed_is_refused_and_changes_nothing(speed):
+    cursor = lib.Cursor(plain(lib)[0], speed=5)
+    with pytest.raises(ValueError, match="speed must be"):
+        cursor.speed = speed
+    assert cursor.speed == 5

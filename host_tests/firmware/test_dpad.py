@@ -97,12 +97,57 @@ def test_repeats_do_not_pile_up_and_flicks_are_not_lost(pico):
     assert seen == ["right", "left"] * 25
 
 
-def test_the_queue_keeps_the_latest_64():
+def test_the_queue_keeps_the_latest_32():
     _, play = rig()
     flicks = [
-        np.r_[push(place, 0), glide(place, 0, 30), [0] * 30] for place in [1] * 10 + [1j] * 60
+        np.r_[push(place, 0), glide(place, 0, 30), [0] * 30] for place in [1] * 10 + [1j] * 28
     ]
-    assert play(*flicks) == ["right"] * 4 + ["up"] * 60
+    assert play(*flicks) == ["right"] * 4 + ["up"] * 28
+
+
+def bump(pico, pin, level):
+    for pico.adc[pin] in (level, 32768):
+        pico.advance_ms(50)
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+@pytest.mark.parametrize("began_ms", [0, (1 << 26) - 1000, (1 << 30) - 1000])  # where times wrap
+def test_a_push_is_dropped_once_it_is_2_s_old(pico, is_stopped, began_ms):
+    pico.advance_ms(began_ms)
+    pad = lib.Dpad(lib.Stick(26, 27))
+    for age_ms, expected in ((1950, ["left"]), (2050, []), (10_000, [])):
+        pad.stick.start()
+        bump(pico, 26, 0)
+        if is_stopped:
+            pad.stick.stop()
+        pico.advance_ms(age_ms - 100)
+        assert pad.pushes() == expected
+
+
+def test_a_new_push_is_kept_when_an_old_one_is_dropped(pico):
+    pad = lib.Dpad(lib.Stick(26, 27))
+    pad.stick.start()
+    for pin in (26, 27):
+        bump(pico, pin, 65535)
+        pico.advance_ms(1200)
+    assert pad.pushes() == ["up"]
+
+
+@pytest.mark.parametrize(("repeat_ms", "expected"), [(100, ["down"]), (0, [])])
+def test_a_push_that_is_still_repeating_is_not_old(pico, repeat_ms, expected):
+    pad = lib.Dpad(lib.Stick(26, 27), repeat_ms=repeat_ms)
+    pad.stick.start()
+    pico.adc[27] = 0
+    pico.advance_ms(3000)
+    assert (pad.pushes(), pad.direction) == (expected, "down")
+
+
+def test_on_an_axis_it_gives_left_and_right(pico):
+    pad = lib.Dpad(lib.Axis(28), ways=8)
+    pad.stick.start()
+    for level in (0, 65535):
+        bump(pico, 28, level)
+    assert pad.pushes() == ["left", "right"]
 
 
 def test_a_stop_or_a_broken_wire_lets_go(pico):

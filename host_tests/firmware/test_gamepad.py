@@ -124,6 +124,7 @@ def test_it_survives_a_bus_reset_and_tells_the_host_again(pico, make, monkeypatc
         (lambda: {"buttons": [Button(1)] * 33}, "up to 32"),
         (lambda: {"buttons": [Stick(26, 27)]}, "its own button="),
         (lambda: {"dpad": [Button(1)]}, "up, down, left, right"),
+        (lambda: {"triggers": [8]}, "triggers must be .* each of class Axis or Button"),
         (lambda: {"triggers": [Axis(28)]}, "centred Axis in axes"),
         (lambda: {"sticks": [Stick(26, 27)] * 2, "axes": [Axis(28)] * 5}, "8 values in all, got 9"),
         (lambda: {"buttons": {"A": Button(1)}}, "one of a, b, home, .* got 'A'"),
@@ -298,3 +299,51 @@ def test_a_click_during_a_long_pause_is_kept(pico, make):
     for pico.pins[5] in (0, 1):
         pico.advance_ms(1490)
     assert changes(poll(pico, pad), 1) == [0, 1, 0]
+
+
+def test_a_button_is_a_trigger_at_rest_or_full_that_misses_no_click(pico, make):
+    pico.adc[28] = 65535
+    pad = make(triggers=[Button(8), Axis(28, centered=False)], buttons=[Button(5)])
+    poll(pico, pad)
+    for pico.pins[8] in (0, 1, 0):  # while the program is busy
+        pico.advance_ms(15)
+    reports = poll(pico, pad)
+    assert changes(reports, "z") == [0, FULL, 0, FULL]
+    assert reports[-1] == {"x": 0, "y": 0, "rx": 0, "ry": 0, "z": FULL, "rz": FULL, 1: 0}
+    assert fields_of(pico.usb.descriptor)[0]["z"].logical_min == 0
+
+
+def run_loop(pico, pad, loop_ms, loops, each_ms=lambda now_ms: None):
+    for now_ms in range(loop_ms * loops):
+        each_ms(now_ms)
+        pico.advance_ms(1)
+        if now_ms % loop_ms == 0:
+            pad.update()
+    return poll(pico, pad, 0)
+
+
+@pytest.mark.parametrize("ends_down", [False, True])
+@pytest.mark.parametrize(("loop_ms", "keeps_all"), [(1, True), (33, True), (200, False)])
+def test_clicks_build_no_backlog_and_an_ordinary_loop_loses_none(
+    pico, make, loop_ms, keeps_all, ends_down
+):
+    def click_at_10_hz(now_ms):
+        pico.pins[5] = now_ms // 50 % 2
+
+    pad = make(buttons=[Button(5)])
+    poll(pico, pad)
+    run_loop(pico, pad, loop_ms, 3000 // loop_ms, click_at_10_hz)
+    pico.pins[5] = 1 - ends_down
+    pico.advance_ms(15)
+    told = changes(run_loop(pico, pad, loop_ms, 6), 1)
+    assert changes(run_loop(pico, pad, loop_ms, 10), 1) == told and told[-1] == ends_down
+    assert (sum(told) == 30 + ends_down) == keeps_all
+
+
+def test_nor_do_a_hats_pushes(pico, make):
+    def flick_at_10_hz(now_ms):
+        pico.adc[26] = (0, 32768, 65535, 32768)[now_ms // 50 % 4]
+
+    pad = make(dpad=Dpad(Stick(26, 27)))
+    run_loop(pico, pad, 200, 15, flick_at_10_hz)
+    assert run_loop(pico, pad, 200, 4)[-1]["hat"] is None

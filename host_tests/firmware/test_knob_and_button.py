@@ -74,3 +74,20 @@ def test_a_started_button_counts_clicks_and_not_bounces(pico):
     )
     button.stop()
     assert not pico.clock.alarms
+
+
+def test_a_switch_to_3v3_is_pulled_down_and_pressed_when_high(pico):
+    button = lib.Button(15, pull_up=False)
+    button.start()
+    assert (pico.pulls[15], button.pressed) == (pico.machine.Pin.PULL_DOWN, False)
+    seen = []
+    for pico.pins[15], duration_ms in ((1, 3), (0, 20), (1, 20), (0, 20)):
+        pico.advance_ms(duration_ms)
+        seen.append(button.pressed)
+    assert (seen, button.presses, button.edges()) == ([False, False, True, False], 1, 2)
+
+
+@pytest.mark.parametrize("pull_up", [None, "down", 2])
+def test_a_bad_pull_up_is_refused(pico, pull_up):
+    with pytest.raises(ValueError, match="pull_up must be True or False"):
+        lib.Button(15, pull_up=pull_up)

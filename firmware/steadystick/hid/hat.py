@@ -1,9 +1,11 @@
 """A `Dpad` as a hat switch. Each push gets a report, so that no flick is too short to be seen."""
 
-from ..dpad import QUEUE, QUEUE_SIZE, WRITTEN, Dpad
+from .._words import WRAP
+from ..dpad import DIRECTIONS, QUEUE, QUEUE_SIZE, WRITTEN, Dpad
 
 # For each of a Dpad's directions: 0..7, clockwise from up, or 8 at rest.
 _HAT_OF_DIRECTION = b"\x08\x02\x07\x00\x01\x05\x04\x03\x06"
+_MOST_WAITING = 3  # pushes, so that a slow loop does not fall ever further behind
 
 
 class Hat:
@@ -13,11 +15,11 @@ class Hat:
 
     def next_value(self, is_afresh: bool) -> int:
         """Return each push in turn, and then what is held."""
-        direction, state = self._dpad._held(), self._dpad._state
+        direction, state = self._dpad._before_read(), self._dpad._state
         written = state[WRITTEN]
-        if is_afresh or not 0 < written - self._shown <= QUEUE_SIZE:
-            self._shown = written
-        else:
-            direction = state[QUEUE + self._shown % QUEUE_SIZE]
-            self._shown += 1
+        waiting = min((written - self._shown) & WRAP, 0 if is_afresh else _MOST_WAITING)
+        if waiting:
+            direction = state[QUEUE + (written - waiting) % QUEUE_SIZE] % DIRECTIONS
+            waiting -= 1
+        self._shown = written - waiting
         return _HAT_OF_DIRECTION[direction]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._numbers import FULL
-from .._viper import micropython, object, ptr8, ptr32, uint
+from .._viper import address, micropython, object, ptr8, ptr32, uint
 from .._words import WRAP
 from ..inputs.switch import EDGES, IS_SAMPLED
 from ..sample.frame import NEEDS_CONTROL, OUTPUT
@@ -11,25 +11,32 @@ from ..sample.frame import NEEDS_CONTROL, OUTPUT
 # Linux smooths any change of under 510, and ignores one of under 127, so a slow return would stop
 # short of rest. Keeping this gap beside the rest and each end makes the last step a whole one.
 _GAP = 512
+_MOST_WAITING = 6  # edges, so that a slow loop does not fall ever further behind
 
 
-def chain_values(values: list[tuple[Any, int]]) -> object:
-    """Chain them for `pack_values`. Each is a control, and its axis's first bit in the output."""
+def chain_values(values: list[tuple[int, Any, int]]) -> object:
+    """Chain them for `pack_values`.
+
+    Each is its first byte in the report, a control, and its axis's first bit in the output.
+    """
     chain: object = None
-    for place, (control, first_bit) in enumerate(values):
-        chain = (control, control._frame_at, first_bit, 2 * place, chain)
+    for first_byte, control, first_bit in values:
+        chain = (control, control._frame_at, first_bit, first_byte, chain)
     return chain
 
 
-def chain_switches(switches: list[tuple[int, Any]]) -> object:
-    """Chain them for `pack_switches`. Each is a bit of the report, and a control with a button."""
+def chain_switches(switches: list[tuple[int, Any, int]]) -> object:
+    """Chain them for `pack_switches`.
+
+    Each is its first bit in the report, a control with a button, and its value while pressed.
+    """
     chain: object = None
-    for bit, control in switches:
+    for bit, control, value in switches:
         if not control._switch:
             raise ValueError(
                 "a Stick or an Axis in buttons needs its own button=, and one has none"
             )
-        chain = (control, control._switch.state_at, bit, chain)
+        chain = (control, address(control._switch._state), bit // 8, value << bit % 8, chain)
     return chain
 
 
@@ -60,17 +67,21 @@ def pack_switches(report: ptr8, told: ptr32, chain: object, is_afresh: bool) -> 
     """
     number = 0
     while chain:
-        control, switch_at, bit_number, chain = chain
+        control, switch_at, first_byte, bits, chain = chain
         switch = ptr32(uint(switch_at))
         if not switch[IS_SAMPLED]:  # an error may have stopped it
             control._before_read()
         edges = switch[EDGES]
-        if is_afresh:
-            told[number] = edges
-        elif edges != told[number]:
-            told[number] = (told[number] + 1) & WRAP
-        bit = int(bit_number)
-        mask = 1 << (bit & 7)
-        byte = report[bit >> 3] | mask
-        report[bit >> 3] = byte if told[number] & switch[IS_SAMPLED] else byte ^ mask
+        waiting = 0 if is_afresh else (edges - told[number]) & WRAP
+        if waiting > _MOST_WAITING:  # drop the oldest whole clicks
+            waiting = _MOST_WAITING - (waiting & 1)
+        told[number] = (edges - waiting + 1) & WRAP if waiting else edges
+        is_down = told[number] & switch[IS_SAMPLED]
+        place = int(first_byte)
+        mask = int(bits)
+        while mask:
+            byte = report[place] | (mask & 0xFF)
+            report[place] = byte if is_down else byte ^ (mask & 0xFF)
+            mask >>= 8
+            place += 1
         number += 1

@@ -1,6 +1,5 @@
-"""A switch to ground, debounced: it has changed once every sample for 10 ms has said so."""
+"""A switch, debounced: it has changed once every sample for 10 ms has said so."""
 
-from collections.abc import Callable
 from typing import Any
 
 from .._numbers import is_integer
@@ -13,49 +12,46 @@ EDGES = 0  # odd while pressed
 _DISAGREED = 1  # the periods for which it has said otherwise
 _NEEDED = 2
 IS_SAMPLED = 3
-_WORDS = 4
+_RELEASED = 4  # the pin's level while it is not pressed
+_WORDS = 5
 
 _DEBOUNCE_MS = 10
 
 
-def _debouncer(level: Callable[[], Any], state_at: uint) -> Sample:
-    @micropython.viper
-    def sample(periods: int, _caller: object) -> object:
-        state = ptr32(uint(state_at))
-        was_down = state[EDGES] & 1
-        if (0 if level() else 1) == was_down:
-            state[_DISAGREED] = 0
-            state[IS_SAMPLED] = 1
-        elif state[_DISAGREED] + periods < state[_NEEDED]:
-            state[_DISAGREED] += periods
-        elif (0 if level() else 1) != was_down:  # after a gap, one reading could be a glitch
-            state[_DISAGREED] = 0
-            state[EDGES] = (state[EDGES] + 1) & WRAP
-            state[IS_SAMPLED] = 1
-
-    return sample
-
-
 class Switch:
-    def __init__(self, pin: Any, rate_hz: int) -> None:
+    def __init__(self, pin: Any, rate_hz: int, pull_up: bool = True) -> None:
         if is_integer(pin):
             pin = machine().Pin(pin)
         if not callable(getattr(pin, "value", None)):
             raise ValueError(
                 f"button must be a GPIO number or have a value() method, got {repr(pin)}"
             )
-        if hasattr(pin, "PULL_UP"):
-            pin.init(pin.IN, pin.PULL_UP)
-        self._state = words(_WORDS)
-        self._state[_NEEDED] = max(rate_hz * _DEBOUNCE_MS // 1000, 2 if rate_hz >= 100 else 1)
-        # Calling a Pin takes half the time of calling its value().
-        is_pin = chip() and type(pin) is machine().Pin
         self.is_pin = hasattr(pin, "PULL_UP")
-        self.state_at = address(self._state)
-        self.sample = _debouncer(pin if is_pin else pin.value, self.state_at)
+        if self.is_pin:
+            pin.init(pin.IN, pin.PULL_UP if pull_up else pin.PULL_DOWN)
+        self._state = state = words(_WORDS)
+        state[_NEEDED] = max(rate_hz * _DEBOUNCE_MS // 1000, 2 if rate_hz >= 100 else 1)
+        state[_RELEASED] = pull_up
+        # Calling a Pin takes half the time of calling its value().
+        level = pin if chip() and type(pin) is machine().Pin else pin.value
+        state_at = address(state)
 
-    def edges(self) -> int:
-        return self._state[EDGES]
+        @micropython.viper
+        def sample(periods: int, _caller: object) -> object:
+            state = ptr32(uint(state_at))
+            expected = (state[EDGES] & 1) ^ state[_RELEASED]
+            if (1 if level() else 0) != expected:
+                periods += state[_DISAGREED]
+                if periods < state[_NEEDED]:
+                    state[_DISAGREED] = periods
+                    return None
+                if (1 if level() else 0) == expected:  # after a gap, one reading could be a glitch
+                    return None
+                state[EDGES] = (state[EDGES] + 1) & WRAP
+            state[_DISAGREED] = 0
+            state[IS_SAMPLED] = 1
+
+        self.sample: Sample = sample
 
     def presses(self) -> int:
         edges = self._state[EDGES]
