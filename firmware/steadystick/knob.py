@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ._numbers import integer
+from ._numbers import FULL, integer
 from .axis import Axis
 
 _USUAL_STEPS = 128
@@ -23,7 +23,7 @@ class Knob(Axis):
         *,
         deadzone: float = 2,
         margin: float = 2,
-        range: tuple[int, int] | None = None,
+        range: tuple[float, float] | None = None,
         **options: Any,
     ) -> None:
         if options.pop("centered", False):
@@ -40,4 +40,4 @@ class Knob(Axis):
     def steps(self) -> int:
         """How many values it has."""
         first, last = self.range
-        return int(abs(last - first) + 1)
+        return (FULL if isinstance(first, float) else abs(last - first)) + 1

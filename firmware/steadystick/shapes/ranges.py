@@ -10,12 +10,15 @@ hold's band. Each end, and the rest, is always reached.
 This runs when the program reads, and not in a sample. So the published output stays at full
 scale for whatever else follows it, and an output that is put at rest needs no converting.
 
+A range in floats is first worked out in integers, at full scale, so it is just as steady.
+
 Positions are Q16 here, and multiply a number of values a byte at a time, so that each product fits.
 """
 
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
-from .._numbers import FARTHEST, FULL, integer
+from .._numbers import FARTHEST, FULL, number
 from .._types import Options, Travel
 from .._viper import micropython, ptr32, uint
 from .._words import NEXT, records
@@ -36,17 +39,38 @@ _ZERO_END = 11  # in counts
 _FINE_TRAVEL = 12  # in counts, if there are more values than positions; otherwise 0
 _RANGE_WORDS = 13
 
+_InRange: TypeAlias = Callable[[uint, int, int], float]
+
 _END = 65535
 _MOST_BACKLASH_GAIN = 1 << 17
 _USUAL_BACKLASH = 128  # with no noise, unless that is over a quarter of a step
 
 
-def ends(name: str, value: tuple[int, int]) -> tuple[int, int]:
-    """Return the values at the two ends of a travel, which may be in either order."""
-    if not (isinstance(value, (tuple, list)) and len(value) == 2 and value[0] != value[1]):
-        raise ValueError(f"{name} must be two different integers, as (0, 180), got {repr(value)}")
-    first, last = (integer("each end of " + name, end, -FARTHEST, FARTHEST) for end in value)
-    return first, last
+def _is_pair(value: object) -> bool:
+    return isinstance(value, (tuple, list)) and len(value) == 2
+
+
+def _axis_ends(name: str, value: Any) -> tuple[Any, ...]:
+    """Return two integers, or two floats if either end is one."""
+    if _is_pair(value):
+        for end in value:
+            number("each end of " + name, end, -FARTHEST, FARTHEST, 1)
+        kind = float if any(isinstance(end, float) for end in value) else int
+        if kind(value[0]) != kind(value[1]):
+            return tuple(map(kind, value))
+    raise ValueError(
+        f"{name} must be two different numbers, as (0, 180), or such a pair for each axis, "
+        f"got {repr(value)}"
+    )
+
+
+def ends(name: str, value: Any) -> Any:
+    """Return the values at the two ends of a travel, in either order, or a pair for each axis."""
+    if _is_pair(value) and all(map(_is_pair, value)):
+        return tuple(_axis_ends(name, each) for each in value)
+    pair = _axis_ends(name, value)
+    # A control converts nothing if its range equals full scale, which a list never does.
+    return list(pair) if isinstance(pair[0], float) and pair[1] == FULL else pair
 
 
 def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
@@ -95,23 +119,43 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
     return in_range
 
 
-def build(settings: Options, travels: list[Travel]) -> Callable[[uint, int, int], int]:
+def _in_floats(in_range: _InRange, pairs: list[Any], centered: bool) -> _InRange:
+    def in_floats(frame_at: uint, is_y: int, output: int) -> float:
+        value = in_range(frame_at, is_y, output)
+        if is_y >= len(pairs) or not isinstance(pairs[is_y][0], float):
+            return value
+        first, last = pairs[is_y]
+        rest: float = (first + last) / 2 if centered else first
+        end: float = last if value > 0 else first
+        return end if abs(value) == FULL else rest + (end - rest) * abs(value) / FULL
+
+    return in_floats
+
+
+def build(settings: Options, travels: list[Travel]) -> _InRange:
     """Return a function of the frame, an axis's number and its output, which gives the value."""
-    (first, last), centered = settings["range"], bool(settings["centered"])
-    rest = (first + last + 1) // 2 if centered else first
+    given, centered = settings["range"], bool(settings["centered"])
+    pairs = list(given) if _is_pair(given[0]) else [given] * len(travels)
+    if len(pairs) > len(travels):
+        raise ValueError(f"range must be one pair for one axis, got {repr(given)}")
+    full_scale = (-FULL if centered else 0, FULL)
+    whole_pairs = [full_scale if isinstance(pair[0], float) else pair for pair in pairs]
     sides = [side for low, zero, high in travels for side in (zero - low, high - zero) if side]
     live_zone = WHOLE - round(100 * settings["margin"]) - round(100 * settings["deadzone"])
     live_counts = max(min(sides) * live_zone // WHOLE, 1)
     steepest_percent = 100 + 2 * settings["curve"]
     gain = (2 * _END << 8) * steepest_percent // (100 * live_counts)
     each_axis = records(len(travels), _RANGE_WORDS)
-    for state in each_axis:
+    for state, (first, last) in zip(each_axis, whole_pairs):
+        rest = (first + last + 1) // 2 if centered else first
         state[_REST_VALUE] = rest
         state[_STEPS_UP], state[_STEPS_DOWN] = abs(last - rest), abs(rest - first)
         state[_SIGN], state[_IS_CENTERED] = 1 if first < last else -1, centered
         state[_BACKLASH_GAIN] = min(gain, _MOST_BACKLASH_GAIN)
         state[_LEAST_BACKLASH] = min(_END // 4 // (state[_STEPS_UP] + 1), _USUAL_BACKLASH) or 1
-    if not centered and abs(last - first) > FULL:
-        low, zero_end, high = travels[0]
-        each_axis[0][_ZERO_END], each_axis[0][_FINE_TRAVEL] = zero_end, high - low
-    return _converter(each_axis[0])
+        if not centered and abs(last - first) > FULL:
+            low, zero_end, high = travels[0]
+            state[_ZERO_END], state[_FINE_TRAVEL] = zero_end, high - low
+    in_range = _converter(each_axis[0])
+    has_floats = any(isinstance(pair[0], float) for pair in pairs)
+    return _in_floats(in_range, pairs, centered) if has_floats else in_range

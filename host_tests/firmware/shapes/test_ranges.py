@@ -87,7 +87,49 @@ def test_stopping_or_a_broken_wire_reads_the_rest_in_its_units(pico):
     assert stick.position == (1500, 1500) and stick.fault
 
 
-@pytest.mark.parametrize("ends", [5, (1, 1), (0, 1, 2), (0, 3.3), "ab", (0, 1 << 30)])
+def test_each_axis_can_have_its_own_range():
+    stick, *sources = plain(steadystick, range=[[0, 127], (63, 0)], shape="square")
+    assert (stick.range, stick.position) == (((0, 127), (63, 0)), (64, 32))
+    assert drive(stick, sources, [(65535, 65535)] * 60)[-1].tolist() == [127, 0]
+    assert drive(stick, sources, [(1, 16384)] * 60)[-1].tolist() == [0, 48]
+    stick.range = ((0, 10), (-1, 1.0))
+    assert stick.position == (0, pytest.approx(-0.5, abs=1e-3))
+    assert list(map(type, stick.position)) == [int, float]
+
+
+@pytest.mark.parametrize("centered", [True, False])
+@pytest.mark.parametrize(
+    "ends", [(-1.0, 1.0), (0.7, 0.1), (0, 3.3), (-32767.0, 32767.0), (0.0, 32767), (1e-9, 3e-9)]
+)
+def test_floats_are_exact_at_rest_and_at_each_end(ends, centered):
+    first, last = ends
+    axis, source = plain(lib, "Axis", range=ends, centered=centered)
+    values = []
+    for level in (32768, 65535, 1, 16384):
+        drive(axis, [source], [level] * 60)
+        values.append(axis.value)
+    assert set(map(type, values)) == {float} and tuple(axis.range) == ends
+    assert values[1:3] == [last, first]
+    assert values[3] == pytest.approx(first + (last - first) / 4, abs=abs(last - first) / 10000)
+    axis.stop()
+    assert axis.value == ((first + last) / 2 if centered else first)
+
+
+def test_floats_do_not_flicker():
+    source = Source(0, noise=400)
+    knob = steadystick.Knob(source, range=(0, 1.0))
+    values = drive(knob, [source], np.r_[glide(0, 47001, 1000), [47001] * 3000])
+    assert (np.diff(values) >= 0).all() and len(set(values[2000:])) == 1
+    assert (knob.changed(), knob.changed(), knob.steps) == (True, False, 32768)
+
+
+@pytest.mark.parametrize(
+    "ends",
+    [
+        *(5, (1, 1), (1, 1.0), (0, 1, 2), "ab", (0, 1 << 30), (0, np.nan), (0, np.inf), (0, None)),
+        *(((0, 1), 2), ((0, 1), (2, 2)), ((0, 1), (0, 2))),  # the last is for two axes
+    ],
+)
 def test_a_bad_range_is_refused(ends):
     with pytest.raises(ValueError, match=r"range must be"):
         steadystick.Axis(Source(), range=ends)
