@@ -309,3 +309,56 @@ def test_a_deep_sleep_ends_outputs_timers_and_the_watchdog(pico):
     )
     pico.advance_ms(100)
     assert (pico.running, pico.pins[3], pico.pwm[2]) == (False, 0, 0)
+
+
+@pytest.mark.parametrize(("timer", "asleep_ms"), [("", 500), ("Timer(period=30)", 30)])
+def test_a_deep_sleep_lasts_until_its_time_or_a_tick(pico, timer, asleep_ms):
+    run(pico, f"from machine import *\nPin(3, Pin.OUT, value=1)\n{timer}\ndeepsleep(500)")
+    pico.advance_ms(asleep_ms - 1)
+    assert (pico.running, pico.pins[3]) == (True, 1)
+    pico.advance_ms(1)
+    assert (pico.running, pico.pins[3]) == (False, 0)
+
+
+def test_the_rtc_keeps_the_boards_time_and_sets_its_date(pico, capsys):
+    run(
+        pico,
+        """
+        import time
+        from machine import RTC
+        print(RTC().datetime())
+        RTC().datetime((2024, 2, 28, 0, 23, 59, 59, 0))
+        time.sleep(2)
+        print(RTC().datetime(), time.localtime(), time.time())
+    """,
+    )
+    pico.advance_ms(2000)
+    assert capsys.readouterr().out.splitlines() == [
+        "(2021, 1, 1, 4, 0, 0, 0, 0)",
+        "(2024, 2, 29, 3, 0, 0, 1, 0) (2024, 2, 29, 0, 0, 1, 3, 60) 1709164801",
+    ]
+
+
+def test_a_signal_may_invert_its_pin(pico):
+    Pin, Signal = pico.machine.Pin, pico.machine.Signal
+    lamp, plain = Signal(3, Pin.OUT, invert=True), Signal(Pin(4, Pin.OUT))
+    lamp.on()
+    plain.on()
+    assert (pico.pins[3], lamp.value(), pico.pins[4], plain()) == (0, 1, 1, 1)
+
+
+def test_i2s_takes_as_long_as_its_sound(pico):
+    i2s = pico.machine.I2S
+    settings = {"sck": 16, "ws": 17, "sd": 18, "bits": 16, "rate": 8000, "ibuf": 3200}
+    speaker = i2s(0, mode=i2s.TX, format=i2s.STEREO, **settings)
+    assert (speaker.write(bytes(32000)), pico.seconds) == (32000, 0.9)  # the rest is in its buffer
+    microphone, heard, done = i2s(1, mode=i2s.RX, format=i2s.MONO, **settings), bytearray(1600), []
+    microphone.irq(lambda _: done.append(pico.seconds))
+    microphone.readinto(heard)
+    pico.advance_ms(500)
+    assert done == [1.0]
+    heard[:4] = b"\x00\x80\x10\x00"
+    i2s.shift(buf=heard, bits=16, shift=-4)
+    assert heard[:4] == b"\x00\xf8\x01\x00"
+    with pytest.raises(ValueError, match="invalid ws"):
+        i2s(0, mode=i2s.TX, format=i2s.MONO, **settings | {"ws": 19})

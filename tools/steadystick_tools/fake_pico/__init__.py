@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from .buses import Serial
 from .circuit import Circuit, Wiring
-from .clock import Clock, time_functions
+from .clock import EPOCH_US, Clock, time_functions
 from .imports import SHARED_MODULES, Importer
 from .inert import inert_modules
 from .machine import new_machine
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 Level = float | Callable[[float], float]  # or a function of the time in seconds
 
-_EPOCH_S = 1_609_459_200  # where a Pico's clock starts
 _FILE_FUNCTIONS = ("listdir", "mkdir", "remove", "rename", "rmdir", "stat")
 _THERMOMETER = {30: 14021}  # the ADC's channel 4, at 27 °C
 _FREE_BYTES = 200_000
@@ -169,7 +168,7 @@ class Pico:
                 program.resume(PowerOff())
         self._program = self._loop = None
         self.switch_off()
-        self.clock.held = 0
+        self.clock.held, self.clock.epoch_us = 0, EPOCH_US
         self.machine = new_machine(self)  # to the library, a new board
         self._patch.setitem(sys.modules, "machine", self.machine)
         if program and loop:
@@ -230,8 +229,15 @@ class Pico:
                 real_sleep(seconds)
 
         patch.setattr(time, "sleep", sleep)
-        self._for_program(time, "time", lambda _: _EPOCH_S + self.clock.now_us // 1_000_000)
-        self._for_program(time, "time_ns", lambda _: 10**9 * _EPOCH_S + 1000 * self.clock.now_us)
+        real_gmtime = time.gmtime
+
+        def date(_real: object, seconds: int | None = None) -> tuple[int, ...]:
+            return real_gmtime(self.clock.date_us // 10**6 if seconds is None else seconds)[:8]
+
+        self._for_program(time, "time", lambda _: self.clock.date_us // 10**6)
+        self._for_program(time, "time_ns", lambda _: 1000 * self.clock.date_us)
+        for name in ("gmtime", "localtime"):  # a board has no time zone
+            self._for_program(time, name, date)
         for module, name in ((builtins, "open"), *((os, name) for name in _FILE_FUNCTIONS)):
             self._for_program(module, name, self._on_board_files)
 

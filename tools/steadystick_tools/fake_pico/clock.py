@@ -10,6 +10,7 @@ from .arguments import whole
 
 TICKS = 1 << 30
 _SOFT_QUEUE = 8
+EPOCH_US = 1_609_459_200_000_000  # where a Pico's calendar starts
 
 
 @dataclass(eq=False)
@@ -23,9 +24,14 @@ class Alarm:
 class Clock:
     def __init__(self) -> None:
         self.now_us = 0
+        self.epoch_us = EPOCH_US  # the date at time 0, which RTC sets
         self.alarms: list[Alarm] = []
         self.held = 0  # while a callback runs, or interrupts are off
         self._scheduled: deque[Callable[[], None]] = deque()
+
+    @property
+    def date_us(self) -> int:
+        return self.epoch_us + self.now_us
 
     def schedule(self, function: Callable[[Any], None], argument: object) -> None:
         if len(self._scheduled) >= _SOFT_QUEUE:

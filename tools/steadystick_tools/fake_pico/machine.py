@@ -5,8 +5,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from .arguments import whole
+from .audio import I2S
 from .buses import I2C, SPI, UART, SoftI2C, SoftSPI
-from .parts import ADC, PWM, WDT, Pads, Pin, Timer
+from .parts import ADC, PWM, RTC, WDT, Pads, Pin, Signal, Timer
 from .program import PowerOff
 
 if TYPE_CHECKING:
@@ -21,17 +22,27 @@ def new_machine(pico: "Pico") -> ModuleType:
         pico.clock.held += 1
         return pico.clock.held - 1
 
-    def lightsleep(duration_ms: int = _FOR_EVER_MS) -> None:
-        """Any timer's tick ends it."""
+    def asleep_us(duration_ms: int) -> int:
+        """Any timer's tick ends a sleep."""
         ticks_us = [alarm.due_us - pico.clock.now_us for alarm in pico.clock.alarms]
-        pico.wait_us(min([1000 * whole(duration_ms), *ticks_us]))
+        return min([1000 * whole(duration_ms), *ticks_us])
+
+    def lightsleep(duration_ms: int = _FOR_EVER_MS) -> None:
+        pico.wait_us(asleep_us(duration_ms))
+
+    def deepsleep(duration_ms: int = _FOR_EVER_MS) -> None:
+        """On a Pico it is a light sleep and then a reset, which is all that a watchdog could do."""
+        duration_us = asleep_us(duration_ms)
+        pico.clock.forget_callbacks()
+        pico.wait_us(duration_us)
+        reset()
 
     def reset() -> None:
         pico.switch_off()
         raise PowerOff
 
     shared = {"pico": pico, "latches": {}, "outputs": set(), "slice_hz": {}}
-    parts = (Pin, ADC, PWM, Timer, WDT, UART, I2C, SoftI2C, SPI, SoftSPI)
+    parts = (Pin, Signal, ADC, PWM, Timer, RTC, WDT, UART, I2C, SoftI2C, SPI, SoftSPI, I2S)
     module = ModuleType("machine")
     vars(module).update(
         {part.__name__: type(part.__name__, (part,), shared) for part in parts},
@@ -40,7 +51,7 @@ def new_machine(pico: "Pico") -> ModuleType:
         enable_irq=partial(setattr, pico.clock, "held"),
         idle=partial(pico.wait_us, 100),
         lightsleep=lightsleep,
-        deepsleep=lambda duration_ms=0: reset(),
+        deepsleep=deepsleep,
         reset=reset,
         soft_reset=reset,
         reset_cause=lambda: _PWRON_RESET,

@@ -1,7 +1,9 @@
 """The pretend `machine`'s pins and timers. Each reads and writes the attributes of one `Pico`."""
 
+import calendar
 import contextlib
 import errno
+import time
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -20,6 +22,7 @@ _SLOWEST_PWM_HZ = 8
 _PWM_CHANNELS = 16  # two to a slice; the pins above these share them
 _LONGEST_WATCHDOG_MS = 8388
 _MOST_TIMERS = 16
+_DATE_FIELDS = 8
 
 
 class Part:
@@ -99,6 +102,27 @@ class Pin(Part):
                     self.pico.clock.schedule(handler, self)
 
         self.pico.pins.on_edge[self.number] = on_edge
+
+
+class Signal(Part):
+    """It takes a Pin, or a Pin's own arguments."""
+
+    def __init__(self, pin: Any, *settings: Any, invert: bool = False, **more: Any) -> None:
+        self._pin = pin if isinstance(pin, Pin) else self.pico.machine.Pin(pin, *settings, **more)
+        self._invert = bool(invert)
+
+    def value(self, *level: Any) -> int | None:
+        if level:
+            return self._pin.value(bool(*level) != self._invert)
+        return int(self._pin.value() != self._invert)
+
+    __call__ = value
+
+    def on(self) -> None:
+        self.value(1)
+
+    def off(self) -> None:
+        self.value(0)
 
 
 class ADC(Part):
@@ -215,6 +239,20 @@ class Timer(Part):
     def deinit(self) -> None:
         if self._alarm in self.pico.clock.alarms:
             self.pico.clock.alarms.remove(self._alarm)
+
+
+class RTC(Part):
+    def datetime(self, *date: Any) -> tuple[int, ...] | None:
+        """A date is (year, month, day, weekday, hours, minutes, seconds, 0)."""
+        clock = self.pico.clock
+        if not date:
+            now = time.gmtime(clock.date_us // 10**6)
+            return (*now[:3], now.tm_wday, *now[3:6], 0)
+        if len(*date) != _DATE_FIELDS:
+            raise ValueError(f"requested length {_DATE_FIELDS} but object has length {len(*date)}")
+        fields = (*date[0][:3], *date[0][4:7])
+        clock.epoch_us = 10**6 * calendar.timegm(tuple(map(whole, fields))) - clock.now_us
+        return None
 
 
 class WDT(Part):
