@@ -11,7 +11,8 @@ from steadystick import Cursor, Stick
 PULSE_US = (1000, 2000)  # the two ends of a servo's travel
 
 pan, tilt = PWM(Pin(2), freq=50), PWM(Pin(3), freq=50)
-aim = Cursor(Stick(26, 27, curve=50), speed=500, x=PULSE_US, y=PULSE_US)
+stick = Stick(26, 27, curve=50, shape="square")  # so that both can turn at full speed at once
+aim = Cursor(stick, speed=500, x=PULSE_US, y=PULSE_US)
 while True:
     pan.duty_ns(1000 * aim.x)
     tilt.duty_ns(1000 * aim.y)

@@ -11,7 +11,8 @@ from steadystick import Stick
 START = 255  # no other byte of a packet is ever this
 
 radio = UART(0, 9600, tx=Pin(0), rx=Pin(1))
-stick = Stick(26, 27, range=(0, 200), failsafe=True)  # 100 at rest, and if a wire breaks
+# It reads 100 at rest, and if a wire breaks. A square lets both servos reach an end at once.
+stick = Stick(26, 27, range=(0, 200), shape="square", failsafe=True)
 while True:
     x, y = stick.position
     radio.write(bytes([START, x, y, (x + 2 * y) % START]))  # the last byte is a check

@@ -96,6 +96,15 @@ def test_pan_tilt(pico):
     assert seen == [pytest.approx(each, abs=11) for each in expected]
 
 
+def test_pan_tilt_turns_both_at_full_speed_in_a_corner(pico):
+    wires = pico.stick(26, 27)
+    pico.run(EXAMPLES / "pan_tilt.py")
+    pico.advance_ms(500)
+    wires.move(1, -1, ms=40)
+    pico.advance_ms(530)
+    assert pulses_us(pico) == pytest.approx([1750, 1250], abs=15)
+
+
 def test_usb_mouse(pico):
     def sent():
         reports = [struct.unpack("Bbb", each) for each in pico.usb.reports]
@@ -121,6 +130,81 @@ def packets(pico):
 
 def test_remote_sender(pico):
     assert [tuple(each[1:3]) for each in packets(pico)] == [(100, 100), (100, 200), (100, 100)]
+
+
+def test_remote_sender_reaches_both_ends_at_once(pico):
+    wires = pico.stick(26, 27)
+    pico.run(EXAMPLES / "remote_sender.py")
+    pico.advance_ms(500)
+    wires.move(1, -1, ms=200)
+    pico.advance_ms(400)
+    assert list(pico.uart[0].sent[-3:-1]) == [200, 0]
+
+
+def test_battery_remote(pico):
+    wires, sent = pico.stick(26, 27, noise=80), pico.uart[0].sent
+    pico.run(EXAMPLES / "battery_remote.py")
+    pico.advance_ms(2000)
+    assert not sent and not pico.clock.alarms
+    wires.move(1, -1, ms=200)
+    pico.advance_ms(500)
+    sent.clear()
+    pico.advance_ms(1000)
+    assert sent == bytes([255, 200, 0, 200]) * 20  # one for each whole sleep of 50 ms
+    wires.cut("x")
+    pico.advance_ms(1000)
+    assert sent[-4:] == bytes([255, 100, 100, 45]) and not pico.clock.alarms
+
+
+@pytest.fixture
+def transmitter(pico):
+    """Return its rudder's wires, its throttle's, and a function for what it sends later."""
+    rudder, throttle = pico.stick(26, noise=80), pico.stick(27, noise=80, seed=1)
+
+    def sent(later_ms=600):
+        pico.advance_ms(later_ms)
+        packet = pico.uart[0].sent[-32:]
+        header, *channels, check = struct.unpack("<16H", packet)
+        assert (header, check + sum(packet[:-2])) == (0x4020, 0xFFFF)
+        return channels[2], channels[3]
+
+    throttle.move(0.9)
+    pico.run(EXAMPLES / "rc_transmitter.py")
+    assert (sent(1000), pico.pins[25]) == ((1000, 1500), 0)  # it is switched on at high power
+    for place in (-1, 0):
+        throttle.move(place, ms=200)
+        sent()
+    assert (sent(), pico.pins[25]) == (pytest.approx((1490, 1500), abs=5), 1)
+    return rudder, throttle, sent
+
+
+def test_rc_transmitter(pico, transmitter):
+    rudder, _, sent = transmitter
+    rudder.move(-1, ms=200)
+    assert sent()[1] == 1000
+    pico.pins[10] = 0
+    assert sent()[1] == 1200
+    for pin, clicks, expected in ((12, 3, 1212), (11, 40, 1100), (12, 1, 1104)):
+        for pico.pins[pin] in (0, 1) * clicks:
+            sent(15)
+        assert sent(50)[1] == expected
+    pico.ctrl_c()
+    assert sent(0) == (1000, 1500)
+
+
+@pytest.mark.parametrize("broken", [0, 1])
+@pytest.mark.parametrize("wire", ["ground", "supply", "x"])
+def test_rc_transmitter_cuts_the_motor_on_any_fault_until_the_throttle_is_low(
+    transmitter, broken, wire
+):
+    _, throttle, sent = transmitter
+    transmitter[broken].cut(wire)
+    assert sent(100) == (1000, 1500)
+    transmitter[broken].mend()
+    assert sent(1500) == (1000, 1500)
+    for place, expected in ((-1, 1000), (1, 2000)):
+        throttle.move(place, ms=200)
+        assert sent()[0] == expected
 
 
 def test_remote_receiver(pico):

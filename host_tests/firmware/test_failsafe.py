@@ -312,3 +312,12 @@ def test_hard_use_is_no_fault(real):
     for sources[0].level, sources[1].level in hard_use(60, 1, ring).tolist():
         stick.update()
         assert stick.fault is None
+
+
+@pytest.mark.parametrize("throttle", [-1, -0.57])  # at its rail, and at 14000
+def test_an_uncalibrated_gimbal_on_sound_wires_is_told_so_too(pico, capsys, throttle):
+    pico.stick(26, 27, noise=80).move(0, throttle)
+    pico.advance_ms(10)
+    stick = lib.Stick(26, 27, range=(1000, 2000), failsafe=True)
+    assert not any((pico.advance_ms(1), stick.armed)[1] for _ in range(1000))
+    assert "an Axis of its own, with centered=False" in capsys.readouterr().out
