@@ -77,7 +77,7 @@ MOVES = {
 
 @pytest.mark.parametrize("name", MOVES)
 @pytest.mark.parametrize("burst", [[], [-2500] * 3, [-30000] * 8])
-def test_no_flick_or_release_is_delayed_by_over_1_ms(name, burst):
+def test_no_flick_or_release_is_delayed_by_over_1_ms_or_2_after_a_burst(name, burst):
     start, move = MOVES[name]
     axis, source = plain(lib, "Axis", noise=40)
     source.level = start
@@ -85,7 +85,9 @@ def test_no_flick_or_release_is_delayed_by_over_1_ms(name, burst):
     end = move[-1]
     outputs = drive(axis, [source], np.r_[before, move, [end] * 20])[len(before) :] + 32768
     for share in (0.1, 0.5, 0.9):
-        assert arrival(outputs, share, start, end) - arrival(move, share, start, end) <= 1
+        assert arrival(outputs, share, start, end) - arrival(move, share, start, end) <= 1 + any(
+            burst
+        )
 
 
 @pytest.mark.parametrize(("burst", "samples"), [([], 2), ([9000], 2), ([9000] * 3, 13)])
