@@ -30,11 +30,12 @@ TEXTS = {
     IS_NONE: "{} cannot be set to None",
     NO_BOARD: "pins and timers need a board: on a computer, use pytest's pico fixture, "
     "or pass objects with read_u16() and call update()",
-    NO_ADC: "a source must be GPIO 26, 27 or 28 (40..47 on an RP2350B), the pins that have an ADC, "
-    "or an object with read_u16(), got {!r}",
+    NO_ADC: "a source must be a pin that has an ADC, which is GPIO 26, 27 or 28 (or 29 where it is "
+    "free, or 40..47 on an RP2350B), or an object with read_u16(), got {!r}",
     SAME_PIN: "x and y must be different pins, got {} for both",
     WAS_MOVING: "{} was moving at start, or its pin is floating, so its centre is a guess",
     WAS_FAR_OUT: "{} read {} at start, far from the middle: if it was not held there, "
-    "check that it runs on 3V3, or calibrate (a knob needs centered=False)",
+    "check that it runs on 3V3, or calibrate (an axis with no spring, such as a throttle or a "
+    "knob, needs Axis(centered=False))",
     OVERLOADED: "sampling needs over 75% of the processor, so some is shed: see `missed`",
 }

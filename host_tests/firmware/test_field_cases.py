@@ -7,6 +7,7 @@ import itertools
 import math
 import os
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -203,10 +204,27 @@ def test_a_slow_ramp_through_a_wide_code_neither_jumps_nor_backs_up(wide_code):
     assert np.abs(steps).max() <= 48
 
 
-@pytest.mark.parametrize("pins", [(0, 1), (26, 4), (26, 29), (40, 41), ("GP26", 27)])
+@pytest.mark.parametrize("pins", [(0, 1), (26, 4), (26, 30), (40, 41), ("GP26", 27)])
 def test_a_pin_without_an_adc_names_the_ones_that_have_one(pico, pins):
     with pytest.raises(ValueError, match="26, 27 or 28"):
         Stick(*pins)
+
+
+def test_gp29_is_taken_unless_a_radio_has_it(pico, monkeypatch):
+    stick = Stick(28, 29)
+    pico.adc[29] = 65535
+    assert stick.position == (0, FULL)
+    monkeypatch.setattr(pico.machine.Pin, "board", SimpleNamespace(WL_GPIO0=0), raising=False)
+    for pin in (29, pico.machine.Pin(29)):
+        with pytest.raises(ValueError, match=r"GP29 .* radio"):
+            Stick(28, pin)
+
+
+def test_a_stick_with_one_axis_at_an_end_says_what_a_throttle_needs(pico):
+    pico.stick(26, 27).move(0, -1)
+    stick = Stick(26, 27, range=(1000, 2000))
+    (warning,) = stick.warnings
+    assert warning.startswith("y ") and "Axis(centered=False)" in warning
 
 
 @pytest.mark.parametrize(("settle_reads", "stays_put"), [(0, False), (1, True)])

@@ -11,13 +11,12 @@ from ..messages import NO_ADC, SAME_PIN
 from .hardware import chip, machine
 from .registers import register_reader
 
-_ADC_PINS = (26, 27, 28, 40, 41, 42, 43, 44, 45, 46, 47)
+RADIO_PIN = 29  # sources.py finds out whether it is free
 
 
 def open_adc(pin: object) -> Any:
     try:
-        if pin in _ADC_PINS:
-            return machine().ADC(machine().Pin(pin))  # ADC(pin) could leave the pull-down on
+        return machine().ADC(machine().Pin(pin))  # ADC(pin) could leave the pull-down on
     except ValueError:
         pass
     raise ValueError(message(NO_ADC, pin))
@@ -28,7 +27,7 @@ class Channel:
 
     def __init__(self, source: Any, oversample: int, settle_reads: int) -> None:
         self.source, self.oversample, self.settle_reads = source, oversample, settle_reads
-        if isinstance(source, int):
+        if isinstance(source, int) and source != RADIO_PIN:
             found: tuple[Any, ...] = (open_adc(source), str(source), source, None)
         else:
             from .sources import identify

@@ -1,9 +1,11 @@
 """Telling which pin is meant, by anything but its plain number."""
 
+import sys
 from typing import Any
 
-from .._numbers import is_integer
-from .channel import open_adc
+from .._numbers import is_integer, message
+from ..messages import NO_ADC
+from .channel import RADIO_PIN, open_adc
 from .hardware import machine
 
 _MOST_PINS = 48
@@ -36,11 +38,23 @@ def _pin_of_adc(source: object) -> int | None:
     return 40 + channel if channel < 8 else None  # an RP2350B
 
 
+def _has_a_radio() -> bool:
+    """A W's radio has pins of its own, and takes its clock from GP29."""
+    is_named_w = " W " in getattr(sys.implementation, "_machine", "")
+    return is_named_w or hasattr(getattr(machine().Pin, "board", None), "WL_GPIO0")
+
+
 def identify(source: Any) -> tuple[Any, ...]:
     """Return what a `Channel` needs: what to read, its key, its ADC pin, and how to select it."""
     if not hasattr(source, "read_u16"):
         pin = pin_number(source)
-        return open_adc(source if pin is None else pin), str(pin), pin, None
+        if pin is None:
+            raise ValueError(message(NO_ADC, source))
+        if pin == RADIO_PIN and _has_a_radio():
+            raise ValueError(
+                "GP29 is not free on this board, whose radio uses it: use GP26, GP27 or GP28"
+            )
+        return open_adc(pin), str(pin), pin, None
     pin = _pin_of_adc(source)
     if pin:
         open_adc(pin)  # which turns its pull-down off
