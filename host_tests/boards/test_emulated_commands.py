@@ -86,13 +86,17 @@ def test_flash_upgrades_a_release_and_keeps_its_calibration(command, image, vers
         subprocess.run(its_flash, env=its_own, check=True)
         board.mpremote("cp", str(saved), ":")
         hold(old, x_high, y_rest)
-        assert command("flash", "--port", old.port).endswith(f"x: {FULL} y: 0\n")
+        Path("mine.py").write_text(USERS_MAIN)
+        board.mpremote("cp", "mine.py", ":lib/steadystick/")
+        output = command("flash", "--port", old.port)
+        assert output.endswith(f"x: {FULL} y: 0\n") and output.count(" kept ") == 1
+        assert listing(board, ":lib/steadystick.bak1") == ["mine.py"]
         assert printed_at(old, x_rest, y_low) == (0, -FULL)
         assert printed_at(old, x_rest, y_rest) == (0, 0)
         assert board.mpremote("cat", ":steadystick.json") == saved.read_text().strip()
         compiled = (ROOT / "firmware" / "compiled" / "steadystick").iterdir()
         expected = sorted(path.name + "/" * path.is_dir() for path in compiled)
-        assert listing(board, ":lib/steadystick") == expected
+        assert listing(board, ":lib/steadystick") == [".flashed", *expected]
 
 
 def test_flash_finds_a_ws_files_and_leaves_them_whole(command, image, flashed, monkeypatch):
@@ -118,6 +122,23 @@ def test_flash_finds_a_ws_files_and_leaves_them_whole(command, image, flashed, m
         error = command("flash", "--port", board.port, "--drive", ".", fails=True)
         assert "sent to BOOTSEL" in error and asked_for == ["pico", "pico_w"]
         assert bytes(board.mcu.flash[W_FILES:0x200000]) == w_files
+
+
+FAT_BOOT_SECTOR = b"\xeb\xfe\x90MSDOS5.0".ljust(510, b"\0") + b"\x55\xaa"
+
+
+@pytest.mark.parametrize(("start", "has_disk"), [(0x100000, True), (0x181000, False)])
+def test_flash_finds_circuitpythons_files_and_writes_nothing_over_them(
+    command, image, start, has_disk
+):
+    Path("image.uf2").write_bytes(image.read_bytes() if has_disk else images.without_disk(image))
+    board = EmulatedPico(Path("image.uf2"))
+    board.mcu.flash[start : start + 512] = FAT_BOOT_SECTOR
+    safe_from = 0x100000 if has_disk else PLAIN_FILES
+    before = bytes(board.mcu.flash[safe_from:])
+    with board:
+        assert "CircuitPython's files" in command("flash", "--port", board.port, fails=True)
+        assert bytes(board.mcu.flash[safe_from:]) == before
 
 
 def keep_to_real_time(pico):

@@ -70,11 +70,14 @@ def test_an_install_works_outside_the_checkout(source):
     for_a_board = "from steadystick_tools.device.install import *; print(*library_files({}))"
     pico, risc_v = (python("-c", for_a_board.format(0x306 | n << 10), **installed) for n in (4, 11))
     assert "steadystick/stick.mpy" in pico.split() and "steadystick/stick.py" in risc_v.split()
-    assert (scripts / "replace_main.py").exists()
+    assert (scripts / "install.py").exists()
+    assert (site / "steadystick_tools/device/released.txt").exists()
+    assert not (site / "quality").exists()
     assert "jitter" in python("-m", "steadystick_tools", "demo", **installed)
     assert "steadystick_tools.testing" in next(site.glob("*-info/entry_points.txt")).read_text()
     metadata = next(site.glob("*-info/METADATA")).read_text().splitlines()
-    assert all("extra ==" in line for line in metadata if "Requires-Dist: mpy-cross" in line)
+    for_developers = ("requires-dist: mpy-cross", "requires-dist: oneeurofilter")
+    assert all("extra ==" in line for line in metadata if line.lower().startswith(for_developers))
     assert list(site.glob("bin/steadystick*"))
 
 

@@ -190,7 +190,7 @@ def test_other_bootsel_mistakes(command, usb, site):
 
 
 class PretendBoard:
-    """It runs whichever image was last written to its drive, and keeps a list of them."""
+    """It runs the image last written to its drive, and lists those that would format a disk."""
 
     MACHINES: ClassVar = {
         "RPI_PICO": "Raspberry Pi Pico with RP2040",
@@ -201,12 +201,13 @@ class PretendBoard:
 
     def __init__(self, usb, monkeypatch, board_id, signs="0 0 0", runs=None):
         self.usb, self.signs, self.runs, self.images = usb, signs, runs, []
+        self.has_circuitpython = False
         self.drive = in_bootsel(usb, board_id)
         self.mounted = usb.drives.copy()
         if runs:
             usb.drives.clear()
         for name, machine in self.MACHINES.items():
-            image = uf2(machine[-6:], f"MicroPython v1.27.0 <{name}> {machine}".encode())
+            image = uf2(machine[-6:], f"MicroPython v1.27.0 <{name}> {machine} _boot.py\0".encode())
             Path(f"site/{name}-20251209-v1.27.0.uf2").write_bytes(image)
         monkeypatch.setattr(boards.list_ports, "comports", self.ports)
         monkeypatch.setattr(boards.Board, "open", lambda *_, **__: SimpleNamespace(close=int))
@@ -217,8 +218,9 @@ class PretendBoard:
     def ports(self):
         written = self.drive / "micropython.uf2"
         if written.exists():
-            self.images.append(re.search(rb"<(RPI\w+)>", written.read_bytes())[1].decode())
-            self.runs = f"micropython 1 27 {self.MACHINES[self.images[-1]]}"
+            name = re.search(rb"<(RPI\w+)>", written.read_bytes())[1].decode()
+            self.images += [name] * (b"Aboot.py" not in written.read_bytes())
+            self.runs = f"micropython 1 27 {self.MACHINES[name]}"
             written.unlink()
             self.usb.drives.clear()
         return [port("COM3")] if self.runs else []
@@ -226,6 +228,8 @@ class PretendBoard:
     def answer(self, arguments):
         if arguments == ("bootloader",):
             self.runs, self.usb.drives[:] = None, self.mounted
+        if arguments[-1].endswith("circuitpython.py"):
+            return True, [str(int(self.has_circuitpython))]
         is_radio = arguments[-1].endswith("radio.py")
         return True, [f"signs {self.signs}"] if is_radio else ["port rp2 0", str(self.runs)]
 
@@ -250,6 +254,34 @@ def test_it_finds_the_image_that_keeps_the_files_before_it_writes_any(
     board = PretendBoard(usb, monkeypatch, board_id, signs)
     command("flash", "--library-only", *["--board", plain[4:].lower()] * says_plain)
     assert board.images == [plain, *[f"{plain}_W"] * is_w, "files"]
+
+
+@pytest.mark.parametrize(
+    ("board_id", "options", "harmless", "then"),
+    [
+        ("RPI-RP2", [], ["RPI_PICO"], "RPI_PICO"),  # whose disk starts below CircuitPython's
+        ("RPI-RP2", ["--board", "pico_w"], [], "RPI_PICO_W"),
+        ("RP2350", [], [], "RPI_PICO2"),
+        ("RP2350", ["--board", "pico2_w"], [], "RPI_PICO2_W"),
+    ],
+)
+def test_circuitpythons_files_stop_it_until_the_user_agrees(
+    command, usb, site, monkeypatch, board_id, options, harmless, then
+):
+    board = PretendBoard(usb, monkeypatch, board_id)
+    board.has_circuitpython = True
+    assert "--erase-circuitpython" in command("flash", *options, fails=True)
+    assert board.images == harmless
+    board.answer(("bootloader",))
+    command("flash", "--library-only", "--erase-circuitpython", *options)
+    assert board.images == [*harmless, then, "files"]
+
+
+def test_what_is_left_of_circuitpython_under_newer_files_does_not(command, usb, site, monkeypatch):
+    board = PretendBoard(usb, monkeypatch, "RPI-RP2", "1 0 0")
+    board.has_circuitpython = True
+    command("flash", "--library-only")
+    assert board.images == ["RPI_PICO", "files"]
 
 
 def test_it_does_not_guess_between_two_sets_of_files(command, usb, site, monkeypatch):

@@ -1,23 +1,36 @@
 """Installing the library: choosing its files, and swapping it in on a board that may lose power."""
 
+import hashlib
 import io
 import itertools
 import os
 import shutil
+import subprocess
+import tarfile
 import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
+import mpy_cross
 import pytest
 
+from rig import ROOT
 from steadystick_tools.console import UserError
 from steadystick_tools.device import install
 from steadystick_tools.device.board import ON_BOARD
 
 OLD = {"__init__.py": b"old", "spring.py": b"old spring"}
 NEW = {"__init__.mpy": b"new", "filters/spring.mpy": b"new spring"}
-ARCHIVE = install.archive({f"steadystick/{name}": data for name, data in NEW.items()})
 DISK = Path("disk")
+COMMITS = {"0.1.0": "63a2f4d", "0.2.0": "fc1f1a3", "0.3.0": "9f7cf8f"}
+
+
+def packaged(files):
+    return {f"steadystick/{name}": data for name, data in files.items()}
+
+
+ARCHIVE = install.archive(packaged(NEW))
+KNOWN = " ".join(install.fingerprints(packaged(OLD) | packaged(NEW)))
 
 
 @pytest.mark.parametrize(
@@ -68,7 +81,7 @@ def library():
     )
 
 
-def flash(cut_at=-1, archive=ARCHIVE, loads=True):
+def flash(cut_at=-1, archive=ARCHIVE, loads=True, known=KNOWN):
     """Run the board's script, with the power gone from its `cut_at`th change onward."""
     changes = itertools.count()
 
@@ -81,8 +94,8 @@ def flash(cut_at=-1, archive=ARCHIVE, loads=True):
         return call
 
     def rename(old, new):
-        assert not os.path.exists(new)  # littlefs cannot replace a folder
-        os.rename(old, new)
+        assert not os.path.isdir(new)  # littlefs cannot replace a folder
+        os.replace(old, new)
 
     def importing(name, *_):
         if name == "steadystick" and not loads:
@@ -98,29 +111,49 @@ def flash(cut_at=-1, archive=ARCHIVE, loads=True):
         "os": SimpleNamespace(rename=on_disk(rename), **files),
         "sys": SimpleNamespace(path=[]),
         "deflate": deflate,
+        "hashlib": hashlib,
     }
-    put("", {"steadystick.pack": archive})
+    put("", {".steadystick-pack": archive})
     builtins = __builtins__ | {"__import__": importing, "open": on_disk(open)}
-    exec((ON_BOARD / "install.py").read_text(), {"__builtins__": builtins})
+    exec((ON_BOARD / "install.py").read_text(), {"__builtins__": builtins, "KNOWN": known})
+
+
+def whole_flash(mpy_format=0x306 | 4 << 10):
+    """Run both halves, with the real library and main.py."""
+    sent = []
+    board = SimpleNamespace(
+        identity=SimpleNamespace(mpy_format=mpy_format),
+        mpremote=lambda _, name, __, cwd: sent.append((cwd / name).read_bytes()),
+        run=lambda _, settings, on_line: flash(archive=sent[0], known=settings["KNOWN"]),
+    )
+    install.copy_files(board, with_main=True)
+
+
+def backups():
+    return {name: data for name, data in contents(DISK).items() if ".bak" in name}
 
 
 @pytest.mark.parametrize("earlier", ["lib/steadystick", "steadystick"])
 def test_a_cut_at_any_point_leaves_a_whole_library_and_the_next_flash_tidies_up(earlier):
-    users = {"steadystick.json": b"mine", "lib/other.py": b"mine too", "steadystick.old/a": b""}
+    users = {"steadystick.json": b"mine", "lib/other.py": b"mine too", "steadystick.pack": b"too"}
+    added = {"filters/mine.py": b"my filter"}
+    old = OLD | added | {"later.mpy": b"listed"}
+    old[".flashed"] = install.fingerprints(packaged(old))[-1].encode()
+    saved = old if earlier == "steadystick" else added
+    kept = {f"{earlier}.bak1/{name}": data for name, data in saved.items()}
     outcomes = []
     for cut_at in itertools.count():
         shutil.rmtree(DISK, ignore_errors=True)
-        put(earlier, OLD)
+        put(earlier, old)
         put("", users)
         try:
             flash(cut_at)
             break
         except PowerCut:
-            outcomes.append([OLD, NEW].index(library()))
+            outcomes.append([old, NEW].index(library()))
         flash()
-        kept = {f"steadystick.bak1/{name}": OLD[name] for name in OLD if earlier == "steadystick"}
         assert contents(DISK) == users | kept | {f"lib/steadystick/{n}": NEW[n] for n in NEW}
-        assert len(os.listdir(DISK)) == 3 + bool(kept)
+        assert len(os.listdir(DISK)) == 3 + (earlier == "steadystick")
     assert outcomes == sorted(outcomes) and set(outcomes) == {0, 1}
 
 
@@ -139,3 +172,71 @@ def test_each_folder_of_the_users_that_would_hide_it_is_set_aside(capsys):
         assert f"kept as /steadystick.bak{number}" in capsys.readouterr().out
     assert library() == NEW
     assert contents(DISK / "steadystick.bak1") == {"notes.txt": b"mine 1"}
+
+
+@pytest.mark.parametrize(
+    ("path", "backup"),
+    [
+        ("lib/steadystick/stick.mpy", "lib/steadystick.bak1/stick.mpy"),
+        ("lib/steadystick/filters/mine.py", "lib/steadystick.bak1/filters/mine.py"),
+        ("steadystick", "steadystick.bak1"),
+        ("steadystick.py", "steadystick.py.bak1"),
+        ("main.py", "main.py.bak1"),
+    ],
+)
+def test_a_file_of_the_users_is_set_aside_and_named(capsys, path, backup):
+    whole_flash()
+    installed = contents(DISK)
+    put("", {path: b"mine"})
+    whole_flash()
+    assert contents(DISK) == installed | {backup: b"mine"}
+    (said,) = capsys.readouterr().out.splitlines()
+    assert said.endswith(f"{backup}.")
+
+
+def test_each_different_main_is_kept_once():
+    for text in (b"first", b"second", b"first"):
+        put("", {"main.py": text})
+        whole_flash()
+    assert backups() == {"main.py.bak1": b"first", "main.py.bak2": b"second"}
+
+
+def test_it_knows_a_copy_of_the_compiled_folder_and_whatever_it_flashed_itself():
+    put("lib", contents(ROOT / "firmware" / "compiled"))  # as Thonny and mip do
+    whole_flash()
+    whole_flash(0x306 | 11 << 10)
+    whole_flash()
+    assert not backups()
+
+
+def forms_of(version):
+    """Each set of files that a release could install. Its pinned mpy-cross is still ours."""
+    command = ["git", "-C", ROOT, "archive", f"{COMMITS[version]}:firmware"]
+    done = subprocess.run(command, capture_output=True)
+    if done.returncode:
+        pytest.skip("not a git checkout that has the release")
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as tar:
+        files = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
+    source = {name: data for name, data in files.items() if name.startswith("steadystick/")}
+    main = {"main.py": files["main.py"]}
+    yield source | main
+    yield {name: data.replace(b"\n", b"\r\n") for name, data in (source | main).items()}
+    for chip in {"0.2.0": ["armv6m", "rv32imc"], "0.3.0": ["armv6m"]}.get(version, []):
+        form = {}
+        for name, data in source.items():
+            Path("in.py").write_bytes(data)
+            flags = [f"-march={chip}", "-s", name, "-o", "out.mpy", "in.py"]
+            subprocess.run([mpy_cross.mpy_cross, *flags], check=True)
+            form[name.removesuffix("py") + "mpy"] = Path("out.mpy").read_bytes()
+        yield form
+
+
+@pytest.mark.parametrize("version", COMMITS)
+def test_it_knows_every_form_of_an_earlier_release(version):
+    forms = list(forms_of(version))
+    for form in forms:
+        shutil.rmtree(DISK, ignore_errors=True)
+        put("", {name if name == "main.py" else f"lib/{name}": form[name] for name in form})
+        whole_flash()
+        line = " ".join(sorted({each for form in forms for each in install.fingerprints(form)}))
+        assert not backups(), f"released.txt needs the line: {version} {line}"

@@ -48,11 +48,13 @@ def _agrees_to_upgrade(board: Board) -> bool:
     return answer.strip().lower() in ("y", "yes")
 
 
-def _needs_w_image(board: Board, image_was_guessed: bool) -> bool:
+def _needs_w_image(board: Board, image_was_guessed: bool, may_erase: bool) -> bool:
     """Tell whether a board that runs the plain image has a W's files, or no files and a radio."""
     signs = board.run("radio.py").split()[-3:]
     has_plain_files, has_w_files, has_radio = (sign == "1" for sign in signs)
     if not has_plain_files:
+        if not may_erase:
+            bootsel.stop_for_circuitpython(board)
         return has_w_files or (has_radio and image_was_guessed)
     # A Pico W's image overwrites the plain files, so there those must be the newer ones.
     if has_w_files and has_radio and image_was_guessed and board.identity.model == "pico2":
@@ -64,13 +66,18 @@ def _needs_w_image(board: Board, image_was_guessed: bool) -> bool:
 
 
 def _with_micropython(
-    port: str | None, uf2: Path | None, model: str | None, drive: Path | None, upgrade: bool
+    port: str | None,
+    uf2: Path | None,
+    model: str | None,
+    drive: Path | None,
+    upgrade: bool,
+    may_erase: bool,
 ) -> Board:
     """Install or upgrade MicroPython if that is needed, and return the running board."""
     may_search = not port or ((uf2 or model) and not upgrade)
     found = drive or (bootsel.find_drive() if may_search else None)
     if found:
-        board = bootsel.install_and_connect(found, uf2, model, port)
+        board = bootsel.install(found, uf2, model, port, may_erase)
     elif model or (uf2 and not upgrade):
         raise UserError(
             "no board is in BOOTSEL: hold the button as you plug it in, or name it with --drive"
@@ -84,7 +91,8 @@ def _with_micropython(
 
     runs = board.identity
     is_plain = runs.model in ("pico", "pico2") and runs.platform == "rp2" and not runs.is_too_old
-    if is_plain and _needs_w_image(board, image_was_guessed=bool(found) and not (uf2 or model)):
+    image_was_guessed = bool(found) and not (uf2 or model)
+    if is_plain and _needs_w_image(board, image_was_guessed, may_erase):
         if uf2:
             raise UserError(
                 f"this board has a W's files, which {uf2} cannot see: nothing is lost, so replug "
@@ -103,8 +111,9 @@ def flash(
     model: str | None = None,
     drive: Path | None = None,
     upgrade: bool = False,
+    may_erase: bool = False,
 ) -> None:
-    board = _with_micropython(port, uf2, model, drive, upgrade)
+    board = _with_micropython(port, uf2, model, drive, upgrade, may_erase)
     print(
         f"Installing on {board.port} ({board.check_micropython(any_port=library_only)})", flush=True
     )
@@ -123,6 +132,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--library-only", action="store_true", help="leave main.py alone")
     add("--upgrade", action="store_true", help="replace too old a MicroPython without asking")
+    add("--erase-circuitpython", action="store_true", help="write over CircuitPython's files")
     add("--uf2", type=Path, help="for BOOTSEL: the MicroPython image (default: download one)")
     add(
         "--board",
@@ -140,4 +150,5 @@ def run(args: argparse.Namespace) -> None:
         model=args.board,
         drive=args.drive,
         upgrade=args.upgrade,
+        may_erase=args.erase_circuitpython,
     )

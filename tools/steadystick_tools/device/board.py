@@ -240,7 +240,10 @@ class Board:
             image = "" if found.model else " with --uf2 and this board's own image"
             advice = f"run `steadystick flash --upgrade`{image}, which keeps its files"
             if not found.is_too_old:
-                advice = "copy its files, replug it with BOOTSEL held, and run `steadystick flash`"
+                advice = (
+                    "copy its files, replug it with BOOTSEL held, "
+                    "and run `steadystick flash --erase-circuitpython`"
+                )
             raise UserError(
                 f"{self.port} runs {found.name} {version}, and steadystick needs MicroPython "
                 + "{}.{} or newer: ".format(*OLDEST_MICROPYTHON)

@@ -44,16 +44,10 @@ def _choose_image(chip: str, uf2: Path | None, model: str | None) -> Path:
     return images.download(model or _PLAIN_MODELS[chip], "give an image with --uf2")
 
 
-def install_micropython(drive: Path, uf2: Path | None, model: str | None) -> None:
-    chip = chip_at(drive)
-    if not chip:
-        raise UserError(f"{drive} is not a Pico in BOOTSEL: hold the button as you plug it in")
-    image = _choose_image(chip, uf2, model)
-    images.check(image, chip)
-    print(f"Putting {image.name} on the {chip} at {drive}")
+def _write(drive: Path, image: bytes) -> None:
     try:
         with open(drive / "micropython.uf2", "wb") as target:
-            target.write(image.read_bytes())
+            target.write(image)
             target.flush()
             os.fsync(target.fileno())
     except OSError as error:
@@ -72,14 +66,42 @@ def wait_for_new_port(known: list[str]) -> str:
     raise UserError("the board did not restart as MicroPython: replug it, and flash again")
 
 
-def install_and_connect(
-    drive: Path, uf2: Path | None, model: str | None, port: str | None
-) -> board.Board:
+def _start(drive: Path, image: bytes, port: str | None) -> board.Board:
     known = board.attached_ports()
-    install_micropython(drive, uf2, model)
+    _write(drive, image)
     restarted = board.Board(port or wait_for_new_port(known))
     restarted.open(wait_s=15).close()
     return restarted
+
+
+def stop_for_circuitpython(running: board.Board) -> None:
+    if running.run("circuitpython.py").endswith("1"):
+        raise UserError(
+            "this board has CircuitPython's files, and nothing is lost: replug it with BOOTSEL "
+            "held, and then put CircuitPython back to copy them, or flash with "
+            "--erase-circuitpython"
+        )
+
+
+def install(
+    drive: Path, uf2: Path | None, model: str | None, port: str | None, may_erase: bool
+) -> board.Board:
+    """Give an image to a board that is in BOOTSEL, and return it running."""
+    chip = chip_at(drive)
+    if not chip:
+        raise UserError(f"{drive} is not a Pico in BOOTSEL: hold the button as you plug it in")
+    image = _choose_image(chip, uf2, model)
+    images.check(image, chip)
+    if may_erase or not images.formats_over_circuitpython(image):
+        print(f"Putting {image.name} on the {chip} at {drive}")
+        return _start(drive, image.read_bytes(), port)
+    print("Looking for CircuitPython's files first.")
+    looking = _start(drive, images.without_disk(image), port)
+    stop_for_circuitpython(looking)
+    try:
+        return reinstall(looking, image, None, drive)
+    except UserError as error:  # such as a drive that must be mounted by hand each time
+        raise UserError(f"{error}, from BOOTSEL and with --erase-circuitpython") from None
 
 
 def reinstall(
@@ -99,4 +121,4 @@ def reinstall(
                 "the board is in BOOTSEL, but its drive did not appear: mount it, and flash again"
             )
         time.sleep(0.2)
-    return install_and_connect(found, image, None, running.port if running.is_remote else None)
+    return install(found, image, None, running.port if running.is_remote else None, may_erase=True)

@@ -16,9 +16,11 @@ SITE = "https://micropython.org/resources/firmware"
 RELEASE = "20251209-v1.27.0"
 BOARD_CHIPS = {"pico": "RP2040", "pico_w": "RP2040", "pico2": "RP2350", "pico2_w": "RP2350"}
 
-_BLOCK = struct.Struct("<8I476sI")
+_BLOCK = struct.Struct("<8I476xI")
+_HEADER_BYTES = 32
 _MAGIC = (0x0A324655, 0x9E5D5157, 0x0AB16F30)
 _FAMILIES = {0xE48BFF56: "RP2040", 0xE48BFF59: "RP2350", 0xE48BFF5A: "RP2350", 0xE48BFF5B: "RP2350"}
+_BOOT_SCRIPT = re.compile(rb"_boot(_fat)?\.py\0")
 _LARGEST_BYTES = 40_000_000  # twice 16 MB of flash, and a little
 
 
@@ -26,24 +28,27 @@ _LARGEST_BYTES = 40_000_000  # twice 16 MB of flash, and a little
 class _Contents:
     chip: str
     program: bytes
+    places: list[range]  # where in the file each piece of the program is
 
 
 def _unpack(name: str, data: bytes) -> _Contents:
     if not data or len(data) % _BLOCK.size:
         raise UserError(f"{name} is not a whole UF2 file: download it again")
     chips = set()
-    payloads = []
+    places = []
     expected = 0
-    for first, second, _, _, size, _, count, family, payload, last in _BLOCK.iter_unpack(data):
+    for start in range(0, len(data), _BLOCK.size):
+        first, second, _, _, size, _, count, family, last = _BLOCK.unpack_from(data, start)
         if (first, second, last) != _MAGIC:
             raise UserError(f"{name} is not a UF2 file: get one from micropython.org")
         if family in _FAMILIES:  # an RP2350 image starts with a block of no family's
             chips.add(_FAMILIES[family])
-            payloads.append(payload[:size])
+            places.append(range(start + _HEADER_BYTES, start + _BLOCK.size)[:size])
             expected = count
-    if len(payloads) < expected:
+    if len(places) < expected:
         raise UserError(f"{name} is cut short: download it again")
-    return _Contents(" and ".join(sorted(chips)) or "another chip", b"".join(payloads))
+    program = b"".join(data[place.start : place.stop] for place in places)
+    return _Contents(" and ".join(sorted(chips)) or "another chip", program, places)
 
 
 def check(path: Path, chip: str, machine: str = "") -> None:
@@ -61,6 +66,25 @@ def check(path: Path, chip: str, machine: str = "") -> None:
     if version and (int(version[1]), int(version[2])) < OLDEST_MICROPYTHON:
         oldest = "{}.{}".format(*OLDEST_MICROPYTHON)
         raise UserError(f"{path} is {version[0].decode()}: use {oldest} or newer")
+
+
+def formats_over_circuitpython(path: Path) -> bool:
+    """MicroPython formats its disk as it first starts. Only a plain Pico's lies below theirs."""
+    program = _unpack(str(path), path.read_bytes()).program
+    return bool(_BOOT_SCRIPT.search(program)) and b"Raspberry Pi Pico with RP2040" not in program
+
+
+def without_disk(path: Path) -> bytes:
+    """Return an image that neither mounts nor formats a disk, so that it is safe to look with.
+
+    The firmware finds its boot script by name. With each mention spelt differently, it finds none.
+    """
+    data = bytearray(path.read_bytes())
+    contents = _unpack(str(path), bytes(data))
+    offsets = [offset for place in contents.places for offset in place]
+    for number, mention in enumerate(_BOOT_SCRIPT.finditer(contents.program)):
+        data[offsets[mention.start()]] = ord("A") + number
+    return bytes(data)
 
 
 def cached(board: str) -> Path:

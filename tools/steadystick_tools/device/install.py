@@ -1,6 +1,6 @@
 """Putting the library on a board: compiled if it has an Arm core, and as one archive."""
 
-import shutil
+import hashlib
 import tempfile
 import zlib
 from pathlib import Path
@@ -14,6 +14,7 @@ _FORMAT_6_3 = 6 | 3 << 8  # of the compiled files; a board's architecture is abo
 # their functions a garbage stack size, and the later ones that do not make 15% more Arm code.
 _ARM_ARCHITECTURES = range(4, 9)
 _WINDOW_BITS = 12  # the board needs a buffer of this size
+RELEASED = Path(__file__).with_name("released.txt")  # a line of fingerprints for each release
 
 
 def _shipped(name: str) -> Path:
@@ -45,15 +46,19 @@ def archive(files: dict[str, bytes]) -> bytes:
     return packer.compress(b"".join(parts) + b"end\n") + packer.flush()
 
 
+def fingerprints(files: dict[str, bytes]) -> list[str]:
+    """Each covers a file's name and bytes, but not the line ends that git adds on Windows."""
+    texts = (name.encode() + data.replace(b"\r", b"") for name, data in files.items())
+    return [hashlib.sha256(text).hexdigest()[:12] for text in texts]
+
+
 def copy_files(board: Board, *, with_main: bool) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        staging = Path(folder)
-        (staging / "steadystick.pack").write_bytes(
-            archive(library_files(board.identity.mpy_format))
-        )
-        if with_main:
-            shutil.copy(main_program(), staging / ".steadystick-main")
-        board.mpremote("cp", *sorted(path.name for path in staging.iterdir()), ":/", cwd=staging)
-    board.run("install.py", on_line=print)
+    files = library_files(board.identity.mpy_format)
+    files["steadystick/.flashed"] = " ".join(fingerprints(files)).encode()
     if with_main:
-        board.run("replace_main.py", on_line=print)
+        files["main.py"] = main_program().read_bytes()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, ".steadystick-pack").write_bytes(archive(files))
+        board.mpremote("cp", ".steadystick-pack", ":/", cwd=Path(folder))
+    known = " ".join(RELEASED.read_text().split() + fingerprints(files))
+    board.run("install.py", {"KNOWN": known}, on_line=print)

@@ -3,16 +3,22 @@
 A rename is atomic, but cannot replace a folder. So the new library first goes to the root, which
 is searched before /lib, and hides the old one while that is taken away. A copy that the user
 put in the root hides it just as well, and is then set aside.
+
+A file is deleted only if its fingerprint is in KNOWN, which the computer sets, or in the list
+that an earlier flash left beside it.
 """
 
+import hashlib
 import os
 import sys
 
 import deflate
 
-ARCHIVE, STAGING, TRASH = "/steadystick.pack", "/.steadystick-new", "/.steadystick-old"
+ARCHIVE, STAGING, TRASH = "/.steadystick-pack", "/.steadystick-new", "/.steadystick-old"
 HOME, SHADOW = "/lib/steadystick", "/steadystick"
 SHADOW_IS_OURS = "/.steadystick-moving"  # marks the copy in the root as not the user's
+LIST = "/.flashed"
+KNOWN = globals()["KNOWN"]
 
 
 def exists(path: str) -> bool:
@@ -23,15 +29,74 @@ def exists(path: str) -> bool:
     return True
 
 
+def is_folder(path: str) -> bool:
+    return bool(os.stat(path)[0] & 0x4000)
+
+
 def remove(path: str) -> None:
     if not exists(path):
         return
-    if os.stat(path)[0] & 0x4000:
+    if is_folder(path):
         for name in os.listdir(path):
             remove(path + "/" + name)
         os.rmdir(path)
     else:
         os.remove(path)
+
+
+def fingerprint(path: str, name: str) -> str:
+    """As in device/install.py. A folder's is its own path, which matches nothing."""
+    if is_folder(path):
+        return path
+    summary = hashlib.sha256(name.encode())
+    with open(path, "rb") as file:
+        while chunk := file.read(512):
+            summary.update(chunk.replace(b"\r", b""))
+    return summary.digest()[:6].hex()
+
+
+def set_aside(path: str, stem: str) -> str:
+    """Rename it to the first backup's name that is free, or that holds the same already."""
+    copy = 1
+    while exists(backup := f"{stem}.bak{copy}"):
+        if fingerprint(backup, "") == fingerprint(path, ""):
+            break
+        copy += 1
+    os.rename(path, backup)
+    return backup
+
+
+def remove_known(name: str, known: str) -> list:
+    """Delete our own files at or under `name` in the trash, and return the names of the rest."""
+    path = TRASH + name
+    if is_folder(path):
+        rest = []
+        for each in sorted(os.listdir(path)):
+            if f"{name}/{each}" != LIST:
+                rest += remove_known(f"{name}/{each}", known)
+        if name and not rest:
+            os.rmdir(path)
+        return rest
+    if fingerprint(path, "steadystick" + name) not in known:
+        return [name]
+    os.remove(path)
+    return []
+
+
+def empty_trash() -> None:
+    if not exists(TRASH):
+        return
+    known = KNOWN
+    if exists(TRASH + LIST):
+        with open(TRASH + LIST) as file:
+            known += " " + file.read()
+    names = remove_known("", known)
+    remove(TRASH + LIST)
+    if names:
+        backup = set_aside(TRASH, HOME)
+        for name in names:
+            print(f"{HOME}{name} is new or changed, so it is kept as {backup}{name}.")
+    remove(TRASH)
 
 
 def make_folders(path: str) -> None:
@@ -57,20 +122,18 @@ def move_home(library: str) -> None:
     if exists(HOME):
         os.rename(HOME, TRASH)
     os.rename(library, HOME)
-    remove(TRASH)
+    empty_trash()
 
 
-def set_shadow_aside() -> None:
-    copy = 1
-    while exists(f"{SHADOW}.bak{copy}"):
-        copy += 1
-    os.rename(SHADOW, f"{SHADOW}.bak{copy}")
-    print(f"Your own {SHADOW} would hide the library, so it is kept as {SHADOW}.bak{copy}.")
+def replace_main() -> None:
+    if exists("/main.py") and fingerprint("/main.py", "main.py") not in KNOWN:
+        print(f"Your main.py is kept on the board as {set_aside('/main.py', '/main.py')[1:]}.")
+    os.rename(STAGING + "/main.py", "/main.py")
 
 
 def install() -> None:
     remove(STAGING)
-    remove(TRASH)
+    empty_trash()
     if exists(SHADOW_IS_OURS) and exists(SHADOW):  # from a flash that was cut
         move_home(SHADOW)
     remove(SHADOW_IS_OURS)
@@ -79,12 +142,16 @@ def install() -> None:
     __import__("steadystick")  # if this board cannot load it, the old one stays
     if exists(SHADOW):
         move_home(STAGING + SHADOW)
-        set_shadow_aside()
     else:
         os.mkdir(SHADOW_IS_OURS)
         os.rename(STAGING + SHADOW, SHADOW)
         move_home(SHADOW)
         remove(SHADOW_IS_OURS)
+    for path in (SHADOW, SHADOW + ".py", SHADOW + ".mpy"):
+        if exists(path):
+            print(f"Your {path} would hide the library, so it is kept as {set_aside(path, path)}.")
+    if exists(STAGING + "/main.py"):
+        replace_main()
 
 
 try:
