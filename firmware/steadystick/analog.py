@@ -20,7 +20,6 @@ from .sample.frame import (
     NOW_US,
     OUTPUT,
     PROGRAM,
-    SHAPED,
     STATE,
     UNTOLD_FAULT,
     WAITING,
@@ -67,7 +66,9 @@ class AnalogControl(Control):
     """Each option in `options.TABLE` is a member."""
 
     _is_knob = False  # which has no rest, so it keeps its value when a stick would read 0
+    _travels: list[Travel]
     _switch: Any = None
+    _shapes: Any = None  # the optional steps that are on, which shapes/choice.py keeps
 
     def __init__(self, sources: tuple[Any, ...], given: Options) -> None:
         rate_hz = given.pop("rate_hz", None)
@@ -99,27 +100,25 @@ class AnalogControl(Control):
         if settings["button"] is not None:
             self._switch = _load("inputs.switch").Switch(settings["button"], settings["rate_hz"])
             self._is_hard = is_on_pins and self._switch.is_pin
-        poll = self._switch and self._switch.sample
-        self._pipeline = pipeline = Pipeline(settings, len(channels), reader(channels), poll)
-        self._axes, self._sample = pipeline.axes, pipeline.sample
-        self._frame = frame = pipeline.axes[0]
+        read, poll = reader(channels), self._switch and self._switch.sample
+        self._pipeline = pipeline = Pipeline(settings, len(channels), read, poll)
+        self._axes = axes = pipeline.axes
+        self._frame = frame = axes[0]
+        self._sample = pipeline.sample
         self._frame_at = address(frame)
-        self._shapes: dict[str, Any] = {}
         self._fault_read_at = -1  # when a read first found the fault that is yet to be printed
 
         if settings["smoothing"]:
             _load("sample.own_filters").build(pipeline, settings, self._warn)
-        if settings["failsafe"] and not is_on_pins:
-            pipeline.reader = _load("failsafe").guarded(pipeline.reader, frame)
         if settings["check_wires"] and is_on_pins:
-            pipeline.wires = open_wires(channels, pipeline.axes, settings)
-        self._guess, places, noise = first_look(channels, settings, frame[FAULT], self._warn)
+            pipeline.wires = open_wires(channels, axes, read)
+        self._guess, places, noise = first_look(channels, axes, read, settings, self._warn)
         tidy_heap()
         self._use(settings, "calibration", None if frame[FAULT] else places, noise)
         self._sample(1, PROGRAM)
         self._describe(UNTOLD_FAULT)
-        if frame[STATE] == WAITING and frame[SHAPED] and not frame[FAULT]:
-            self._warn(_load("failsafe").waiting_for(settings, self._travels, pipeline.axes))
+        if settings["failsafe"]:
+            _load("failsafe").begin(self, is_on_pins)
         frame[NEEDS_CONTROL] = 0
         self._seen = [output_x(self), output_y(self)]
         frame[NEEDS_CONTROL] = 1
@@ -135,24 +134,20 @@ class AnalogControl(Control):
         self, settings: Options, changed: str, places: Any = None, noise: float | None = None
     ) -> None:
         """Make the steps that the `changed` option needs, and put them into use."""
-        pipeline, shapes, centered = self._pipeline, self._shapes, settings["centered"]
-        _in_use = pipeline.failsafe  # until the new plan is, so its array must be kept
+        pipeline, centered = self._pipeline, settings["centered"]
         travels = self._find_travels(settings)
-        is_new = changed == "calibration" or travels != self._travels
-        if is_new:
+        if changed == "calibration" or travels != self._travels:
+            changed = "calibration"
             if not (places and centered and settings["track_center"]):
                 places = [travel[1] for travel in travels]
             known = settings["calibration"] and settings["calibration"].noise
             pipeline.set_travels(settings, travels, places, noise if known is None else known)
             if settings["failsafe"]:
-                pipeline.failsafe = _load("failsafe").build(settings, travels, self._axes)
+                _load("failsafe").build(pipeline, travels)
 
-        shaping = pipeline.scaling[:]
-        for name in ("marks", "gate", "rotate", "axis_snap"):
-            if settings[name]:
-                if is_new or changed in (name, "shape", "invert_x", "invert_y"):
-                    shapes[name] = _load("shapes." + name).build(settings, travels)
-                shaping.append(shapes[name])
+        shaping = pipeline.scaling
+        if settings["marks"] or settings["gate"] or settings["rotate"] or settings["axis_snap"]:
+            shaping = shaping + _load("shapes.choice").build(self, settings, travels, changed)
         full_scale = (-FULL if centered else 0, FULL)
         settings["range"] = settings["range"] or full_scale
         is_ranged = self._is_knob or settings["range"] != full_scale  # a knob needs the backlash
@@ -160,8 +155,6 @@ class AnalogControl(Control):
         self._in_range = in_range or (lambda frame, axis, position: position)
         pipeline.plan(shaping + [outline(settings)])
         self._settings, self._travels = settings, travels
-        if is_new and settings["failsafe"]:
-            put_at_rest(self._frame)
 
     def __getattr__(self, name: str) -> Any:
         if name not in TABLE or TABLE[name][1] & LACKED << len(self._axes):

@@ -1,6 +1,7 @@
 """A control's life: who samples it, and starting, stopping and failing."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from ._numbers import USUAL_RATE_HZ
@@ -47,7 +48,7 @@ class Control:
     at rest until the next sample. An interrupt may call those.
     """
 
-    rate_hz: int
+    _rest: Callable[[], None]
     _sample: Sample
     _on_tick: Sample
     _is_hard: bool  # until it starts, whether it may be

@@ -15,6 +15,8 @@ Once a pull has moved the pin, the wire check knows better than "jumped" and "fl
 The first sign only freezes the output. So a lone spike is no alarm, and a clean break never shows.
 """
 
+from typing import Any
+
 from ._types import Options, Step, Travel
 from ._viper import micropython, object, ptr32, uint
 from ._words import NEXT, records, step_of
@@ -119,7 +121,8 @@ def _watch(axis: ptr32, state: ptr32) -> object:
             frame[FAULT] = 0
 
 
-def build(settings: Options, travels: list[Travel], axes: list[ptr32]) -> Step:
+def build(pipeline: Any, travels: list[Travel]) -> None:
+    """Watch these travels, and wait for rest again."""
     states = records(len(travels), _WORDS)
     for state, (low, rest, high) in zip(states, travels):
         span = high - low
@@ -131,10 +134,24 @@ def build(settings: Options, travels: list[Travel], axes: list[ptr32]) -> Step:
         state[_HIGH_RAIL] = TOP - RAIL if rest < TOP - span // 4 else TOP + 1
         state[_SOUND] = _NONE_YET
         state[_SIGN] = _STARTED  # so that a wire that is off at power-on is named at once
-    return step_of(_watch, states)
+    if pipeline.failsafe:  # a sample may be using its words, so they are changed where they are
+        pipeline.failsafe[2][:] = states[0]
+    else:
+        pipeline.failsafe = step_of(_watch, states)
+    put_at_rest(pipeline.axes[0])
 
 
-def guarded(reader: Step, frame: ptr32) -> Step:
+def begin(control: Any, is_on_pins: bool) -> None:
+    """Finish making a control that has taken its first sample."""
+    pipeline, frame = control._pipeline, control._frame
+    if not is_on_pins:
+        pipeline.reader = _guarded(pipeline.reader, frame)
+        pipeline.plan(pipeline.shaping)
+    if frame[SHAPED] and not frame[FAULT]:
+        control._warn(_waiting_for(control._settings, control._travels, control._axes))
+
+
+def _guarded(reader: Step, frame: ptr32) -> Step:
     """Return a reader that makes a fault of an error, instead of raising it."""
 
     def read_or_fail(frame_at: uint, state: object) -> None:
@@ -148,7 +165,7 @@ def guarded(reader: Step, frame: ptr32) -> Step:
     return read_or_fail, reader[1], reader
 
 
-def describe_sign(fault: int, labels: list[str]) -> str:
+def describe_sign(fault: int, labels: tuple[str, str]) -> str:
     kind, name = fault & KIND_MASK, labels[fault // OF_Y]
     causes = rail_fault(TOP if fault & HIGH else 0)
     if kind == _RAISED:
@@ -161,7 +178,7 @@ def describe_sign(fault: int, labels: list[str]) -> str:
     return f"{name} {what}: likely {causes}"
 
 
-def waiting_for(settings: Options, travels: list[Travel], axes: list[ptr32]) -> str:
+def _waiting_for(settings: Options, travels: list[Travel], axes: list[ptr32]) -> str:
     """Say why the output is held at 0, and what would end that."""
     readings = " and ".join(str(axis[RAW]) for axis in axes)
     rests = " and ".join(str(rest) for _, rest, _ in travels)

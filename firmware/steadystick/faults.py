@@ -21,7 +21,7 @@ def report(frame: ptr32, fault: int) -> object:
     frame[FAULT] = fault
 
 
-def describe(fault: int, labels: list[str]) -> str:
+def describe(fault: int, labels: tuple[str, str]) -> str:
     kind, name = fault & KIND_MASK, labels[fault // OF_Y]
     if kind >= FIRST_SIGN:
         from .failsafe import describe_sign

@@ -5,14 +5,18 @@ Only a centre that nobody has calibrated is worth waiting for. Medians keep spik
 
 import os
 import time
+from typing import Any
 
 from ._numbers import message
-from ._types import Options, Say, Travel
+from ._types import Options, Say, Step, Travel
+from ._viper import ptr32
 from ._words import WRAP
+from .filters.tracker import READING
 from .inputs.channel import Channel
 from .inputs.hardware import clock
 from .messages import WAS_FAR_OUT, WAS_MOVING
 from .rules import FARTHEST_REST, MIDDLE, NOISIEST, RAIL, SAVED_PATH, TOP, USUAL_NOISE, is_still
+from .sample.frame import FAULT
 
 _WATCH_MS = 100  # whole cycles of mains hum
 _QUICK_READINGS = 16
@@ -22,9 +26,9 @@ _FARTHEST_ON_5_V = 21000
 _KNOB_NOISE = 400  # a knob is often left at an end, where noise cannot be measured
 
 
-def _watch(channels: list[Channel], count: int, apart_us: int) -> list[list[int]]:
-    """Return each channel's readings. A slow source gives fewer, and takes no longer."""
-    columns: list[list[int]] = [[], []][: len(channels)]
+def _watch(axes: list[ptr32], read: Step, count: int, apart_us: int) -> list[list[int]]:
+    """Return each axis's readings. A slow source gives fewer, and takes no longer."""
+    columns: Any = [[], []][: len(axes)]
     ticks_us = clock()
     began = ticks_us()
     for taken in range(count):
@@ -32,8 +36,9 @@ def _watch(channels: list[Channel], count: int, apart_us: int) -> list[list[int]
         if taken >= _FEWEST_READINGS and spent_us > 1000 * _WATCH_MS:
             break
         getattr(time, "sleep_us", int)(max(taken * apart_us - spent_us, 0))
-        for column, channel in zip(columns, channels):
-            column.append(channel.read())
+        read[0](axes[0], read[1])
+        for column, axis in zip(columns, axes):
+            column.append(axis[READING])
     return columns
 
 
@@ -48,7 +53,7 @@ def _measure(readings: list[int]) -> tuple[int, int, bool]:
 
 
 def first_look(
-    channels: list[Channel], settings: Options, is_broken: int, warn: Say
+    channels: list[Channel], axes: list[ptr32], read: Step, settings: Options, warn: Say
 ) -> tuple[list[Travel], list[int], int]:
     """Return the travels that it has if uncalibrated, where each axis is, and their noise."""
     try:
@@ -58,12 +63,13 @@ def first_look(
             settings["calibration"] = find(channels, settings["name"], warn)
     except OSError:  # none is saved
         pass
+    is_broken = axes[0][FAULT]
     needs_center = settings["centered"] and not settings["calibration"] and not is_broken
     # A control that tracks its centre can put a wrong one right, so it believes an unlikely one.
     is_bold = settings["track_center"] and not settings["failsafe"]
     travels, places, noises = [], [], []
     count, apart_us = (_WATCH_MS, 1000) if needs_center else (_QUICK_READINGS, 0)
-    for name, readings in zip("xy", _watch(channels, count, apart_us)):
+    for name, readings in zip("xy", _watch(axes, read, count, apart_us)):
         place, noise, kept_still = _measure(readings)
         readings.clear()  # or a stale pointer to them could keep their memory
         off = abs(place - MIDDLE)

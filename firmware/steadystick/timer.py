@@ -123,7 +123,7 @@ class _Scheduler:
             self.rate_hz = 0  # so that a slow tick that is already queued restarts nothing
             for timer in self.timers:
                 timer.deinit()
-        link = None
+        link: Any = None
         for control in reversed(controls):
             counts, tick_us = control._counts, 1_000_000 // rate_hz
             if is_retimed or not counts[IS_RUNNING]:

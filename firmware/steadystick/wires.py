@@ -24,11 +24,12 @@ import time
 from collections.abc import Generator
 from typing import Any
 
+from ._types import Step
 from ._viper import address, micropython, object, ptr32, uint
 from ._words import NEXT, WRAP, words
 from .faults import HIGH, OF_Y, OPEN_SUPPLY, OPEN_WIPER, report
 from .filters.tracker import LEVEL, RATE, READING
-from .inputs.channel import Channel
+from .inputs.channel import Channel, reader
 from .inputs.hardware import chip, machine
 from .rules import MIDDLE, RAIL, USUAL_NOISE
 from .sample.frame import (
@@ -330,9 +331,7 @@ def _check(frame_at: object, parts: object, caller: int) -> bool:
     return True
 
 
-def open_wires(
-    channels: list[Channel], axes: list[ptr32], _settings: object, most_ms: int = 60
-) -> Any:
+def open_wires(channels: list[Channel], axes: list[ptr32], read: Step, most_ms: int = 60) -> Any:
     """Test each pin once, or for as long as there is doubt. Return (check, its state, release)."""
     row, board, frame = chip(), machine(), axes[0]
     if not row and (sys.implementation.name == "micropython" or not hasattr(board, "mem32")):
@@ -340,11 +339,12 @@ def open_wires(
     state = words(_CHECK_WORDS)
     state[_OWNS_PINS] = not (channels[0].mux or channels[-1].mux)
     pins = []
+    read[0](frame, read[1])
     for axis, channel in zip(axes, channels):
         pad = (row[3] if row else _FIRST_PAD) + 4 * channel.adc_pin
         must_select = channel.mux and axis is not axes[-1]  # which a sample reads last
-        pins.append((pad, must_select) + Channel(channel.source, _READS, 0).reader)
-        axis[LEVEL], axis[NOISE], axis[LIMIT] = channel.read(), USUAL_NOISE << 4, _USUAL_LIMIT
+        pins.append((pad, must_select) + reader([Channel(channel.source, _READS, 0)]))
+        axis[LEVEL], axis[NOISE], axis[LIMIT] = axis[READING], USUAL_NOISE << 4, _USUAL_LIMIT
 
     def release() -> None:
         for pin in pins:
@@ -355,8 +355,7 @@ def open_wires(
     frame[STATE], frame[GAP_US] = STOPPED, 1000
     try:
         for ms in range(most_ms):
-            for axis, channel in zip(axes, channels):
-                axis[READING] = channel.read()
+            read[0](frame, read[1])
             frame[NOW_US] += 2 * _TURN_US if frame[WIRES_DUE_US] else 1000
             _check(address(frame), parts, TICK)
             if frame[FAULT] or (ms > _SURVEY_SAMPLES and frame[WIRES_DUE_US]):

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._roots import square_root
-from ..inputs.channel import Channel
+from .._words import words
+from ..filters.tracker import READING
+from ..inputs.channel import Channel, reader
 from ..rails import at_rail
 from ..rules import NOISIEST, is_still
 
@@ -41,6 +43,17 @@ class Rest:
         self.at_rail = at_rail(center)
 
 
+def reading_of(channel: Channel) -> Callable[[], int]:
+    """Return a function that reads one channel by itself."""
+    step, frame = reader([channel]), words(READING + 1)
+
+    def read() -> int:
+        step[0](frame, step[1])
+        return frame[READING]
+
+    return read
+
+
 def measure(
     channels: list[Channel], attempts: int, sample: Callable[[], list[int]] | None = None
 ) -> list[Rest]:
@@ -49,8 +62,10 @@ def measure(
     A slow source gives fewer samples in that time. `sample` can stand in for reading them.
     """
 
+    reads = [reading_of(channel) for channel in channels]
+
     def take() -> None:
-        readings = sample() if sample else [channel.read() for channel in channels]
+        readings = sample() if sample else [read() for read in reads]
         for column, reading in zip(columns, readings):
             column.append(reading)
 

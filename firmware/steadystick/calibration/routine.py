@@ -17,7 +17,8 @@ _MOST_EXTRA_S = 60
 
 def _watch(survey: Survey, channels: list[Channel], seconds: int, say: "Say") -> None:
     """Watch for `seconds`, and then for as long as a slow hand is still getting somewhere."""
-    read_x, read_y = channels[0].read, channels[1].read if len(channels) > 1 else int
+    read_x = rest.reading_of(channels[0])
+    read_y = rest.reading_of(channels[1]) if len(channels) > 1 else int
     next_report_ms, next_look_ms, told = 2000, 1000 * seconds, ""
     for now_ms in rest.beats(1000 * (seconds + _MOST_EXTRA_S)):
         if now_ms >= next_look_ms:
@@ -100,7 +101,7 @@ def guide(
         say("Let go, and leave it alone." + half_way)
         rest.pause_ms(_LET_GO_MS)
     if check_wires:
-        wiring.check_wires(channels, centered)
+        wiring.check_wires(channels)
 
     if marks:
         from .marking import learn_marks

@@ -4,7 +4,7 @@ from typing import Any
 
 from .._words import records
 from ..faults import describe
-from ..inputs.channel import Channel, are_on_pins, open_channels
+from ..inputs.channel import Channel, are_on_pins, open_channels, reader
 from ..sample.frame import FAULT, FRAME_WORDS, Y
 from ..wires import open_wires
 
@@ -14,9 +14,9 @@ _MOST_MS = 1000  # which only a pin in doubt takes
 def _fault(channels: list[Channel]) -> str | None:
     axes = records(len(channels), Y, FRAME_WORDS - len(channels) * Y)
     if are_on_pins(channels):
-        open_wires(channels, axes, None, _MOST_MS)
+        open_wires(channels, axes, reader(channels), _MOST_MS)
     fault = axes[0][FAULT]
-    return describe(fault, [channels[0].label(0), channels[-1].label(1)]) if fault else None
+    return describe(fault, (channels[0].label(0), channels[-1].label(1))) if fault else None
 
 
 def wire_fault(*sources: Any) -> str | None:
@@ -24,7 +24,7 @@ def wire_fault(*sources: Any) -> str | None:
     return _fault(open_channels(sources, 4, 0))
 
 
-def check_wires(channels: list[Channel], _centered: bool) -> None:
+def check_wires(channels: list[Channel]) -> None:
     fault = _fault(channels)
     if fault:
         raise ValueError(fault)

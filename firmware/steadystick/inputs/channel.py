@@ -4,9 +4,6 @@ from typing import Any
 
 from .._numbers import message
 from .._types import Step
-from .._viper import address
-from .._words import words
-from ..filters.tracker import READING
 from ..messages import NO_ADC, SAME_PIN
 from .hardware import chip, machine
 from .registers import register_reader
@@ -35,11 +32,6 @@ class Channel:
             found = identify(source)
         # The key is its name in the saved calibrations.
         self.adc, self.key, self.adc_pin, self.mux = found
-        self.reader, self._frame = reader([self]), words(READING + 1)
-
-    def read(self) -> int:
-        self.reader[0](address(self._frame), self.reader[1])
-        return self._frame[READING]
 
     def label(self, axis: int) -> str:
         """Return its name in a message, such as "x (GP26)"."""

@@ -26,7 +26,6 @@ from .frame import (
     LEAP,
     LIMIT,
     RAW,
-    UNSETTLED,
     WIRES_DUE_US,
 )
 
@@ -121,7 +120,6 @@ def hold_back(axis: ptr32, state: ptr32) -> object:
             _follow(axis, state, step, frame[GAP_US])
             if state[_STATE]:
                 frame[WIRES_DUE_US] = 0  # a broken wire is a jump too
-                frame[UNSETTLED] = 1  # and so is a release, whose speed snapback.py must see
         if not axis[NEXT]:
             break
         axis = ptr32(uint(axis) + axis[NEXT])

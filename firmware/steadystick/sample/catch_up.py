@@ -30,7 +30,7 @@ def build(pipeline: Any, settings: Options) -> None:
     """Give it the function that runs all passes but the last, and leaves that one's reading."""
     each_sums, is_adaptive = pipeline.sums, not settings["smoothing"]
     steps = pipeline.reader[:2] + pipeline.smoothing[:2]
-    more = (is_adaptive, clock(), add_to_sums, address(each_sums[0]), address(each_sums[-1]))
+    more: Any = (is_adaptive, clock(), add_to_sums, address(each_sums[0]), address(each_sums[-1]))
 
     @micropython.viper
     def catch_up(frame_at: object, caller: int) -> object:

@@ -16,7 +16,7 @@ from .._numbers import FULL
 from .._viper import micropython, object, ptr32, uint
 from .._words import NEXT
 from ..filters.tracker import LEVEL
-from .frame import ANCHOR, BAND, GAP_US, HELD, OFFSET, POSITION, UNSETTLED
+from .frame import ANCHOR, BAND, GAP_US, HELD, OFFSET, POSITION
 
 # An axis's travel. judge/center.py moves the zero, and has more words after these.
 LOW_END = 1
@@ -45,10 +45,8 @@ def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
                 travel[_FROZEN_AT] = _MOVING
             axis[ANCHOR] = axis[HELD] = level
             travel[_SETTLING_US] = travel[HOLD_US]
-            frame[UNSETTLED] = 1
         elif travel[_SETTLING_US] > 0:
             travel[_SETTLING_US] = travel[_SETTLING_US] - frame[GAP_US]
-            frame[UNSETTLED] = 1
             if travel[_SETTLING_US] <= 0:
                 axis[ANCHOR] = axis[HELD] = travel[_FROZEN_AT] = level
             elif travel[_FROZEN_AT] == _MOVING:

@@ -50,7 +50,7 @@ def build(pipeline: Any, settings: Options, warn: Say) -> None:
             "smoothing must make a new filter at each call, as in "
             f"smoothing=lambda: Spring(20), got {repr(make)}"
         )
-    link = None
+    link: Any = None
     for smoother in reversed(filters):
         _prepare(smoother, rate_hz, warn)
         link = (smoother.update, link)

@@ -11,15 +11,13 @@ from typing import Any
 from .._types import Link, Options, Sample, Step, Travel
 from .._viper import address, micropython, object, ptr32, uint
 from .._words import WRAP, records, step_of
-from ..filters.tracker import LEVEL, READING, prepare, settle, track
+from ..filters.tracker import READING, prepare, settle, track
 from ..inputs.hardware import chip
 from ..judge.center import CENTER_WORDS, judge_center, start_center
 from ..judge.noise import NOISE_WORDS, judge_noise
 from ..rules import HOLD_MS
 from .bursts import BURST_WORDS, hold_back
 from .frame import (
-    ANCHOR,
-    BAND,
     BUSY_TICK,
     FIRST_TO_JUDGE,
     FOLLOWING,
@@ -43,7 +41,6 @@ from .frame import (
     STOPPED,
     STRETCH,
     SUMS_DUE_US,
-    UNSETTLED,
     WAITING,
     WIRES_DUE_US,
     Y,
@@ -82,7 +79,8 @@ class Pipeline:
         # With no catching up loaded, a second pass is enough for the filter to believe a jump.
         self.smoothing: Any = (track, None, int)
         self.catch_up: Any = track
-        self._plan = plan = [None]
+        plan: list[Any] = [None]
+        self._plan = plan
         add = add_to_sums  # using any global would cost every sample 2 µs
 
         @micropython.viper
@@ -113,16 +111,9 @@ class Pipeline:
             if frame[GAP_US] >= frame[LONG_GAP_US]:
                 rare.catch_up(frame_at, caller)
             smooth(frame_at, smoother)
-
-            # While both levels are within the hold's bands, the output cannot change.
-            x = frame[LEVEL] - frame[ANCHOR]
-            y = frame[Y + LEVEL] - frame[Y + ANCHOR]
-            x_room = (frame[BAND] - x) | (frame[BAND] + x)
-            if (x_room | (frame[Y + BAND] - y) | (frame[Y + BAND] + y)) >> 31 | frame[UNSETTLED]:
-                frame[UNSETTLED] = 0
-                while link:
-                    step, state, link = link
-                    step(frame_at, state)
+            while link:
+                step, state, link = link
+                step(frame_at, state)
             if not frame[HAS_FAILSAFE]:  # which decides for itself
                 frame[OUTPUT] = frame[SHAPED]
             while last:
@@ -147,7 +138,7 @@ class Pipeline:
             axis[RAW], axis[JUMP] = axis[READING], 0
             settle(axis)
         self.smoothing[2]()  # which resets any filters of the program's own
-        frame[GAP_US], frame[UNSETTLED] = frame[PERIOD_US], 1
+        frame[GAP_US] = frame[PERIOD_US]
         frame[STATE] = WAITING if frame[HAS_FAILSAFE] else FOLLOWING
 
     def judge(self) -> None:
@@ -156,7 +147,7 @@ class Pipeline:
         if frame[STATE] != STOPPED:
             for judge, axis, state in self.judges:
                 judge(axis, state)
-        frame[JUDGE_DUE_US], frame[UNSETTLED] = _LOOK_US, 1
+        frame[JUDGE_DUE_US] = _LOOK_US
 
     def set_travels(
         self, settings: Options, travels: list[Travel], places: list[int], noise: float | None
@@ -184,11 +175,10 @@ class Pipeline:
 
     def plan(self, shaping: list[Step]) -> None:
         """Put the present steps into use."""
-        link = None
+        link: Any = None
         for step in reversed(shaping):
             link = step[:2] + (link,)
         last = self.failsafe[:2] + (self.last,) if self.failsafe else self.last
         first = (address(self.axes[0]),) + self.reader[:2] + (self.poll,) + self.bursts[:2]
         self._plan[0] = first + self.smoothing[:2] + (link, last, self)
         self.shaping = shaping  # which keeps their arrays alive
-        self.axes[0][UNSETTLED] = 1

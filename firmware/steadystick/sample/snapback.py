@@ -21,7 +21,7 @@ from .._numbers import FULL
 from .._types import Step, Travel
 from .._viper import micropython, object, ptr32, uint
 from .._words import NEXT, records, step_of
-from .frame import GAP_US, LIMIT, OFFSET, POSITION, RAW, UNSETTLED
+from .frame import GAP_US, LIMIT, OFFSET, POSITION, RAW
 
 _SIDE = 1  # of the centre that it was last on: 1 or -1
 _LAST_RAW = 2
@@ -48,8 +48,7 @@ _TOLERANCES_IN_THE_RANGE = 90  # so it is 2.2% of each side
 
 @micropython.viper
 def _hide_swing(axis: ptr32, state: ptr32) -> object:
-    frame = axis
-    gap_us = frame[GAP_US] if frame[GAP_US] < _LONGEST_GAP_US else 1 << _FADE_SHIFT
+    gap_us = axis[GAP_US] if axis[GAP_US] < _LONGEST_GAP_US else 1 << _FADE_SHIFT
     while True:
         swing_us = state[_SWING_US]
         share = (gap_us << 12) // (swing_us + gap_us)
@@ -90,7 +89,6 @@ def _hide_swing(axis: ptr32, state: ptr32) -> object:
                 state[_DURATION_US] = 0
             else:
                 axis[POSITION] = 0
-                frame[UNSETTLED] = 1
             state[_AGE_US] = state[_AGE_US] + gap_us
         elif size + 4 * (step if step > 0 else 0) < state[_TOLERANCE]:
             state[_AMPLITUDE] = 0  # it has stopped, so what follows is a new push

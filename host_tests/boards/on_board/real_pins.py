@@ -13,6 +13,7 @@ from machine import ADC, Pin
 
 from steadystick import Axis, Calibration, Stick
 from steadystick.calibration import storage
+from steadystick.calibration.rest import reading_of
 
 EVEN = (1, 32768, 65535)
 PLAIN = {
@@ -41,12 +42,12 @@ for pins in ((0, 1), (Pin(4), 27), (40, 41)):
 
 # While a timer reads two pins, the main program reads a third as fast as it can.
 stick = Stick(26, 27, button=22, **PLAIN)
-third = sys.modules["steadystick.stick"].Channel(28, 64, 0)
+third = reading_of(sys.modules["steadystick.stick"].Channel(28, 64, 0))
 stick.start()
 wrong = _ = 0
 micropython.heap_lock()
 for _ in range(400):
-    wrong += third.read() != 65535
+    wrong += third() != 65535
 micropython.heap_unlock()
 print("together", stick.position, wrong, stick.missed)
 

@@ -35,8 +35,8 @@ def saved_calibration(board: Board, key: str, axes: int) -> Calibration | None:
     return saved
 
 
-def wiring_faults(board: Board, pins: tuple[options.Source, ...], centered: bool) -> list[str]:
-    return board.run("wires.py", {"PINS": pins, "CENTERED": centered}).splitlines()
+def wiring_faults(board: Board, pins: tuple[options.Source, ...]) -> list[str]:
+    return board.run("wires.py", {"PINS": pins}).splitlines()
 
 
 def start_live(samples: Iterator[Sample], axes: int, spec: str, **settings: Any) -> Live:
@@ -98,7 +98,7 @@ def monitor(
     board.check_micropython()
     keys = [str(pin) if isinstance(pin, int) else f"{pin[0]}:{pin[1]}" for pin in pins]
     settings["calibration"] = saved_calibration(board, name or str(key_of_pins(keys)), len(pins))
-    for fault in wiring_faults(board, pins, settings.get("centered", True)):
+    for fault in wiring_faults(board, pins):
         print(fault)
     with capture(board, pins) as samples:
         print("Leave the stick alone for a moment. Close the window to stop.", flush=True)
