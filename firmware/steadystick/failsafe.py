@@ -11,8 +11,11 @@ A broken wire reads as a push. These signs are more likely a fault than a hand:
     floating   noisier than any pin with a wiper on it
     raised     the source raised an error, which needs no second time
 
-Once a pull has moved the pin, the wire check knows better than "jumped" and "floating".
-The first sign only freezes the output. So a lone spike is no alarm, and a clean break never shows.
+"jumped" and "floating" are guesses. They are turned off once a pull has moved the pin, since the
+wire check in wires.py can then tell for sure.
+
+The first sign only freezes the output. So a lone spike raises no alarm, and the reading from a
+clean break never reaches the output.
 """
 
 from typing import Any
@@ -43,13 +46,13 @@ from .sample.frame import (
 )
 
 # An axis's words, in counts.
-_LOWEST = 1  # past these two it is outside
+_LOWEST = 1  # a reading below this or above the next is outside the travel
 _HIGHEST = 2
-_LOW_RAIL = 3  # and past these at a rail, unless that is its rest
+_LOW_RAIL = 3  # one at or past this or the next is at a rail; a rail where it rests is left out
 _HIGH_RAIL = 4
 _SOUND = 5  # the last reading that was believed, or _NONE_YET
-_SOUND_BEFORE = 6  # in case that was a spike
-_SIGN = 7  # of the last sample
+_SOUND_BEFORE = 6  # the one before that, in case the last was a spike
+_SIGN = 7  # the sign that the last sample showed, or 0
 _WORDS = 8
 _NONE_YET = -1
 
@@ -73,17 +76,18 @@ def _fail(frame: ptr32, fault: int) -> object:
 
 @micropython.viper
 def _watch(axis: ptr32, state: ptr32) -> object:
+    """Look for a sign on each axis, and then publish the output or go on waiting for rest."""
     frame = axis
-    guesses = frame[HAS_SAGGED] == 0
+    may_guess = frame[HAS_SAGGED] == 0
     is_doubted = False
     of_axis = 0
     while True:
         reading = axis[RAW]
-        is_break = guesses and axis[JUMP] >= _BREAK
+        is_break = may_guess and axis[JUMP] >= _BREAK
         sign = 0
         if not state[_LOWEST] <= reading <= state[_HIGHEST]:
             sign = _OUTSIDE
-        elif guesses and axis[NOISE] > _FLOATING_NOISE:
+        elif may_guess and axis[NOISE] > _FLOATING_NOISE:
             sign = _FLOATING
         elif not state[_LOW_RAIL] < reading < state[_HIGH_RAIL]:
             if state[_SOUND] == _NONE_YET:
@@ -108,13 +112,14 @@ def _watch(axis: ptr32, state: ptr32) -> object:
         state = ptr32(uint(state) + state[NEXT])
         of_axis = OF_Y
 
+    # While it follows, a doubt freezes the output. While it waits, only undoubted rest counts.
     if frame[STATE] == FOLLOWING:
         if not is_doubted:
             frame[OUTPUT] = frame[SHAPED]
     elif frame[SHAPED]:
         frame[RESTED_US] = 0
     elif not is_doubted:
-        # The gap before the first sample at rest may not have been rest.
+        # The first sample at rest counts for only 1 µs, since it may have moved in the gap before.
         frame[RESTED_US] = frame[RESTED_US] + frame[GAP_US] if frame[RESTED_US] else 1
         if frame[RESTED_US] > _WAIT_US:
             frame[STATE] = FOLLOWING
@@ -126,6 +131,7 @@ def build(pipeline: Any, travels: list[Travel]) -> None:
     states = records(len(travels), _WORDS)
     for state, (low, rest, high) in zip(states, travels):
         span = high - low
+        # An end that stops clear of its rail gets a limit. One that reaches its rail can have none.
         beyond = max(span // 16, RAIL)
         clear_of_rail = RAIL + max(span // 32, RAIL // 2)
         state[_LOWEST] = max(low - beyond, RAIL) if low > clear_of_rail else 0

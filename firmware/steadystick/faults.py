@@ -3,7 +3,7 @@
 from ._viper import micropython, object, ptr32
 from .sample.frame import FAULT, NEEDS_CONTROL, UNTOLD_FAULT
 
-# A code is a kind, plus HIGH if the reading was, plus OF_Y.
+# A code is a kind, plus HIGH if the reading was high, plus OF_Y if the fault is on the y axis.
 OPEN_SUPPLY = 1
 OPEN_WIPER = 2
 FIRST_SIGN = 3  # this kind and those above it are failsafe's
@@ -14,7 +14,7 @@ OF_Y = 16
 
 @micropython.viper
 def report(frame: ptr32, fault: int) -> object:
-    """Set the fault. A read will print it, unless it only explains one of failsafe's signs."""
+    """Set the fault. The next read prints it, unless it replaces one of failsafe's signs."""
     if frame[FAULT] != fault and frame[FAULT] & KIND_MASK < FIRST_SIGN:
         frame[UNTOLD_FAULT] = fault
         frame[NEEDS_CONTROL] = 1
