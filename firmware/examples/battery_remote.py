@@ -2,8 +2,8 @@
 # A serial radio, such as an HC-12: its RX to GP0.
 """A remote for remote_receiver.py that sleeps between reads, and is silent while it is at rest.
 
-Any timer's tick would wake it, so it calls `update()`, and no timer runs. A loop this slow notices
-fewer broken wires: read docs/safety.md.
+A timer's ticks would wake the board, so the loop takes each sample itself with `update()`. A loop
+this slow notices fewer broken wires: read docs/safety.md.
 """
 
 from machine import UART, Pin, lightsleep

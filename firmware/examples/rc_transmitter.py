@@ -16,7 +16,7 @@ from machine import UART, Pin
 from steadystick import Axis, Button
 
 LOW, MIDDLE, HIGH = 1000, 1500, 2000  # a servo's pulse, in us
-LOW_RATE = 0.6
+LOW_RATE = 0.6  # the share of the rudder's throw while the low-rate switch is on
 TRIM_STEP, MOST_TRIM = 4, 100
 HEADER = b"\x20\x40"
 CHANNELS = 14
@@ -42,12 +42,13 @@ try:
         power = throttle.value
         if not (rudder.armed and throttle.armed):  # a fault in either one cuts the motor
             is_armed = False
-        elif power == LOW:
+        elif power == LOW:  # it arms only with the throttle down
             is_armed = True
         led.value(is_armed)
 
-        before, clicks = clicks, trim_right.presses - trim_left.presses
-        trim = min(max(trim + TRIM_STEP * (clicks - before), -MOST_TRIM), MOST_TRIM)
+        # `presses` only counts up, so the trim moves by the change since the last pass.
+        old_clicks, clicks = clicks, trim_right.presses - trim_left.presses
+        trim = min(max(trim + TRIM_STEP * (clicks - old_clicks), -MOST_TRIM), MOST_TRIM)
         turn = round(rudder.value * (LOW_RATE if low_rate.pressed else 1))
         send(power if is_armed else LOW, min(max(MIDDLE + trim + turn, LOW), HIGH))
         time.sleep_ms(20)

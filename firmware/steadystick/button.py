@@ -1,4 +1,4 @@
-"""`Button`."""
+"""`Button`: a debounced switch, which counts its presses."""
 
 from typing import Any
 

@@ -5,8 +5,9 @@
 Scaling a position to whole steps in a loop loses every fraction, and more one way than the other.
 So this adds up each sample exactly, keeps the fraction, and rounds towards zero.
 
-A step is made of parts, and a full push moves `gain` parts in a period. A gap that counts is at
-most 15000 periods, so each product is below 2^30, and each sum below 2^31.
+To keep to integers, each step is divided into many *parts*, and a full push moves `gain` parts in
+one sample period. The longest gap that is counted is 15000 periods, so each product is below 2^30,
+and each sum below 2^31.
 """
 
 from typing import Any
@@ -22,14 +23,14 @@ from .sample.frame import GAP_US, OUTPUT, PERIOD_US
 _PLACE = 1  # in steps
 _LOWEST = 2
 _HIGHEST = 3
-_PARTS = 4  # of the next step
-_FINE = 5  # Q15: of the next part
+_PARTS = 4  # how far it has gone towards the next step
+_FINE = 5  # Q15: how far it has gone towards the next part
 _TRAVELLED = 6  # the sum of its steps, which wraps
 _REPORTED = 7  # that sum at the last moved()
-_GAIN = 8  # at most FULL, times the sign
+_GAIN = 8  # parts in a period at a full push: at most FULL, and negative if reversed
 _PARTS_IN_A_STEP = 9  # below 2^29
 _SIGN = 10  # -1 if the limits are reversed
-_HAS_BEGUN = 11  # in x's record alone
+_HAS_BEGUN = 11  # a sample has been seen; only x's record uses this
 _CURSOR_WORDS = 12
 
 _FASTEST = 1_000_000
@@ -39,7 +40,9 @@ _LONGEST_WATCHED_US = 1_500_000
 
 @micropython.viper
 def _follow(frame: ptr32, state: ptr32) -> object:
-    periods = 1  # after a longer gap too, since nobody saw where the stick was meanwhile
+    """Move each axis by its share of this sample."""
+    # A very long gap counts as one period, since nobody saw where the stick was meanwhile.
+    periods = 1
     if state[_HAS_BEGUN] and frame[PERIOD_US] < frame[GAP_US] <= _LONGEST_WATCHED_US:
         periods = frame[GAP_US] // frame[PERIOD_US]
     state[_HAS_BEGUN] = 1
@@ -71,6 +74,8 @@ def _follow(frame: ptr32, state: ptr32) -> object:
 
 
 def _coordinate(axis: int) -> Any:
+    """Return the property for `x` or `y`."""
+
     def get(cursor: Any) -> Any:
         return cursor._record(axis)[_PLACE]
 
@@ -130,6 +135,7 @@ class Cursor:
             self._use(speed)
 
     def _use(self, speed: float) -> None:
+        """Choose the parts in a step, and the gain, that give this speed."""
         rate_hz = self.stick.rate_hz
         millisteps = number("speed", speed, 0, min(_FASTEST, FULL * rate_hz), 1000)
         # As many parts as the gain has room for. A multiple of the rate makes whole speeds exact.

@@ -6,9 +6,11 @@ and lasts until the stick is back under 70% of it, or is well into the next dire
 A release can ring past the threshold, or cut through a sector on its way in. So unless the stick
 has been resting, a new direction must last for longer than such a swing before it counts.
 
-A direction is 3 × its y + its x, where each is -1, 0 or 1. The largest sum is 2 × FULL².
-A push in the queue is DIRECTIONS × its time in ms + its direction. That time is the clock's, since
-a push grows old while nothing is sampled too.
+A direction is 3 × its y + its x, where each is -1, 0 or 1. So it is -4..4, and a negative one
+indexes `_NAMES` from the end. The largest number in the arithmetic is 2 × FULL², which fits a word.
+
+A push in the queue is DIRECTIONS × its time in ms + its direction. That time comes from the clock,
+not from the samples, since a push must also grow old while nothing is sampled.
 """
 
 import time
@@ -23,19 +25,20 @@ from .sample.frame import FOLLOWING, GAP_US, OUTPUT, STATE
 
 _NAMES = (None, "right", "up-left", "up", "up-right", "down-left", "down", "down-right", "left")
 
-_DIRECTION = 0
+# The words of a Dpad's state. hid/hat.py reads the public ones.
+_DIRECTION = 0  # the direction that counts as held
 _SEEN = 1  # the direction that the last sample showed
 _SEEN_US = 2  # for how long, up to _RESTED_US
 _REPEAT_DUE_US = 3
 WRITTEN = 4  # a count of the pushes, which wraps
-_TAKEN = 5
-_ENTER_SQUARED = 6
-_LEAVE_SQUARED = 7
+_TAKEN = 5  # that count at the last pushes()
+_ENTER_SQUARED = 6  # the square of the radius at which a direction begins
+_LEAVE_SQUARED = 7  # the square of the radius under which it ends
 _DIAGONAL_SLOPE = 8  # Q8: minor / major above this is a diagonal
 _LEAVE_SLOPE = 9  # Q8: across / along above this has left a sector
 _DELAY_US = 10
 _REPEAT_US = 11
-QUEUE = 12
+QUEUE = 12  # the first word of a ring of pushes
 QUEUE_SIZE = 32
 
 DIRECTIONS = 9
@@ -54,19 +57,24 @@ def _now_ms() -> int:
 
 @micropython.viper
 def _follow(frame: ptr32, state: ptr32) -> object:
+    """Work out the direction from this sample, and queue a push if it is new or due to repeat."""
     x = frame[OUTPUT] >> 16
     y = ((frame[OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
     squared = x * x + y * y
     held = state[_DIRECTION]
     seen = 0
+
+    # Keep the held direction while the stick is in its widened sector, or on its way back in.
     if held and squared >= state[_LEAVE_SQUARED]:
-        held_y = (held + 1) * 11 >> 5  # a third, with no division
+        held_y = (held + 1) * 11 >> 5  # meant as (held + 1) // 3, with no division
         held_x = held - 3 * held_y
         across = x * held_y - y * held_x
         along = x * held_x + y * held_y
         is_in_sector = (across if across > 0 else 0 - across) << 8 <= along * state[_LEAVE_SLOPE]
         if is_in_sector or (along > 0 and squared < state[_ENTER_SQUARED]):
             seen = held
+
+    # Otherwise, find the sector that it is in.
     if not seen and squared >= state[_ENTER_SQUARED]:
         x_size = x if x > 0 else 0 - x
         y_size = y if y > 0 else 0 - y
@@ -75,11 +83,13 @@ def _follow(frame: ptr32, state: ptr32) -> object:
         if y_size << 8 >= x_size * state[_DIAGONAL_SLOPE]:
             seen += 3 if y > 0 else -3
 
+    # Time how long the samples have shown this.
     was_resting = state[_SEEN] == 0 and state[_SEEN_US] == _RESTED_US
     age = frame[GAP_US] + (state[_SEEN_US] if seen == state[_SEEN] else 0)
     state[_SEEN] = seen
     state[_SEEN_US] = age if age < _RESTED_US else _RESTED_US
 
+    # Queue a push for a new direction that has lasted, or for a repeat that is due.
     if not seen:
         state[_DIRECTION] = 0
         return None
@@ -144,10 +154,10 @@ class Dpad:
         return _NAMES[self._before_read()]
 
     def _before_read(self) -> int:
-        """Return the direction that is held."""
+        """Bring the stick up to date, and return the direction that is held."""
         follow(self)
         self.stick._before_read()
-        # No sample follows a stop or a broken wire, though each puts the output at rest.
+        # `_follow` does not run after a stop or a broken wire, so its direction may be stale.
         return self._state[_DIRECTION] if self.stick._frame[STATE] == FOLLOWING else 0
 
     def pushes(self) -> list[str]:

@@ -13,17 +13,18 @@ _MOST_FOLLOWERS = 8
 
 
 def follow(follower: Any) -> None:
-    """Put it first on its `stick`'s list. It has a `_step`, and that step's `_state`."""
+    """Put a follower first on its `stick`'s list. It must have a `_step` and a `_state`."""
     pipeline = follower.stick._pipeline
     followers = pipeline.followers
     if follower in followers:
         for place in range(followers.index(follower), 0, -1):  # insert() could allocate
             followers[place], followers[place - 1] = followers[place - 1], follower
         return
+    # It is new, or had dropped off. Rebuild the chain of (step, state, next) that a sample runs.
     followers = [follower] + followers[: _MOST_FOLLOWERS - 1]
     link: Any = None
     for each in followers:
         link = (each._step, address(each._state), link)
     pipeline.last = link
     pipeline.plan(pipeline.shaping)
-    pipeline.followers = followers  # which keeps alive each array that a sample uses
+    pipeline.followers = followers  # this keeps alive each array that the chain points to

@@ -25,14 +25,16 @@ from .hid.packing import chain_switches, chain_values, pack_switches, pack_value
 from .stick import Stick
 
 # The hat's 0..7, clockwise from up, or 8 at rest, for each state of four buttons' bits.
+# From the lowest bit, those are up, down, left and right.
 _HAT_OF_BUTTONS = b"\x08\x00\x04\x08\x06\x07\x05\x06\x02\x01\x03\x02\x08\x00\x04\x08"
-_X_BIT = 16
+_X_BIT = 16  # where each axis begins in a control's output word
 _Y_BIT = 0
 _MOST_BUTTONS = 32
 _LONGEST_NAME = 40  # MicroPython cuts a USB string there, and takes each byte for a letter
 
 
 def _listed(name: str, given: Any, most: int, kinds: Any) -> list[Any]:
+    """Check that the argument `name` is a list of up to `most` of these classes, and copy it."""
     is_list = isinstance(given, (list, tuple))
     if not (is_list and len(given) <= most and all(isinstance(each, kinds) for each in given)):
         classes = " or ".join(kind.__name__ for kind in kinds)
@@ -53,6 +55,7 @@ def _is_signed(control: Control) -> bool:
 
 
 def _values_by_usage(sticks: Any, triggers: Any, axes: Any) -> list[tuple[int, Any]]:
+    """Return each value of the report as (its HID usage, (its control, its first bit))."""
     values = list(zip(STICK_USAGES, _values_of(_listed("sticks", sticks, 2, (Stick,)))))
     values += zip(TRIGGER_USAGES, _values_of(_listed("triggers", triggers, 2, (Axis, Button))))
     if any(map(_is_signed, triggers)):
@@ -90,7 +93,9 @@ def _checked_name(name: str) -> str:
 
 
 class Gamepad:
-    """`dpad` is a `Dpad`, or four Buttons: up, down, left and right.
+    """Presents controls to a computer as a USB gamepad.
+
+    `dpad` is a `Dpad`, or four Buttons: up, down, left and right.
 
     `buttons` is a list, or a dict by name. A Stick among them gives its own button.
     A Button among the `triggers` is at rest or full.
@@ -105,6 +110,7 @@ class Gamepad:
         axes: Sequence[AnalogControl] = (),
         name: str = "steadystick",
     ) -> None:
+        # Check the arguments, and list every control that must be started and stopped.
         self._name = _checked_name(name)
         values, numbered = _values_by_usage(sticks, triggers, axes), _buttons_by_number(buttons)
         if isinstance(dpad, Stick):
@@ -119,6 +125,7 @@ class Gamepad:
         if not self._controls:
             raise ValueError("a Gamepad needs sticks, triggers, buttons, a dpad or axes, got none")
 
+        # Lay out the report: the 16-bit values, then the hat's byte, then the buttons' bits.
         fields = [(usage, _is_signed(control)) for usage, (control, _) in values]
         fields += [(usage, True) for usage in idle_usages([usage for usage, _ in values])]
         # Without a first button, SDL sees no gamepad.
@@ -127,7 +134,8 @@ class Gamepad:
         value_bytes, hat = 2 * len(fields), bytes([HAT_AT_REST] if dpad else [])
         self._at_rest = bytes(value_bytes) + hat + bytes((button_count + 7) // 8)
 
-        # The four arrows are packed into the hat's byte, and then replaced by its value.
+        # Say where update() is to pack each control. The four arrows go into the hat's byte as
+        # bits, which it then replaces with the hat's value.
         bits = [(bit, arrow, 1) for bit, arrow in enumerate(arrows, 8 * value_bytes)]
         first_button = 8 * (value_bytes + len(hat))
         bits += [(first_button + number - 1, switch, 1) for number, switch in numbered]
@@ -145,10 +153,10 @@ class Gamepad:
             hat_of_pad = Hat(stick_pad)
         self._parts = (chain_values(analog), told, chain_switches(bits), hat_of_pad, hat_byte)
         self._link: Any = None
-        self._running: Any = None  # the link and the parts, since one lookup is quicker than six
+        self._running: Any = None  # while started, the link and the parts, for one quick lookup
 
     def start(self) -> None:
-        """Start the controls, and join USB. That reconnects it, so a console has to as well."""
+        """Start the controls, and join USB. The first start reconnects USB, which drops a REPL."""
         from .hid.link import Link
 
         for control in self._controls:
@@ -193,6 +201,7 @@ class Gamepad:
         link, values, told, switches, hat, hat_byte = parts
         draft = link.draft
         pack_values(draft, values)
+        # Packing a switch uses up one of its edges, so wait until the last report has gone.
         if not link.is_unsent:
             is_afresh = link.host_is_new
             pack_switches(draft, told, switches, is_afresh)

@@ -11,10 +11,10 @@ _MOST_WAITING = 3  # pushes, so that a slow loop does not fall ever further behi
 class Hat:
     def __init__(self, dpad: Dpad) -> None:
         self._dpad = dpad
-        self._shown = 0  # its own count, so that the program can still take the pushes
+        self._shown = 0  # pushes sent; the Dpad's own count is left for the program's pushes()
 
     def next_value(self, is_afresh: bool) -> int:
-        """Return each push in turn, and then what is held."""
+        """Return each push in turn, and then what is held. `is_afresh` skips the waiting pushes."""
         direction, state = self._dpad._before_read(), self._dpad._state
         written = state[WRITTEN]
         waiting = min((written - self._shown) & WRAP, 0 if is_afresh else _MOST_WAITING)

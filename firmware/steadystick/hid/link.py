@@ -20,13 +20,13 @@ except ImportError:
     )
 
 _PACKET_BYTES = 32  # HIDInterface's own 8 would take 3 ms for a report
-_AWAY_MS = 40
+_AWAY_MS = 40  # a host that leaves a report waiting for so long has gone away
 _REPEAT_MS = 30
 _REPEATS = 3  # the first shows that the host is back, and the last is 60 ms after that
-_LAST_WAIT_MS = 100
+_LAST_WAIT_MS = 100  # how long stop() waits to send the report of rest
 _CHECK_HZ = 2
 _MOST_IDLE_CHECKS = 3  # so that a loop may take up to 1.5 s
-_RESTS = 2  # since the first may be dropped
+_RESTS = 2  # reports of rest for an idle program, since the host may drop the first
 _PACKET_SIZE_FROM_END = 3  # where an endpoint's descriptor has wMaxPacketSize
 _BUS_ERRORS = (KeyError, OSError, RuntimeError, ValueError)  # while the bus is being reset
 _GET_REPORT = b"\xa1\x01"  # a request's type and number
@@ -38,7 +38,7 @@ class Link(HIDInterface):
     def __init__(self, descriptor: bytes, at_rest: bytes, name: str) -> None:
         super().__init__(descriptor, interface_str=name)
         self.interval_ms = 1
-        self.host_is_new = True  # so it knows nothing, and earlier clicks mean nothing to it
+        self.host_is_new = True  # it needs the present state, and none of the earlier clicks
         self._at_rest = at_rest
         # send_report() does not copy its buffer, so two take turns.
         self.draft, self._sent = bytearray(at_rest), bytearray(at_rest)
@@ -46,7 +46,7 @@ class Link(HIDInterface):
         self.is_unsent = False
         self._repeats_left = self._idle_checks = 0
         self._timer = machine().Timer(-1)
-        usb.device.get().init(self, builtin_driver=True, product_str=name)  # that keeps the REPL
+        usb.device.get().init(self, builtin_driver=True, product_str=name)  # with the REPL
 
     def on_open(self) -> None:
         super().on_open()
@@ -72,6 +72,7 @@ class Link(HIDInterface):
 
     @micropython.native
     def offer(self) -> None:
+        """Send the draft if it is news, or if a repeat is due. This never waits."""
         self._idle_checks = 0
         draft, sent, now_ms = self.draft, self._sent, time.ticks_ms()
         is_news = draft != sent or self.host_is_new
@@ -107,6 +108,7 @@ class Link(HIDInterface):
     @micropython.native  # bytecode would take a pending Ctrl-C away from the program
     def _check_program(self, _timer: object) -> None:
         """Let go of everything if `update()` is no longer called, as after Ctrl-C or an error."""
+        # `_idle_checks` counts ticks with no offer(), and after that the reports of rest sent.
         is_idle = self._idle_checks >= _MOST_IDLE_CHECKS
         is_owed = self._idle_checks < _MOST_IDLE_CHECKS + _RESTS
         if not is_idle or (is_owed and self._send_rest(0)):

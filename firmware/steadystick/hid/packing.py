@@ -15,7 +15,7 @@ _MOST_WAITING = 6  # edges, so that a slow loop does not fall ever further behin
 
 
 def chain_values(values: list[tuple[int, Any, int]]) -> object:
-    """Chain them for `pack_values`.
+    """Link the values into nested tuples, which `pack_values` walks without allocating.
 
     Each is its first byte in the report, a control, and its axis's first bit in the output.
     """
@@ -26,7 +26,7 @@ def chain_values(values: list[tuple[int, Any, int]]) -> object:
 
 
 def chain_switches(switches: list[tuple[int, Any, int]]) -> object:
-    """Chain them for `pack_switches`.
+    """Link the switches into nested tuples, which `pack_switches` walks without allocating.
 
     Each is its first bit in the report, a control with a button, and its value while pressed.
     """
@@ -42,6 +42,7 @@ def chain_switches(switches: list[tuple[int, Any, int]]) -> object:
 
 @micropython.viper
 def pack_values(report: ptr8, chain: object) -> object:
+    """Write each axis as 16 bits, low byte first, keeping `_GAP` clear beside rest and each end."""
     while chain:
         control, frame_at, first_bit, first_byte, chain = chain
         frame = ptr32(uint(frame_at))
@@ -61,7 +62,7 @@ def pack_values(report: ptr8, chain: object) -> object:
 
 @micropython.viper
 def pack_switches(report: ptr8, told: ptr32, chain: object, is_afresh: bool) -> object:
-    """Tell of one press or release a report, so that no click is too short to be seen.
+    """Give each switch at most one edge in a report, so that no click is too short to be seen.
 
     `told` has the count of each switch's edges that the host has been told of.
     """
@@ -76,10 +77,11 @@ def pack_switches(report: ptr8, told: ptr32, chain: object, is_afresh: bool) -> 
         if waiting > _MOST_WAITING:  # drop the oldest whole clicks
             waiting = _MOST_WAITING - (waiting & 1)
         told[number] = (edges - waiting + 1) & WRAP if waiting else edges
+        # An odd count of edges means down. A switch that is not being sampled reads as up.
         is_down = told[number] & switch[IS_SAMPLED]
         place = int(first_byte)
         mask = int(bits)
-        while mask:
+        while mask:  # a Button that is a trigger has two bytes
             byte = report[place] | (mask & 0xFF)
             report[place] = byte if is_down else byte ^ (mask & 0xFF)
             mask >>= 8

@@ -4,15 +4,16 @@
     without one:    value = first + floor(position × the number of values)
 
 Near the boundary between two values, the least noise would flicker between them. So the position
-that is used follows a move exactly, and turns back only for more than noise could do: twice the
-hold's band. Each end, and the rest, is always reached.
+that is used follows a move exactly, and turns back only when the control has turned back by more
+than noise could. That backlash is twice the hold's band. Each end, and the rest, is always reached.
 
 This runs when the program reads, and not in a sample. So the published output stays at full
 scale for whatever else follows it, and an output that is put at rest needs no converting.
 
 A range in floats is first worked out in integers, at full scale, so it is just as steady.
 
-Positions are Q16 here, and multiply a number of values a byte at a time, so that each product fits.
+Positions are Q16 here. One is multiplied by the number of values a byte at a time, so that each
+product fits in a word.
 """
 
 from collections.abc import Callable
@@ -25,6 +26,7 @@ from .._words import NEXT, records
 from ..sample.frame import BAND, HELD, STRETCH, Y
 from ..sample.outline import WHOLE
 
+# An axis's record.
 _FURTHEST = 1  # the position at which this move has been furthest
 _HEADING = 2  # 1, -1, or 0 for neither
 _HAS_BEEN_READ = 3
@@ -41,7 +43,7 @@ _RANGE_WORDS = 13
 
 _InRange: TypeAlias = Callable[[uint, int, int], float]
 
-_END = 65535
+_END = 65535  # the Q16 position at an end
 _MOST_BACKLASH_GAIN = 1 << 17
 _USUAL_BACKLASH = 128  # with no noise, unless that is over a quarter of a step
 
@@ -82,6 +84,8 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
             return 0
         if is_y:
             state = ptr32(uint(state) + state[NEXT])
+
+        # Widen the output to a Q16 position.
         size = output if output > 0 else 0 - output
         if size == FULL:
             size = _END
@@ -94,6 +98,7 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
             size += size + (size >> 14)
         position = size if output > 0 else 0 - size
 
+        # Take up the backlash: a small move against the heading leaves the position as it was.
         band = frame[BAND] if frame[BAND] > frame[Y + BAND] else frame[Y + BAND]
         backlash = (band * state[_BACKLASH_GAIN] >> 8) * frame[STRETCH] >> 4
         moved = position - state[_FURTHEST]
@@ -108,6 +113,7 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
             position -= moved
         state[_FURTHEST] = position
 
+        # Turn the position into a number of steps from the rest's value.
         size = position if position > 0 else 0 - position
         steps = state[_STEPS_UP] if position > 0 else state[_STEPS_DOWN]
         if size < _END:
@@ -120,6 +126,8 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
 
 
 def _in_floats(in_range: _InRange, pairs: list[Any], centered: bool) -> _InRange:
+    """Wrap `in_range`, to scale each axis whose ends are floats from full scale to those ends."""
+
     def in_floats(frame_at: uint, is_y: int, output: int) -> float:
         value = in_range(frame_at, is_y, output)
         if is_y >= len(pairs) or not isinstance(pairs[is_y][0], float):
@@ -140,6 +148,7 @@ def build(settings: Options, travels: list[Travel]) -> _InRange:
         raise ValueError(f"range must be one pair for one axis, got {repr(given)}")
     full_scale = (-FULL if centered else 0, FULL)
     whole_pairs = [full_scale if isinstance(pair[0], float) else pair for pair in pairs]
+    # Find the most that one count of the reading can move the position, which sizes the backlash.
     sides = [side for low, zero, high in travels for side in (zero - low, high - zero) if side]
     live_zone = WHOLE - round(100 * settings["margin"]) - round(100 * settings["deadzone"])
     live_counts = max(min(sides) * live_zone // WHOLE, 1)
