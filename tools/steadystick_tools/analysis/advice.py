@@ -1,4 +1,4 @@
-"""Which lines are worth trying on a recording, from the plainest on."""
+"""Which controls and options are worth trying on a recording, with the simplest first."""
 
 import math
 from collections.abc import Iterator
@@ -11,16 +11,18 @@ from steadystick.rules import FARTHEST_REST, MIDDLE
 from .stops import Session
 from .trial import Trial
 
-_FEWEST_RETURNS = 2  # to one end, since a knob may be turned back once
+_FEWEST_RETURNS = 2  # to one end, to count as sprung, since a knob may be turned back once
 
 
-def _and_wider(
+def _as_is_then_wider(
     session: Session, ends: Calibration | None, kind: type, **options: Any
 ) -> Iterator[Trial]:
-    """Try a line, and then with a deadzone that covers the places to which it came back."""
-    yield (trial := Trial(session, ends, kind, **options))
-    if 0 < (off := trial.after_returns()) < 1 / 4:
-        deadzone = trial.control.deadzone + math.ceil(100 * off) + 1
+    """Try these options. If it came back off its zero, try again with a deadzone to cover that."""
+    trial = Trial(session, ends, kind, **options)
+    yield trial
+    offset = trial.after_returns()
+    if 0 < offset < 1 / 4:
+        deadzone = trial.control.deadzone + math.ceil(100 * offset) + 1
         yield Trial(session, ends, kind, **options, deadzone=deadzone)
 
 
@@ -33,30 +35,32 @@ def has_center(session: Session, found: Calibration | None) -> bool:
 
 
 def centered_trials(session: Session, found: Calibration | None) -> Iterator[Trial]:
+    """Try it with no calibration where that may do, and then with the one that was `found`."""
     kind = Stick if session.axes == 2 else Axis
     if not found:
-        yield from _and_wider(session, None, kind)
+        yield from _as_is_then_wider(session, None, kind)
         return
     spans_the_range = all(at_rail(low) and at_rail(high) for low, _, high in found.travels())
     if spans_the_range and not (found.gate or found.snapback):
         yield Trial(session, found, kind)
     rings = {"snapback": True} if found.snapback and kind is Axis else {}  # a Stick's default
-    yield from _and_wider(session, found, kind, calibration=found, **rings)
+    yield from _as_is_then_wider(session, found, kind, calibration=found, **rings)
 
 
 def uncentered_trials(session: Session) -> Iterator[Trial]:
+    """Try it as a sprung lever if it keeps returning to one end, and then as a knob."""
     ends = session.ends
     if ends and session.returns >= max(_FEWEST_RETURNS, session.times_left_part_way + 1):
         lever = Trial(session, ends, Axis, centered=False, calibration=ends)
         if not lever.outputs[session.stops[0].span].all():  # so its rest is its end
-            yield from _and_wider(session, ends, Axis, **lever.options)
+            yield from _as_is_then_wider(session, ends, Axis, **lever.options)
     yield Trial(session, ends, Knob)
     if ends:
         yield Trial(session, ends, Knob, calibration=ends.but(rests_high=None))
 
 
 def first_to_pass(trials: Iterator[Trial]) -> Trial:
-    """Return the last, if none does."""
+    """Return the first trial that passes, or the last if none does."""
     for trial in trials:
         if not trial.remedies():
             break

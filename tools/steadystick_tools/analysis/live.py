@@ -16,8 +16,10 @@ from .playback import Playback
 from .plots import AXIS_COLORS, RAW_COLOR
 
 SHOWN_MS = 3000
-_TRAIL = 300
-_RELEASE_MS = (90, 15)  # shown before and after one is noticed, which is 60 ms after it crosses
+_TRAIL_MS = 300
+# How much of a release is shown around when it is noticed, 60 ms after it crosses the centre.
+_BEFORE_RELEASE_MS, _AFTER_RELEASE_MS = 90, 15
+_COUNTS_PER_PERCENT = 300  # Releases takes counts, and this is about right for a usual stick
 
 
 class Point(NamedTuple):
@@ -56,17 +58,20 @@ class Live:
         raw = [*map(self._percent, readings, self._travels), 0.0]
         output = [*(100 * each / FULL for each in self._playback.step(readings)), 0.0]
         self.points.append(Point(time_us / 1e6, raw[0], raw[1], output[0], output[1]))
-        self._releases.add(time_us // 1000, round(300 * raw[0]), round(300 * raw[1]))
+        self._releases.add(
+            time_us // 1000, *(round(_COUNTS_PER_PERCENT * each) for each in raw[:2])
+        )
         if len(self._releases.swings) > self._releases_seen:
-            self._releases_seen, self._release_ends_in = len(self._releases.swings), _RELEASE_MS[1]
+            self._releases_seen = len(self._releases.swings)
+            self._release_ends_in = _AFTER_RELEASE_MS
         if self._release_ends_in:
             self._release_ends_in -= 1
-            self.last_release = list(self.points)[-sum(_RELEASE_MS) :]
+            self.last_release = list(self.points)[-(_BEFORE_RELEASE_MS + _AFTER_RELEASE_MS) :]
 
     def status(self) -> str:
         point, fault = self.points[-1], self._watchman.control.fault
         position = ", ".join(
-            f"{each * FULL / 100:.0f}" for each in point[3 : 3 + len(self._travels)]
+            f"{each * FULL / 100:.0f}" for each in (point.x, point.y)[: len(self._travels)]
         )
         return f"position {position}     noise {self.control.noise}     fault: {fault or 'none'}"
 
@@ -125,6 +130,6 @@ class View:
             panel.set_ylim(values.min() - room, values.max() + room)
             panel.set_xlim(-len(points) if self._frozen else -SHOWN_MS, 0)
         self._time_panels[1].set_xlabel(f"ms ({self._hint})")
-        self._raw_trail.set_data(raw_x[-_TRAIL:], raw_y[-_TRAIL:])
-        self._trail.set_data(x[-_TRAIL:], y[-_TRAIL:])
+        self._raw_trail.set_data(raw_x[-_TRAIL_MS:], raw_y[-_TRAIL_MS:])
+        self._trail.set_data(x[-_TRAIL_MS:], y[-_TRAIL_MS:])
         self._title.set_text(self._live.status())

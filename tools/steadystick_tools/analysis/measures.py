@@ -28,15 +28,18 @@ def find_stillness(readings: Ints, rate_hz: int) -> Stillness:
     burst = max(LONGEST_BURST_US * rate_hz // 1_000_000, 1)
     still = []
     # In a run's first look a filter may not have arrived, and in its last a move may have begun.
-    for at in (at for run in still_runs(looks) for at in run[1:-1] or run[1:]):
+    inner_looks = [at for run in still_runs(looks) for at in run[1:-1] or run[1:]]
+    for at in inner_looks:
         block, (rest,) = slice(at * size, (at + 1) * size), looks[at]
-        # A look forgives a short tap, which is no jitter.
+        # A look can pass for still despite a short tap. Leave those out, since a tap is no jitter.
         calm = running_median(readings[block], 2 * burst + 1)
         if is_still(np.abs(calm - rest.center).max(), 3 * rest.noise):
             still.append((block, rest))
     if unclipped := [(block, rest) for block, rest in still if not rest.at_rail]:
         still, noise = unclipped, np.median([rest.noise for _, rest in unclipped])
-    elif len(readings) > 2:  # second differences cancel steady motion, and hold sqrt(6) noises
+    elif len(readings) > 2:
+        # Second differences cancel steady motion, and have sqrt(6) times the noise. The median
+        # size of Gaussian noise is 0.6745 of its RMS.
         noise = np.median(np.abs(np.diff(readings[:_WINDOW], 2))) / 0.6745 / np.sqrt(6)
     else:
         noise = np.float64(0)
@@ -74,6 +77,7 @@ def lag_samples(readings: Floats | Ints, output: Floats | Ints, rate_hz: int) ->
     readings, output = readings[span], output[span]
     count = len(readings)
     lags = np.arange(min(_LONGEST_LAG_S * rate_hz, count // 2) + 1)
+    # The misfit is the mean squared difference at each lag. An FFT gives all the cross terms.
     earlier, later = readings - readings.mean(), output - readings.mean()
     size = 1 << (count + len(lags)).bit_length()
     overlap = np.fft.irfft(np.fft.rfft(later, size) * np.fft.rfft(earlier, size).conj())[lags]

@@ -25,7 +25,10 @@ class _Source:
 
 
 class Playback:
-    """By default a `Stick`, or an `Axis` for one axis. `opening` has each axis's first readings."""
+    """A control that is fed readings by hand. `opening` has each axis's first readings.
+
+    `kind` is its class: by default `Stick` for two axes, or `Axis` for one.
+    """
 
     def __init__(self, opening: Sequence[Sequence[int]], kind: Any = None, **options: Any) -> None:
         options["oversample"] = 1  # there is one reading a sample, and its mean would be itself
@@ -43,6 +46,6 @@ class Playback:
         return self.control.position if len(self._sources) == 2 else (self.control.value,)
 
     def run(self, readings: Ints) -> Ints:
-        """Take a row for each sample, and return one."""
+        """Take a row of readings for each sample, and return a row of outputs for each."""
         outputs = itertools.chain.from_iterable(map(self.step, readings.tolist()))
         return np.fromiter(outputs, np.int32).reshape(len(readings), -1)

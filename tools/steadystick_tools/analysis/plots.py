@@ -22,6 +22,7 @@ def _signature(command: str) -> str:
 
 
 def check_plot(path: Path, command: str, *others: Path | None) -> None:
+    """Refuse a path that cannot be drawn to, or a file there that this command did not draw."""
     check_output(path, *others)
     if path.exists() and _signature(command).encode() not in path.read_bytes():
         raise UserError(f"{path} is not a plot by {command}: choose another name, or delete it")

@@ -1,5 +1,7 @@
 """Where a recording kept still, by the library's own test, and what the guided routine makes of it.
 
+A *look* is a fifth of a second of readings, and a *stop* is a run of looks at one place.
+
 A recording begins at rest. So a later stop near that place is a rest too, and it is a return if the
 control has been away in between. "Near" is as far as the library lets a zero widen.
 """
@@ -70,7 +72,8 @@ class Session:
         # The ends, as if it had no centre.
         self.ends, self.findings = self.survey(centered=False) if runs else (None, [])
         self.stops = self._stops(runs)
-        if self._travel() < _LEAST_TRAVEL and not self.returns:  # which may be a drift
+        # A short travel with no return may be only a drift, so its ends are not believed.
+        if self._travel() < _LEAST_TRAVEL and not self.returns:
             self.ends, self.findings = None, []
             self.stops = self._stops(runs)
 
@@ -107,6 +110,7 @@ class Session:
 
     @property
     def times_left_part_way(self) -> int:
+        """How many stops were at neither its rest nor an end, as a knob's often are."""
         if not self.ends:
             return 0
         low, _, high = np.array(self.ends.travels()).T

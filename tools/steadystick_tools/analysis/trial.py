@@ -1,4 +1,4 @@
-"""Trying a line: the real control is run over a recording, and asked what it has learned."""
+"""Trying one set of options: run the real control over a recording, and check what it did."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def _records(step: Any, axes: int) -> list[memoryview]:
 
 
 class Trial:
-    """`kind` is a control's class, and `ends` are the readings at which it must give its all."""
+    """`kind` is a control's class. At the readings in `ends`, its output must be at an end."""
 
     def __init__(
         self, session: Session, ends: Calibration | None, kind: type, **options: Any
@@ -56,7 +56,10 @@ class Trial:
         }
 
     def _is_judged(self) -> Any:
-        """A guard is armed by a burst that has got through, so the first is left out."""
+        """Return a mask of the samples to judge.
+
+        It leaves out each axis's first burst, which has to get through to arm the burst guard.
+        """
         is_judged = np.ones(len(self.outputs), dtype=bool)
         before, after = (
             ms * self.session.rate_hz // 1000 for ms in (2 * LONGEST_BURST_US // 1000, HOLD_MS)
@@ -76,6 +79,7 @@ class Trial:
         return float(max(map(np.median, returns), default=0)) / FULL
 
     def _least_end(self, ends: Calibration) -> float:
+        """Return the share of the way that the output got, at the end where it did worst."""
         shares, sizes = [], self._sizes / self.control.range[1]
         for readings, (low, _, high) in zip(self.session.readings.T, ends.travels(), strict=True):
             edge = (high - low) // _END_SHARE
@@ -109,6 +113,7 @@ class Trial:
         return checks
 
     def remedies(self) -> list[str]:
+        """Return the advice for each failed check. The trial has passed if there is none."""
         return [remedy for _, remedy in self.checks() if remedy]
 
     def changes_while_still(self) -> float:

@@ -49,14 +49,19 @@ def _agrees_to_upgrade(board: Board) -> bool:
 
 
 def _needs_w_image(board: Board, image_was_guessed: bool, may_erase: bool) -> bool:
-    """Tell whether a board that runs the plain image has a W's files, or no files and a radio."""
+    """Tell whether a board that runs the plain image should have the W's image instead.
+
+    It should if the plain image sees no files, and either a W's files are there or we guessed
+    the image and the board has a radio. Raise UserError if the user has to choose.
+    """
     signs = board.run("radio.py").split()[-3:]
     has_plain_files, has_w_files, has_radio = (sign == "1" for sign in signs)
     if not has_plain_files:
         if not may_erase:
             bootsel.stop_for_circuitpython(board)
         return has_w_files or (has_radio and image_was_guessed)
-    # A Pico W's image overwrites the plain files, so there those must be the newer ones.
+    # It may have both sets of files. On a Pico W the plain ones must be the newer, since the W's
+    # image would have overwritten them. On a Pico 2 W there is no telling.
     if has_w_files and has_radio and image_was_guessed and board.identity.model == "pico2":
         raise UserError(
             "this Pico 2 W has files from both the plain image and the W's, and nothing is lost: "
@@ -74,24 +79,30 @@ def _with_micropython(
     may_erase: bool,
 ) -> Board:
     """Install or upgrade MicroPython if that is needed, and return the running board."""
+    # A port names a running board, unless --uf2 or --board shows that it is in BOOTSEL now.
     may_search = not port or ((uf2 or model) and not upgrade)
-    found = drive or (bootsel.find_drive() if may_search else None)
-    if found:
-        board = bootsel.install(found, uf2, model, port, may_erase)
+    bootsel_drive = drive or (bootsel.find_drive() if may_search else None)
+    if bootsel_drive:
+        board = bootsel.install(bootsel_drive, uf2, model, port, may_erase)
     elif model or (uf2 and not upgrade):
         raise UserError(
             "no board is in BOOTSEL: hold the button as you plug it in, or name it with --drive"
         )
     else:
         board = Board(port)
-        runs = board.identity
-        can_upgrade = runs.is_too_old and runs.platform == "rp2" and (uf2 or runs.model)
+        identity = board.identity
+        can_upgrade = identity.is_too_old and identity.platform == "rp2" and (uf2 or identity.model)
         if can_upgrade and (upgrade or _agrees_to_upgrade(board)):
-            board = bootsel.reinstall(board, uf2, runs.model, None)
+            board = bootsel.reinstall(board, uf2, identity.model, None)
 
-    runs = board.identity
-    is_plain = runs.model in ("pico", "pico2") and runs.platform == "rp2" and not runs.is_too_old
-    image_was_guessed = bool(found) and not (uf2 or model)
+    # BOOTSEL does not say whether a board is a W, so ask the board now that it is running.
+    identity = board.identity
+    is_plain = (
+        identity.model in ("pico", "pico2")
+        and identity.platform == "rp2"
+        and not identity.is_too_old
+    )
+    image_was_guessed = bool(bootsel_drive) and not (uf2 or model)
     if is_plain and _needs_w_image(board, image_was_guessed, may_erase):
         if uf2:
             raise UserError(
@@ -99,7 +110,7 @@ def _with_micropython(
                 "it with BOOTSEL held, and flash the image for a W"
             )
         print("It is a W, so it gets that image instead.")
-        board = bootsel.reinstall(board, None, f"{runs.model}_w", drive)
+        board = bootsel.reinstall(board, None, f"{identity.model}_w", drive)
     return board
 
 

@@ -1,4 +1,4 @@
-"""`steadystick tune`: run the real control over a recording, and print a line that has passed."""
+"""`steadystick tune`: find settings that work on a recording, and print the code for them."""
 
 import argparse
 import re
@@ -25,6 +25,7 @@ _WHAT_TO_RECORD = "Leave it alone for a second, push it to every end, and let go
 
 
 def _unusable(session: Session) -> str | None:
+    """Return why the recording cannot be used, to follow the axes' names, or None if it can."""
     if not session.stops or session.first > max(_LATEST_REST_S * session.rate_hz, session.look):
         return "does not begin at rest: if no hand was on it, the pin is likely floating"
     rest = session.opening[0]
@@ -45,16 +46,20 @@ def _report(names: str, trial: Trial, findings: list[str]) -> None:
 
 
 def _tune(names: str, readings: np.ndarray, rate_hz: int) -> dict[str, Trial]:
-    """Report on the controls that these axes are, and return those that passed, by their axes."""
+    """Work out which controls these axes are, and print a report on each.
+
+    `names` is "x", "y" or "xy". Return the trials that passed, each under its axes' names.
+    """
     session = Session(readings, rate_hz)
     if cause := _unusable(session):
         print(
             f"{' or '.join(names)} {cause}.\nCheck its wires, and record again. {_WHAT_TO_RECORD}"
         )
         return {}
-    found, findings = session.survey(centered=True)
-    if advice.has_center(session, found):
-        trial = advice.first_to_pass(advice.centered_trials(session, found))
+    calibration, findings = session.survey(centered=True)
+    if advice.has_center(session, calibration):
+        trial = advice.first_to_pass(advice.centered_trials(session, calibration))
+        # Add what an uncalibrated control would warn of, if it started at this rest.
         findings += Playback([[rest.center] for rest in session.opening]).control.warnings
     elif len(names) == 2:  # two levers or knobs
         return _tune("x", readings[:, :1], rate_hz) | _tune("y", readings[:, 1:], rate_hz)
@@ -70,6 +75,7 @@ def _tune(names: str, readings: np.ndarray, rate_hz: int) -> dict[str, Trial]:
 
 
 def _line(name: str, pins: list[options.Source], trial: Trial) -> str:
+    """Return the line of code that makes this trial's control."""
     sources = [
         str(pin) if isinstance(pin, int) else "Mux({0}, {2})[{1}]".format(*pin) for pin in pins
     ]
@@ -99,7 +105,8 @@ def tune(path: Path, given: Format, pins: tuple[options.Source, ...]) -> None:
         print(f"The control is run at the log's rate. On a board it runs at {USUAL_RATE_HZ} Hz.")
 
     names = "".join(recording.axes)
-    passed = _tune(names, readings[np.arange(count) * recording.rate_hz // rate_hz], rate_hz)
+    resampled = readings[np.arange(count) * recording.rate_hz // rate_hz]
+    passed = _tune(names, resampled, rate_hz)
     lines = [
         _line(
             trial.kind.__name__.lower() if axes == names else axes,

@@ -18,6 +18,7 @@ VOLUMES = Path("/Volumes")
 
 
 def chip_at(drive: Path) -> str | None:
+    """Return the chip of the board whose BOOTSEL drive this is, or None if it is no such drive."""
     with suppress(OSError):
         info = (drive / "INFO_UF2.TXT").read_text(errors="replace")
         for board_id, chip in _BOARD_IDS.items():
@@ -52,7 +53,8 @@ def _write(drive: Path, image: bytes) -> None:
             os.fsync(target.fileno())
     except OSError as error:
         time.sleep(1)
-        if chip_at(drive):  # or else the board has restarted, as it does on its last block
+        # A board restarts on its last block, which can fail the write. Then its drive is gone.
+        if chip_at(drive):
             raise UserError(f"cannot write to {drive} ({error.strerror}): replug it") from None
 
 
@@ -67,6 +69,7 @@ def wait_for_new_port(known: list[str]) -> str:
 
 
 def _start(drive: Path, image: bytes, port: str | None) -> board.Board:
+    """Write the image, and return the board once it has restarted."""
     known = board.attached_ports()
     _write(drive, image)
     restarted = board.Board(port or wait_for_new_port(known))
@@ -75,6 +78,7 @@ def _start(drive: Path, image: bytes, port: str | None) -> board.Board:
 
 
 def stop_for_circuitpython(running: board.Board) -> None:
+    """Raise UserError if the board's flash memory holds CircuitPython's files."""
     if running.run("circuitpython.py").endswith("1"):
         raise UserError(
             "this board has CircuitPython's files, and nothing is lost: replug it with BOOTSEL "
@@ -95,11 +99,12 @@ def install(
     if may_erase or not images.formats_over_circuitpython(image):
         print(f"Putting {image.name} on the {chip} at {drive}")
         return _start(drive, image.read_bytes(), port)
+    # This image would format over those files as it starts, so first run a copy that cannot.
     print("Looking for CircuitPython's files first.")
-    looking = _start(drive, images.without_disk(image), port)
-    stop_for_circuitpython(looking)
+    diskless = _start(drive, images.without_disk(image), port)
+    stop_for_circuitpython(diskless)
     try:
-        return reinstall(looking, image, None, drive)
+        return reinstall(diskless, image, None, drive)
     except UserError as error:  # such as a drive that must be mounted by hand each time
         raise UserError(f"{error}, from BOOTSEL and with --erase-circuitpython") from None
 

@@ -9,9 +9,10 @@ from ..console import UserError
 from .board import ON_BOARD, Board
 from .build import LIBRARY, folded
 
-_FORMAT_6_3 = 6 | 3 << 8  # of the compiled files; a board's architecture is above it
+# A board's `_mpy` has the .mpy version in its low ten bits, and its architecture in the next four.
+_FORMAT_6_3 = 6 | 3 << 8  # the version of our compiled files
 # Every Arm core here runs armv6m code. RISC-V boards compile for themselves: our mpy-cross gives
-# their functions a garbage stack size, and the later ones that do not make 15% more Arm code.
+# their functions a garbage stack size. Later versions mend that, but make 15% more Arm code.
 _ARM_ARCHITECTURES = range(4, 9)
 _WINDOW_BITS = 12  # the board needs a buffer of this size
 RELEASED = Path(__file__).with_name("released.txt")  # a line of fingerprints for each release
@@ -28,7 +29,8 @@ def main_program() -> Path:
 
 def library_files(mpy_format: int) -> dict[str, bytes]:
     """Return each file by its path under /lib. `mpy_format` is the board's own `_mpy`."""
-    if mpy_format >> 10 & 0xF in _ARM_ARCHITECTURES and mpy_format & 0x3FF == _FORMAT_6_3:
+    architecture, version = mpy_format >> 10 & 0xF, mpy_format & 0x3FF
+    if architecture in _ARM_ARCHITECTURES and version == _FORMAT_6_3:
         folder = _shipped("compiled")
         paths = sorted(folder.rglob("*.mpy"))
         if not paths:
@@ -47,12 +49,13 @@ def archive(files: dict[str, bytes]) -> bytes:
 
 
 def fingerprints(files: dict[str, bytes]) -> list[str]:
-    """Each covers a file's name and bytes, but not the line ends that git adds on Windows."""
+    """Hash each file's name and bytes, without the carriage returns that git adds on Windows."""
     texts = (name.encode() + data.replace(b"\r", b"") for name, data in files.items())
     return [hashlib.sha256(text).hexdigest()[:12] for text in texts]
 
 
 def copy_files(board: Board, *, with_main: bool) -> None:
+    """Copy the archive to the board, and have on_board/install.py unpack it there."""
     files = library_files(board.identity.mpy_format)
     files["steadystick/.flashed"] = " ".join(fingerprints(files)).encode()
     if with_main:

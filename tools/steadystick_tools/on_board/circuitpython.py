@@ -2,7 +2,7 @@
 
 import uctypes
 
-# A drive follows the firmware, which has 1020 kB or on a W 1536, and 4 kB of settings.
+# The drive starts after the firmware (1020 kB, or 1536 kB on a W) and 4 kB of settings.
 DRIVES = (0x10100000, 0x10181000)
 
 sectors = [uctypes.bytes_at(start, 512) for start in DRIVES]

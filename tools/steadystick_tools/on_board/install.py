@@ -1,4 +1,4 @@
-"""Unpacks the library, and swaps it in. Cut at any point, it leaves a whole library, old or new.
+"""Unpacks the library and swaps it in. If power is cut, a whole library is left, old or new.
 
 A rename is atomic, but cannot replace a folder. So the new library first goes to the root, which
 is searched before /lib, and hides the old one while that is taken away. A copy that the user
@@ -17,7 +17,7 @@ import deflate
 ARCHIVE, STAGING, TRASH = "/.steadystick-pack", "/.steadystick-new", "/.steadystick-old"
 HOME, SHADOW = "/lib/steadystick", "/steadystick"
 SHADOW_IS_OURS = "/.steadystick-moving"  # marks the copy in the root as not the user's
-LIST = "/.flashed"
+FINGERPRINT_LIST = "/.flashed"  # in the library's folder
 KNOWN = globals()["KNOWN"]
 
 
@@ -45,7 +45,7 @@ def remove(path: str) -> None:
 
 
 def fingerprint(path: str, name: str) -> str:
-    """As in device/install.py. A folder's is its own path, which matches nothing."""
+    """Hash a file as device/install.py does. A folder gives its path, which matches nothing."""
     if is_folder(path):
         return path
     summary = hashlib.sha256(name.encode())
@@ -56,7 +56,7 @@ def fingerprint(path: str, name: str) -> str:
 
 
 def set_aside(path: str, stem: str) -> str:
-    """Rename it to the first backup's name that is free, or that holds the same already."""
+    """Rename it to the first `stem`.bakN that is free or has the same bytes, and return that."""
     copy = 1
     while exists(backup := f"{stem}.bak{copy}"):
         if fingerprint(backup, "") == fingerprint(path, ""):
@@ -72,7 +72,7 @@ def remove_known(name: str, known: str) -> list:
     if is_folder(path):
         rest = []
         for each in sorted(os.listdir(path)):
-            if f"{name}/{each}" != LIST:
+            if f"{name}/{each}" != FINGERPRINT_LIST:
                 rest += remove_known(f"{name}/{each}", known)
         if name and not rest:
             os.rmdir(path)
@@ -84,14 +84,15 @@ def remove_known(name: str, known: str) -> list:
 
 
 def empty_trash() -> None:
+    """Delete the old library, but keep as a backup any file that the user added or changed."""
     if not exists(TRASH):
         return
     known = KNOWN
-    if exists(TRASH + LIST):
-        with open(TRASH + LIST) as file:
+    if exists(TRASH + FINGERPRINT_LIST):
+        with open(TRASH + FINGERPRINT_LIST) as file:
             known += " " + file.read()
     names = remove_known("", known)
-    remove(TRASH + LIST)
+    remove(TRASH + FINGERPRINT_LIST)
     if names:
         backup = set_aside(TRASH, HOME)
         for name in names:
@@ -106,7 +107,7 @@ def make_folders(path: str) -> None:
 
 
 def unpack() -> None:
-    """It is zlib data: for each file, a line with its path and size, and then its bytes."""
+    """Unpack into STAGING. For each file, the archive has a line of path and size, then bytes."""
     with open(ARCHIVE, "rb") as packed:
         stream = deflate.DeflateIO(packed, deflate.ZLIB)
         while (line := stream.readline()) != b"end\n":
@@ -118,6 +119,7 @@ def unpack() -> None:
 
 
 def move_home(library: str) -> None:
+    """Move this folder to HOME, in place of any library that is there."""
     make_folders("/lib")
     if exists(HOME):
         os.rename(HOME, TRASH)
@@ -132,14 +134,18 @@ def replace_main() -> None:
 
 
 def install() -> None:
+    # Finish or clear away whatever an interrupted flash left.
     remove(STAGING)
     empty_trash()
-    if exists(SHADOW_IS_OURS) and exists(SHADOW):  # from a flash that was cut
+    if exists(SHADOW_IS_OURS) and exists(SHADOW):
         move_home(SHADOW)
     remove(SHADOW_IS_OURS)
+
     unpack()
     sys.path.insert(0, STAGING)
     __import__("steadystick")  # if this board cannot load it, the old one stays
+
+    # Swap it in, while a copy in the root hides HOME: the user's if there is one, or else ours.
     if exists(SHADOW):
         move_home(STAGING + SHADOW)
     else:
@@ -147,6 +153,7 @@ def install() -> None:
         os.rename(STAGING + SHADOW, SHADOW)
         move_home(SHADOW)
         remove(SHADOW_IS_OURS)
+
     for path in (SHADOW, SHADOW + ".py", SHADOW + ".mpy"):
         if exists(path):
             print(f"Your {path} would hide the library, so it is kept as {set_aside(path, path)}.")
