@@ -66,7 +66,7 @@ def _follow(frame: ptr32, state: ptr32) -> object:
 
     # Keep the held direction while the stick is in its widened sector, or on its way back in.
     if held and squared >= state[_LEAVE_SQUARED]:
-        held_y = (held + 1) * 11 >> 5  # meant as (held + 1) // 3, with no division
+        held_y = ((held + 4) * 11 >> 5) - 1  # (held + 1) // 3, with no division
         held_x = held - 3 * held_y
         across = x * held_y - y * held_x
         along = x * held_x + y * held_y

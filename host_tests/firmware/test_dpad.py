@@ -192,3 +192,10 @@ def test_a_bad_option_is_refused_and_none_can_be_set(option):
         steadystick.Dpad(**{"stick": axis} | option)
     with pytest.raises(AttributeError, match="threshold is fixed"):
         steadystick.Dpad(axis).threshold = 30
+
+
+@pytest.mark.parametrize("place", range(8))
+def test_a_wobble_across_the_threshold_is_one_push_in_each_of_eight_ways(place):
+    _, play = rig(ways=8, repeat_ms=0)
+    wobble = [np.full(60, at(45 * place, length)) for length in (0.6, 0.46, 0.6, 0.46, 0.6)]
+    assert play(*wobble) == [WAYS[place]]
