@@ -60,6 +60,6 @@ def __getattr__(name: str) -> object:
         module = __import__(path, globals(), None, (name,), 1)
     except MemoryError:
         raise MemoryError(NEEDS_MEMORY)  # noqa: B904  # MicroPython cannot chain errors
-    gc.collect()  # or what is made next lands among garbage, and leaves no room for a screen
+    gc.collect()  # or the next objects land among garbage, and split the heap
     globals()[name] = getattr(module, name)
     return globals()[name]

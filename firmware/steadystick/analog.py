@@ -71,7 +71,7 @@ class AnalogControl(Control):
     _shapes: Any = None  # the optional steps that are on, which shapes/choice.py keeps
 
     def __init__(self, sources: tuple[Any, ...], given: Options) -> None:
-        rate_hz = given.pop("rate_hz", None)
+        rate_hz = given.pop("rate_hz", None)  # None is the same as leaving it out
         if rate_hz is not None:
             given["rate_hz"] = rate_hz
         settings = {"is_knob": self._is_knob}
@@ -119,7 +119,7 @@ class AnalogControl(Control):
         self._describe(UNTOLD_FAULT)
         if settings["failsafe"]:
             _load("failsafe").begin(self, is_on_pins)
-        frame[NEEDS_CONTROL] = 0
+        frame[NEEDS_CONTROL] = 0  # so that these two reads do not start the timer
         self._seen = [output_x(self), output_y(self)]
         frame[NEEDS_CONTROL] = 1
 
@@ -200,7 +200,7 @@ class AnalogControl(Control):
                 frame[NEEDS_CONTROL] = 1
 
     def _describe(self, word: int) -> str | None:
-        """Return the fault in a word of the frame. A read prints it, since that could block."""
+        """Return the text of the fault in this word. If a fault is untold, print the text too."""
         frame, fault = self._frame, self._frame[word]
         if not fault:
             return None

@@ -27,7 +27,7 @@ from .timer import (
 IS_PACED = TIMER_WORDS
 LAST_CALL = TIMER_WORDS + 1
 CALLS_OWED = TIMER_WORDS + 2  # the time since a sample was due, plus half a period
-PERIOD = TIMER_WORDS + 3
+CALL_PERIOD_US = TIMER_WORDS + 3
 MAY_SKIP = TIMER_WORDS + 4  # an early call does nothing
 _COUNT_WORDS = TIMER_WORDS + 5
 
@@ -51,8 +51,8 @@ class Control:
     _rest: Callable[[], None]
     _sample: Sample
     _on_tick: Sample
-    _is_hard: bool  # until it starts, whether it may be
-    _is_plain: bool  # it reads pins at the usual rate, and runs none of the program's code
+    _is_hard: bool  # whether a hard timer is allowed, and once it has started, whether one is used
+    _is_plain: bool  # it reads pins at the usual rate, so it needs no trial in guests.py
     _pipeline: Any = None  # a Button has none
     _paced: Any = None  # pacing.py's update(), once it is needed
 
@@ -69,8 +69,8 @@ class Control:
         self._sampler = NOBODY_YET
         self._keys, self._ticks_us = keys, clock()
         self._counts = counts = words(_COUNT_WORDS)
-        counts[PERIOD] = 1_000_000 // (rate_hz or USUAL_RATE_HZ)
-        counts[CALLS_OWED], counts[LAST_CALL] = counts[PERIOD] // 2, self._ticks_us()
+        counts[CALL_PERIOD_US] = 1_000_000 // (rate_hz or USUAL_RATE_HZ)
+        counts[CALLS_OWED], counts[LAST_CALL] = counts[CALL_PERIOD_US] // 2, self._ticks_us()
         counts[MAY_SKIP] = rate_hz is None
 
     def update(self) -> None:
@@ -140,14 +140,15 @@ class Control:
         if counts[IS_RUNNING]:
             counts[LAST_CALL] = self._ticks_us()
         counts[IS_PACED] = counts[IS_RUNNING] = 0
-        for each in schedulers.values() if not is_heap_locked() else ():  # or ticks pass it by
+        # An interrupt cannot make a new list, so there it stays listed, and the ticks skip it.
+        for each in schedulers.values() if not is_heap_locked() else ():
             if self in each.controls:
                 others = each.controls[:]
                 others.remove(self)
                 each.run(others)
 
-    def _fail(self, error: BaseException) -> None:
-        """Take an error from a tick."""
+    def _fail(self, error: BaseException | None) -> None:
+        """End its sampling, unless this error from a tick costs only that sample."""
         if isinstance(error, KeyboardInterrupt) and hasattr(os, "dupterm_notify"):
             micropython.schedule(hand_back_ctrl_c, None)
         elif not is_stack_full(error):
@@ -171,7 +172,7 @@ class Control:
 
     def _sample_afresh(self) -> None:
         self._counts[LAST_CALL] = self._ticks_us()
-        self._sample(_FRESH_US // self._counts[PERIOD] + 1, PROGRAM)
+        self._sample(_FRESH_US // self._counts[CALL_PERIOD_US] + 1, PROGRAM)
 
     def _before_read(self) -> None:
         self._raise_error()
@@ -182,6 +183,7 @@ class Control:
     def _start_for_reads(self) -> None:
         if self._sampler == NOBODY_YET and not is_heap_locked():
             try:
+                self._halt(NOBODY_YET)  # an interrupt may have left it listed
                 scheduler(self._is_hard)  # first, so that no sample is tried in vain
                 self._run(_AUTO_TIMER)
             except (OSError, RuntimeError, ValueError) as error:

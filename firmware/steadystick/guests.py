@@ -33,7 +33,7 @@ class _Guest:
     def __init__(self, control: Any) -> None:
         self._control = control
 
-    def fail(self, error: BaseException) -> None:
+    def fail(self, error: BaseException | None) -> None:
         """Take an error from a tick, unless it costs only that sample."""
         control = self._control
         if isinstance(error, MemoryError) and control._is_hard:

@@ -19,7 +19,7 @@ from .messages import NO_LIVE_ZONE, NOT_A_CALIBRATION, NOT_A_NAME, NOT_A_SHAPE
 _FIXED = 0
 LIVE = 1  # it can be set later
 _FRACTIONAL = 2  # it may be a float
-# Shifted by the number of axes, this is the kind of option that such a control lacks.
+# LACKED << 1 marks an option that a control with one axis lacks, and LACKED << 2 one with two.
 LACKED = 2
 _STICK_ONLY = LACKED << 1
 _AXIS_ONLY = LACKED << 2

@@ -8,12 +8,12 @@ from typing import Any
 from ._viper import address, micropython, object, ptr32, uint
 from ._words import WRAP
 from .control import (
+    CALL_PERIOD_US,
     CALLS_OWED,
     EACH_READ,
     IS_PACED,
     LAST_CALL,
     MAY_SKIP,
-    PERIOD,
     THE_PROGRAM,
     Control,
 )
@@ -50,7 +50,7 @@ def pace(control: Any) -> None:
         periods = 1
         if counts[IS_PACED]:
             now = int(ticks_us())
-            period = counts[PERIOD]
+            period = counts[CALL_PERIOD_US]
             # With no clock, or one that has not moved, each call is one period.
             owed = counts[CALLS_OWED] + (((now - counts[LAST_CALL]) & WRAP) or period)
             counts[LAST_CALL] = now
@@ -62,7 +62,7 @@ def pace(control: Any) -> None:
             if owed >= period + period:
                 periods = owed // period
             counts[CALLS_OWED] = owed - periods * period
-        try:
+        try:  # if it is not paced, a timer runs it, perhaps through a subclass's update()
             sample(periods, PROGRAM if counts[IS_PACED] else TICK)
             periods = 0
         finally:
@@ -86,5 +86,5 @@ def sample_at_each_read(control: Any) -> None:
 
     control._expect_gaps()
     control._halt(EACH_READ)
-    if control._ticks_us is not int:
+    if control._ticks_us is not int:  # which stands in where there is no clock
         control._sample_afresh = sample

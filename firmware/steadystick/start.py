@@ -18,7 +18,7 @@ from .messages import WAS_FAR_OUT, WAS_MOVING
 from .rules import FARTHEST_REST, MIDDLE, NOISIEST, RAIL, SAVED_PATH, TOP, USUAL_NOISE, is_still
 from .sample.frame import FAULT
 
-_WATCH_MS = 100  # whole cycles of mains hum
+_WATCH_MS = 100  # whole cycles of mains hum, at a reading each ms
 _QUICK_READINGS = 16
 _FEWEST_READINGS = 4
 _FAR = 12000  # further out, a thumb or a 5 V supply is the likelier cause

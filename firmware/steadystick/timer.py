@@ -1,7 +1,9 @@
-"""The scheduler: one timer that runs every started control, and never starves the program.
+"""The schedulers, one hard and one soft, which run every started control.
+
+On a Pico, each also has a slow soft timer, which runs the judges and restarts a cancelled tick.
 
 Work runs up a debt of 4/3 of its time, and passing time pays that off. A tick that finds too much
-debt does nothing, so sampling takes at most three quarters of the processor, whatever happens.
+debt does nothing, so ticks take at most three quarters of the processor, whatever happens.
 
 Times are in µs, and wrap at 2^30, so sums stay below 2^31.
 """
@@ -23,11 +25,11 @@ _DUE = 0  # the next tick
 _TICK_US = 1  # from one tick to the next
 _LAST_TICK = 2
 _DEBT = 3
-_SHED = 4  # ticks
+_SHED = 4  # the ticks that were skipped for debt
 _SCHEDULER_WORDS = 5
 
 # A control's `_counts`. pacing.py has more words after these.
-_PERIOD = 0
+_PERIOD_US = 0
 _OWED = 1  # the time since its last sample was due, plus half a tick
 LATE = 2
 MISSED = 3
@@ -74,20 +76,22 @@ def _new_tick(plan: list[Any]) -> Callable[[Any], object]:
             counts_at, sample, fail, link = link
             counts = ptr32(uint(counts_at))
             owed = counts[_OWED] + passed
-            periods = owed // counts[_PERIOD]
-            counts[_OWED] = owed - periods * counts[_PERIOD]
+            periods = owed // counts[_PERIOD_US]
+            counts[_OWED] = owed - periods * counts[_PERIOD_US]
             if periods * counts[IS_RUNNING]:
-                if overdue + overdue > counts[_PERIOD]:
+                if overdue + overdue > counts[_PERIOD_US]:
                     counts[LATE] = counts[LATE] + 1
                 try:
                     sample(periods, BUSY_TICK if debt else TICK)
                     periods -= 1
+                    if not counts[IS_RUNNING]:  # an interrupt stopped it, so undo this sample
+                        fail(None)
                 except any_error as error:
                     fail(error)
                 counts[MISSED] = (counts[MISSED] + periods) & WRAP
 
         spent = (int(ticks_us()) - now) & WRAP
-        times[_DEBT] = debt + spent + (spent * 11 >> 5)
+        times[_DEBT] = debt + spent + (spent * 11 >> 5)  # about 4/3, with no division
 
     return tick
 
@@ -111,7 +115,8 @@ class _Scheduler:
 
     def run(self, controls: list[Any]) -> None:
         """Sample these from now on. With no timer free, this is an OSError."""
-        # The tick's rate is a multiple of the fastest that every rate divides, or else a fine one.
+        # Raise the tick's rate in steps of the fastest control's, until every rate divides it or it
+        # is fine enough. Repeating the list checks each control again after a step.
         rate_hz = fastest = 0
         for control in controls:
             rate_hz = fastest = max(fastest, control.rate_hz)
@@ -128,11 +133,12 @@ class _Scheduler:
             counts, tick_us = control._counts, 1_000_000 // rate_hz
             if is_retimed or not counts[IS_RUNNING]:
                 counts[_OWED] = tick_us // 2
-            counts[_PERIOD] = tick_us * rate_hz // control.rate_hz
+            counts[_PERIOD_US] = tick_us * rate_hz // control.rate_hz
             link = (address(counts), control._on_tick, control._fail, link)
         self.plan[-1], self.controls, self.rate_hz = link, controls, rate_hz
         if is_retimed and controls:
             self._counts[_TICK_US], self._counts[_SHED] = tick_us, 0
+            self._counts[_LAST_TICK] = clock()()
             self.start(0)
             if chip():
                 self.timers[1].init(freq=_SLOW_TICK_HZ, callback=self._slow_tick)
@@ -175,9 +181,9 @@ def hand_back_ctrl_c(_unused: object) -> None:
     system.dupterm(terminal)
 
 
-def is_stack_full(error: BaseException) -> bool:
+def is_stack_full(error: BaseException | None) -> bool:
     """Tell whether `error` came of a timer finding the program deep in their shared stack."""
-    return type(error) is RuntimeError and bool(error.args) and "recursion" in str(error.args[0])
+    return type(error) is RuntimeError and error.args == ("maximum recursion depth exceeded",)
 
 
 def is_heap_locked() -> bool:

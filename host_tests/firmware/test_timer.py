@@ -220,3 +220,32 @@ def test_position_never_mixes_two_samples_or_two_settings_across_threads():
     finally:
         sys.setswitchinterval(interval)
     assert seen and all(first == second for first, second in seen)
+
+
+def test_a_stop_in_the_middle_of_a_sample_leaves_rest(pico):
+    class Interrupted(Source):
+        interrupt = int
+
+        def read_u16(self):
+            self.interrupt()
+            return super().read_u16()
+
+    source = Interrupted(65535)
+    axis = Axis(source, **KNOWN)
+    axis.start(hard=False)
+    source.interrupt = axis.stop
+    pico.advance_ms(5)
+    assert (axis.value, axis.running) == (0, False)
+
+
+def test_on_a_pico_a_slow_rate_ticks_and_the_slow_timer_judges(pico, monkeypatch):
+    for module in ("timer", "sample.pipeline"):
+        monkeypatch.setattr(f"steadystick.{module}.chip", lambda: True)
+    pico.advance_ms(5000)
+    source = Source(40000, noise=300)
+    axis = Axis(source, rate_hz=5, **KNOWN)
+    axis.start()
+    source.level = 20000
+    pico.advance_ms(30_000)
+    assert axis.value < -FULL // 4
+    assert axis.noise > 100

@@ -35,7 +35,7 @@ def chip() -> tuple[int, int, int, int] | None:
 
 
 def tidy_heap() -> None:
-    """Collect garbage, or what is made next lands among it, and leaves no room for a screen."""
+    """Collect garbage, or the next objects split the heap, and a large buffer no longer fits."""
     if chip():
         gc.collect()
 

@@ -4,11 +4,13 @@ A stick's rest moves with heat and wear, and a thumb may be on it at power-on. A
 centre is a push that nobody made. So what reads 0 is a span, and a wrong guess only widens it.
 Each axis is judged alone, by where it stops.
 
-    at power-on    the zero is everything from the expected centre to where the axis is
-    it widens      to the first other likely place where the axis stops, if a thumb may have been
-                   on it; to a place where it has stopped three times more than in the zero, of
-                   late; and after a drift
-    it narrows     to a place in it where the axis has stopped three times of late
+At power-on, the zero is everything from the expected centre to where the axis is. It then widens:
+
+    to the first other likely place where the axis stops, if a thumb may have been on it
+    to a place that has three more of the last seven stops than the zero has
+    after a drift
+
+It narrows to a place inside it that has three of those stops.
 
 Nothing over 15% from the expected centre joins, but for an uncalibrated stick's place at power-on.
 Places within 1% are one, so the zero stops that much short, and leaves the rest to the deadzone.
@@ -40,53 +42,53 @@ _NOWHERE = -TOP
 
 
 def judge_center(axis: ptr32, travel: ptr32) -> None:
-    place, same = axis[LEVEL], travel[_PERCENT]
-    if abs(place - travel[_STOPS]) > _AWAY_PERCENT * same:
+    place, percent = axis[LEVEL], travel[_PERCENT]
+    if abs(place - travel[_STOPS]) > _AWAY_PERCENT * percent:
         travel[_HAS_LEFT] = 1
     if not is_still(place - travel[_SPOT], axis[NOISE] >> 6):
         travel[_SPOT], travel[_LOOKS_LEFT] = place, _LOOKS_TO_STOP
     elif travel[_LOOKS_LEFT]:
         travel[_LOOKS_LEFT] -= 1
     off = abs(place - travel[_EXPECTED])
-    is_near = off <= NEAR_PERCENT * same
-    low, high = travel[ZERO_LOW] - 2 * same, travel[ZERO_HIGH] + 2 * same
+    is_near = off <= NEAR_PERCENT * percent
+    low, high = travel[ZERO_LOW] - 2 * percent, travel[ZERO_HIGH] + 2 * percent
     is_zero = low <= place <= high
     if travel[_LOOKS_LEFT] or not (is_near or is_zero):
         return
 
-    most = 0  # that the zero may widen by
+    widening = 0  # the most that this look allows
     if is_zero:
-        travel[REST], most = place, is_near * same >> _CREEP_SHIFT
+        travel[REST], widening = place, is_near * percent >> _CREEP_SHIFT
     if travel[_HAS_LEFT]:
         travel[_HAS_LEFT] = 0
         visits, newer = 1, place
         for word in range(_STOPS, CENTER_WORDS):
             travel[word], newer = newer, travel[word]
-            visits += abs(newer - place) <= same
+            visits += abs(newer - place) <= percent
             visits -= low <= newer <= high and not is_zero  # so it still rests where it did
-        has_drifted = is_zero and off > 3 * same  # on, while it was in use
+        has_drifted = is_zero and off > 3 * percent  # further, while it was in use
         if visits >= _VISITS_NEEDED and is_zero:
-            travel[ZERO_LOW] = travel[ZERO_HIGH] = place if off > 2 * same else travel[_EXPECTED]
+            travel[ZERO_LOW] = travel[ZERO_HIGH] = place if off > 2 * percent else travel[_EXPECTED]
         elif is_near and (visits >= _VISITS_NEEDED or off < 2 * travel[_DOUBT] or has_drifted):
-            most = TOP
+            widening = TOP
         if is_near or visits > 1:
             travel[_DOUBT] = 0
 
-    if place - same > travel[ZERO_HIGH]:
-        travel[ZERO_HIGH] = min(place - same, travel[ZERO_HIGH] + most)
-    elif place + same < travel[ZERO_LOW]:
-        travel[ZERO_LOW] = max(place + same, travel[ZERO_LOW] - most)
+    if place - percent > travel[ZERO_HIGH]:
+        travel[ZERO_HIGH] = min(place - percent, travel[ZERO_HIGH] + widening)
+    elif place + percent < travel[ZERO_LOW]:
+        travel[ZERO_LOW] = max(place + percent, travel[ZERO_LOW] - widening)
 
 
 def start_center(travel: ptr32, ends: Travel, place: int, is_guess: bool) -> None:
     """Set the zero for an axis that is at `place`. An uncalibrated one's rest `is_guess`."""
     low, rest, high = ends
     expected = travel[_EXPECTED] = MIDDLE if is_guess else rest
-    same = travel[_PERCENT] = (high - low) // (200 if low < rest < high else 100)
+    percent = travel[_PERCENT] = (high - low) // (200 if low < rest < high else 100)
     doubt = travel[_DOUBT] = abs(place - expected)
     # An uncentred control has no side beyond its zero, wherever that moves to.
     travel[LOW_END], travel[HIGH_END] = TOP if rest == low else low, 0 if rest == high else high
-    if same < doubt <= NEAR_PERCENT * same and not is_guess:
+    if percent < doubt <= NEAR_PERCENT * percent and not is_guess:
         rest = place
     travel[ZERO_LOW], travel[ZERO_HIGH] = min(rest, expected), max(rest, expected)
     for word in range(_STOPS, CENTER_WORDS):

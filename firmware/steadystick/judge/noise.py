@@ -43,6 +43,7 @@ def judge_noise(axis: ptr32, sums: ptr32) -> None:
         measured = (sums[BENDS] * _BEND_TO_NOISE_X2 >> 1) // sums[TURNS]
         is_hand = sums[SMOOTH_BENDS] * 2 > sums[BENDS]
         is_clipped = abs(axis[LEVEL] - MIDDLE) > MIDDLE - RAIL - (noise >> 3)
+        # Do not believe a rise that looks like a hand, or a fall while a rail clips the noise.
         if is_hand if measured > noise else is_clipped:
             measured = noise
         # The sums miss a ripple that keeps time with their turns, but the filter does not.

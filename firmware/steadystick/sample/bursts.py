@@ -31,8 +31,8 @@ from .frame import (
 
 _STATE = 1
 _ACTIVITY = 2  # how far readings have lately been from what was expected
-ARMED_US = 3  # what was left of this when the last jump began
-IS_HOLDING = 4
+ARMED_US = 3  # how long it stays armed, counted from the start of the last jump
+IS_HOLDING = 4  # not 0 while the filter is given the reading that it expected
 _WAY = 5  # of the jump: 1 or -1
 _BEFORE = 6  # what was expected as it began
 _DEPTH = 7  # the furthest that it has been from there
@@ -80,9 +80,8 @@ def _follow(axis: ptr32, state: ptr32, step: int, gap_us: int) -> object:
         is_back = is_near and step * (step >> 31 | 1) < axis[LIMIT] + (state[_DEPTH] >> 4)
         # A rounded edge can be steepest at its second reading, so the third decides.
         is_hand = state[_STATE] == _AWAY and step * 8 >= axis[JUMP] * 7
-        if (
-            step > axis[JUMP] * 8
-        ):  # no hand speeds up so, so noise began this, and now it has jumped
+        # No hand speeds up eightfold in a sample. Noise began this jump, and the real one is now.
+        if step > axis[JUMP] * 8:
             is_hand = False
         if size < 0 and not is_near:  # it has swung through, as a ring does
             is_hand = True
@@ -93,10 +92,12 @@ def _follow(axis: ptr32, state: ptr32, step: int, gap_us: int) -> object:
                 state[ARMED_US] = STAYS_ARMED_US
             if is_hand or is_back:
                 axis[JUMP] = 0
-            if state[IS_HOLDING] and not is_back:  # so the filter believes this reading at once
+            if state[IS_HOLDING] and not is_back:
+                # Mark the last reading as an outlier, so that the filter believes this one at once.
                 axis[OUTLIER] = (axis[RAW] - step * way << FRACTION_BITS) + 1
             state[_ACTIVITY] = distance
-            state[_STATE] = state[IS_HOLDING] = _CALM
+            state[_STATE] = _CALM
+            state[IS_HOLDING] = 0
             return None
         state[_STATE] = _AWAY
         if step > axis[JUMP]:

@@ -57,7 +57,7 @@ _NO_STRETCH = 1 << 4
 class Pipeline:
     """A frame, and the steps that work on it. An interrupt may call `sample(periods, caller)`."""
 
-    wires: Any = None
+    wires: Any = None  # the check, its state, and the function that turns its pulls off
     failsafe: Step | None = None
     followers: list[Any] = []  # noqa: RUF012  # follower.py replaces this
     last: Link | None = None  # their steps
@@ -69,6 +69,7 @@ class Pipeline:
         frame[PERIOD_US] = period_us = 1_000_000 // settings["rate_hz"]
         frame[LONG_GAP_US] = min(2 * period_us, SLOW_US)
         frame[HAS_FAILSAFE] = bool(settings["failsafe"])
+        # A Knob keeps its value while it is stopped, unless it has failsafe.
         frame[STATE], frame[KEEPS_VALUE] = STOPPED, settings["is_knob"] > frame[HAS_FAILSAFE]
         frame[FIRST_TO_JUDGE] = PROGRAM if chip() else BUSY_TICK
         for axis in self.axes:
@@ -76,8 +77,9 @@ class Pipeline:
         self.reader, self.poll = reader, poll
         self.bursts = step_of(hold_back, records(axes, BURST_WORDS))
         self.sums = records(axes, NOISE_WORDS)
-        # With no catching up loaded, a second pass is enough for the filter to believe a jump.
+        # This is a step, its state, and its reset. int() stands in for a reset that does nothing.
         self.smoothing: Any = (track, None, int)
+        # Until catch_up.py is loaded, one more pass is enough for the filter to believe a jump.
         self.catch_up: Any = track
         plan: list[Any] = [None]
         self._plan = plan
@@ -85,8 +87,8 @@ class Pipeline:
 
         @micropython.viper
         def sample(periods: int, caller: object) -> object:
-            (steps,) = plan
-            frame_at, read, reader, poll, guard, bursts, smooth, smoother, link, last, rare = steps
+            (steps,) = plan  # which has what every sample needs, since a member is slower to reach
+            frame_at, read, reader, poll, guard, bursts, smooth, smoother, shaping, last, me = steps
             frame = ptr32(uint(frame_at))
             if periods * frame[PERIOD_US] > LONGEST_GAP_US:
                 periods = LONGEST_GAP_US // frame[PERIOD_US]
@@ -99,20 +101,20 @@ class Pipeline:
             frame[WIRES_DUE_US] = frame[WIRES_DUE_US] - gap_us
             if frame[WIRES_DUE_US] <= 0:
                 frame[WIRES_DUE_US] = _LOOK_US
-                wires = rare.wires
+                wires = me.wires
                 if wires:
                     step, state, _ = wires
                     if step(frame_at, state, caller):  # so its readings mean nothing
                         return None
 
             if frame[STATE] == STOPPED:
-                rare.start_afresh()
+                me.start_afresh()
             guard(frame_at, bursts)
             if frame[GAP_US] >= frame[LONG_GAP_US]:
-                rare.catch_up(frame_at, caller)
+                me.catch_up(frame_at, caller)
             smooth(frame_at, smoother)
-            while link:
-                step, state, link = link
+            while shaping:
+                step, state, shaping = shaping
                 step(frame_at, state)
             if not frame[HAS_FAILSAFE]:  # which decides for itself
                 frame[OUTPUT] = frame[SHAPED]
@@ -123,11 +125,11 @@ class Pipeline:
             frame[SUMS_DUE_US] = frame[SUMS_DUE_US] - gap_us
             if frame[SUMS_DUE_US] <= 0:
                 frame[SUMS_DUE_US] = TURN_US
-                add(frame_at, rare.sums[0])
+                add(frame_at, me.sums[0])
             if int(caller) >= frame[FIRST_TO_JUDGE]:
                 frame[JUDGE_DUE_US] = frame[JUDGE_DUE_US] - gap_us
                 if frame[JUDGE_DUE_US] <= 0:
-                    rare.judge()
+                    me.judge()
 
         self.sample: Sample = sample
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from .fold import FOR_MYPY, REAL_NAMES, BuildError, Source
 
-# Bytecode comes first, since each of its functions pays for how far down it starts.
+# Bytecode comes first, since each of its functions' line tables grows with its line number.
 BUNDLES = {
     "__init__": "__init__ _numbers _words rules filters.tracker",
     "control": "control timer inputs.hardware",
@@ -75,7 +75,7 @@ def _defined(line: ast.stmt) -> set[str]:
 
 
 def _claim(name: str, owner: str, owners: dict[str, str], source: Source, line: ast.stmt) -> bool:
-    """Tell whether a name is new to the bundle."""
+    """Record who owns a name in the bundle, and tell whether it is new. A clash is an error."""
     if owners.get(name, owner) != owner:
         raise source.error(line, f"once joined, {name} would clash with {owners[name]}'s")
     is_new, owners[name] = name not in owners, owner
