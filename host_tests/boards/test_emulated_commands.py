@@ -90,13 +90,13 @@ def test_flash_upgrades_a_release_and_keeps_its_calibration(command, image, vers
         board.mpremote("cp", "mine.py", ":lib/steadystick/")
         output = command("flash", "--port", old.port)
         assert output.endswith(f"x: {FULL} y: 0\n") and output.count(" kept ") == 1
-        assert listing(board, ":lib/steadystick.bak1") == ["mine.py"]
         assert printed_at(old, x_rest, y_low) == (0, -FULL)
         assert printed_at(old, x_rest, y_rest) == (0, 0)
         assert board.mpremote("cat", ":steadystick.json") == saved.read_text().strip()
         compiled = (ROOT / "firmware" / "compiled" / "steadystick").iterdir()
         expected = sorted(path.name + "/" * path.is_dir() for path in compiled)
         assert listing(board, ":lib/steadystick") == [".flashed", *expected]
+        assert listing(board, ":lib/steadystick.bak1") == ["mine.py"]
 
 
 def test_flash_finds_a_ws_files_and_leaves_them_whole(command, image, flashed, monkeypatch):
