@@ -99,6 +99,7 @@ _TURN_US = 20_000  # between tests, while all is well
 _TURNS, _LONG_TURNS = 8, 2  # two turns in eight may be long: about every 180 ms for each axis
 _STEPS_IN_A_TEST = 5  # a slow loop of update() takes them all at once
 _LONGEST_FADE_US = 120_000
+_ONE_CODE = 16  # of the ADC, in counts
 _SURVEY_SAMPLES = 6  # open_wires() takes more samples than this, so that it tests each pin
 _USUAL_LIMIT = 5 * USUAL_NOISE  # stands in for LIMIT until the noise has been measured
 
@@ -215,9 +216,10 @@ def _tests(axes: list[ptr32], state: ptr32) -> Generator[BaseException | None, N
             shown = axis[LEVEL]  # what the filter is given until the pull has faded
             floor = limit = axis[LIMIT]
             ahead = (before - (mean if strikes else shown)) * way
-            is_still = not speed and -limit < ahead < limit
+            # If it is further ahead than noise, a hand may be setting off the way of the pull.
+            is_still = not speed and -limit < ahead < noise + _ONE_CODE
             if is_still:
-                floor = noise + (noise >> 1) + 16
+                floor = noise + (noise >> 1) + _ONE_CODE
                 if ahead < 0 or not strikes:
                     before -= ahead * way
             elif not strikes:
