@@ -7,7 +7,7 @@ Each axis is judged alone, by where it stops.
 At power-on, the zero is everything from the expected centre to where the axis is. It then widens:
 
     to the first other likely place where the axis stops, if a thumb may have been on it
-    to a place that has three more of the last seven stops than the zero has
+    to a place that has three of the last seven stops, with none in the zero since the first
     after a drift
 
 It narrows to a place inside it that has three of those stops.
@@ -61,11 +61,11 @@ def judge_center(axis: ptr32, travel: ptr32) -> None:
         travel[REST], widening = place, is_near * percent >> _CREEP_SHIFT
     if travel[_HAS_LEFT]:
         travel[_HAS_LEFT] = 0
-        visits, newer = 1, place
+        visits, counts, newer = 1, 1, place
         for word in range(_STOPS, CENTER_WORDS):
             travel[word], newer = newer, travel[word]
-            visits += abs(newer - place) <= percent
-            visits -= low <= newer <= high and not is_zero  # so it still rests where it did
+            counts *= is_zero or not low <= newer <= high  # or else it still rested in the zero
+            visits += counts * (abs(newer - place) <= percent)
         has_drifted = is_zero and off > 3 * percent  # further, while it was in use
         if visits >= _VISITS_NEEDED and is_zero:
             travel[ZERO_LOW] = travel[ZERO_HIGH] = place if off > 2 * percent else travel[_EXPECTED]

@@ -33,7 +33,7 @@ _BEND_TO_NOISE_X2 = 9  # from a mean size in counts to an RMS in sixteenths
 _ODD_LOOKS_NEEDED = 3
 _LOOKS_IN_A_WINDOW = 20
 _WIDEST_WANDER = 700
-_SPANS_TO_AND_FRO = 4  # a slow hand goes one way, so its path is little more than its span
+_SPANS_TO_AND_FRO = 6  # a slow hand goes one way, so its path is little more than its span
 _LEAST_LIMIT = 64
 
 
@@ -43,11 +43,11 @@ def judge_noise(axis: ptr32, sums: ptr32) -> None:
         measured = (sums[BENDS] * _BEND_TO_NOISE_X2 >> 1) // sums[TURNS]
         is_hand = sums[SMOOTH_BENDS] * 2 > sums[BENDS]
         is_clipped = abs(axis[LEVEL] - MIDDLE) > MIDDLE - RAIL - (noise >> 3)
-        # Do not believe a rise that looks like a hand, or a fall while a rail clips the noise.
-        if is_hand if measured > noise else is_clipped:
-            measured = noise
         # The sums miss a ripple that keeps time with their turns, but the filter does not.
-        measured = max(measured, min(noise, axis[USUAL_ERROR] >> FRACTION_BITS - 4))
+        is_missed = axis[USUAL_ERROR] >> FRACTION_BITS - 4 > 2 * measured + (noise >> 1)
+        # Believe no rise that looks like a hand, and no fall that may only hide the noise.
+        if is_hand if measured > noise else is_clipped or is_missed:
+            measured = noise
         odd = (measured * 2 > noise * 3) - (measured * 5 < noise * 3)
         if sums[_ODD_LOOKS] * odd > 0:
             odd += sums[_ODD_LOOKS]

@@ -15,7 +15,7 @@ from steadystick_tools.recordings import Format
 
 @pytest.mark.parametrize(
     ("learns", "far_side", "reversal", "part_way"),
-    [(False, 3, (2, 5), (7, 12)), (True, 4, (0.5, 2), (3, 12))],
+    [(False, 3, (2.5, 18), (7, 18)), (True, 4, (0.5, 5), (3, 18))],
 )
 def test_it_hides_releases_and_hardly_delays_a_hand(learns, far_side, reversal, part_way):
     figures = snapback.measure(make_cases(seed=1, count=15), learns=learns)

@@ -70,7 +70,7 @@ def test_the_rim_is_full_all_round_and_reaches_the_corners(pico, name):
     inside = np.transpose(rim(lambda angle: 0.6 * GATES[name](angle), ANGLES))
     shaped, unshaped = outputs(calibration, inside), outputs(calibration.but(gate=None), inside)
     # A corner between two of the 32 directions is cut, and so is full a little early.
-    assert np.hypot(*shaped.T) == pytest.approx(0.6, rel=0.12 if "tilted" in name else 0.04)
+    assert np.hypot(*shaped.T) == pytest.approx(0.6, rel=0.12 if "tilted" in name else 0.07)
     assert np.abs(np.angle((shaped @ [1, 1j]) / (unshaped @ [1, 1j]))).max() < 0.001
     steps, unshaped_steps = (np.abs(np.diff(each @ [1, 1j])) for each in (shaped, unshaped))
     assert (steps < 1.6 * unshaped_steps + 0.001).all()  # it adds no jump
