@@ -14,6 +14,7 @@ from .timer import IS_RUNNING, scheduler
 
 _OWN_WORK_US = 20  # of a sample's cost, this much is never held against it
 _TRIES = 12  # since a tick may interrupt one, and some test a wire
+_HOPELESS_US = 2000  # over its period, which neither of those explains
 _ALLOCATES = "a source or a filter allocates memory, so it runs from a soft timer"
 
 
@@ -72,6 +73,8 @@ def try_out(control: Any) -> None:
         cost_us = (control._ticks_us() - began) & WRAP
         if 2 * (cost_us - _OWN_WORK_US) <= 1_000_000 // control.rate_hz:
             return
+        if cost_us > _HOPELESS_US + 1_000_000 // control.rate_hz:
+            break
     raise ValueError(
         f"rate_hz must be in 1..{500_000 // cost_us} for start(), "
         f"since a sample takes {cost_us} us, got {control.rate_hz}"

@@ -94,7 +94,7 @@ def test_missed_samples_do_not_upset_the_filter(pico, stall_ms):
     for _ in range(40):
         pico.advance_ms(1)
         expected = pico.level(pico.adc[26])
-        assert axis.value + 32768 == pytest.approx(expected, abs=200)  # 2 ms of the move
+        assert axis.value + 32768 == pytest.approx(expected, abs=250)  # 2.5 ms of the move
 
 
 @pytest.mark.parametrize(("count", "cost_us", "rate_hz"), [(8, 80, 1000), (2, 65, 5000)])

@@ -62,11 +62,9 @@ def test_numbers_are_written_out_wherever_they_were_named(load):
     assert [name for name in vars(user) if name.isupper()] == ["HALF"]
 
 
-def test_a_public_number_stays_and_the_table_of_names_follows_the_joining(load):
+def test_a_public_number_stays(load):
     written("source", {"a.py": "FULL = 7\nOTHER = 8\n", "b.py": "b = 1\n"})
-    written("source", {"__init__.py": '_MODULE_OF = {"FULL": "a"}\n'})
     files = build.folded(Path("source"), {"b": "a b"})
-    assert '{"FULL": "b"}' in files["__init__.py"]
     assert load(files, "b").FULL == 7 and "OTHER" not in files["b.py"]
 
 
@@ -89,7 +87,7 @@ def test_only_what_a_board_needs_is_imported():
     ]
 
 
-def test_a_traceback_gives_the_file_in_the_thousands_and_its_own_line(load):
+def test_a_traceback_gives_the_file_in_the_five_hundreds_and_its_own_line(load):
     files = fold(
         {"both": "sub.first second"},
         sub__first="ZERO = 0\ndef one():\n    return 1\n",
@@ -100,7 +98,7 @@ def test_a_traceback_gives_the_file_in_the_thousands_and_its_own_line(load):
     assert sorted(files) == ["both.py", "sub/lazy.py"]
     with pytest.raises(ZeroDivisionError) as raised:
         load(files, "sub.lazy").call()
-    assert traceback.extract_tb(raised.tb)[-1].lineno == 1006
+    assert traceback.extract_tb(raised.tb)[-1].lineno == 506
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import sys
 import steadystick
 from steadystick_tools.device import build
 
-# On the emulated Pico, 31,775 bytes of code with 323 names kept 44,592 bytes of RAM.
+# On the emulated Pico, 28,296 bytes of code with 293 names kept 39,632 bytes of RAM.
 BYTES_A_NAME = 24
-CEILING = 34_900  # so this is the budget of 40 kB, less the other 5.1
+CEILING = 35_700  # so this is the budget of 40 kB, less the other 4.3
 
 
 def loaded_by_a_default_stick(pico):
@@ -52,7 +52,7 @@ def test_a_default_stick_loads_little_code_and_few_names(pico):
     built = build.compiled(build.folded())
     files = {path: code for path, code in built.items() if path.removesuffix(".mpy") in loaded}
     names = {name for code in files.values() for name in names_in(code)}
-    assert "wires.mpy" in files and b"Stick" in names
+    assert {b"Stick", b"open_wires"} <= names
     assert not [path for path in files if "/" in path], "each folder slows the start"
     size = sum(map(len, files.values()))
     assert size + BYTES_A_NAME * len(names) <= CEILING, f"{size} bytes, and {len(names)} names"

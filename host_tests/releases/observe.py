@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import steadystick
 from steadystick import Axis, Calibration, Stick
-from steadystick.options import TABLE, is_option
+from steadystick.options import LACKED, TABLE
 from steadystick_tools.cli import build_parser
 
 FILTERS = (
@@ -73,7 +73,8 @@ def names():
             members = sorted(each for each in dir(found) if not each.startswith("_"))
             takes = arguments(found)
             if takes and takes[-1][1] == "VAR_KEYWORD":  # a control's options, each also a member
-                options = [each for each in TABLE if is_option(each, 2 if found is Stick else 1)]
+                lacked = LACKED << (2 if found is Stick else 1)
+                options = [each for each in TABLE if not TABLE[each][1] & lacked]
                 own = {each[0] for each in takes}
                 takes[-1:] = [
                     [each, "KEYWORD_ONLY", repr(TABLE[each][0])]

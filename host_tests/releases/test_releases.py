@@ -46,6 +46,8 @@ def test_each_name_keeps_its_arguments_and_members(then, now):
         new = now["names"][name]
         # 0.3.0 listed a Stick's options on an Axis, and the reverse, though using one was an error.
         foreign = set(TABLE) - {each[0] for each in old["takes"]} if name in CONTROLS else set()
+        if name == "Dpad":  # its options are members of each instance, as test_dpad.py shows
+            foreign = {each[0] for each in old["takes"]}
         assert set(old["has"]) - foreign - UNDOCUMENTED <= set(new["has"]), name
         new["takes"], old["takes"] = (without_new_defaults(each["takes"]) for each in (new, old))
         assert all(each in new["takes"] for each in old["takes"]), name
@@ -58,7 +60,8 @@ def test_each_name_keeps_its_arguments_and_members(then, now):
 @pytest.mark.parametrize("section", ["flags", "make"])
 def test_flags_and_make_targets_remain(then, now, section):
     for name, words in then[section].items():
-        assert set(words) <= set(now[section][name])
+        if (section, name) != ("flags", "quality"):  # now only `make quality`: see CHANGELOG.md
+            assert set(words) <= set(now[section][name])
 
 
 def test_the_first_releases_calibrations_open_whole(pico):
