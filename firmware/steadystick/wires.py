@@ -146,12 +146,13 @@ def _tests(axes: list[ptr32], state: ptr32) -> Generator[BaseException | None, N
     is_pair, errors = count == 2 and state[_OWNS_PINS], (Exception, KeyboardInterrupt)
     charging_us = _CHARGING_US * state[_OWNS_PINS]  # a Mux's reads take longer
     usual_sags = [0, 0, 0]
-    turn = -1
+    turn, error = -1, None
     sag = mean = strikes = doubt = is_sudden = rail = cut_rail = origin = pulled_at = wait_us = 0
     while True:
         try:
             # 1. Notice whether it has reached or left a rail, and wait until a test is due.
-            yield None
+            yield error
+            error = None
             noise, x, y = frame[NOISE] >> 4, frame[READING], last[READING]
             edge = RAIL * count + noise - MIDDLE  # a cut stick of 100 kΩ reads a little short
             way, jump_age_us = 1 if x < MIDDLE else -1, frame[JUMP_AGE_US]
@@ -307,8 +308,10 @@ def _tests(axes: list[ptr32], state: ptr32) -> Generator[BaseException | None, N
                 frame[WIRES_DUE_US] = _TURN_US + age_us
                 if age_us > 2 * _TURN_US:  # quick pulls would add up on so slow a pin
                     turn = -turn  # this skips the quick turns
-        except errors as error:  # raising it here would end the generator, so `_check` raises it
-            yield error
+        except errors as caught:
+            # Raising it here would end the generator, so `_check` raises it. It is yielded inside
+            # the `try`, since another Ctrl-C may be waiting when the generator goes on.
+            error = caught
 
 
 @micropython.viper

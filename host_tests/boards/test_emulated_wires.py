@@ -77,6 +77,5 @@ def test_broken_wires_are_noticed_in_time_and_no_sample_is_long(emulated):
         assert int(rest_ms) <= within_ms and int(fault_ms) < 1000 and words in fault
         assert int(mended.split()[0]) < 1000 and mended.endswith("None")
     assert reports("power-on") == ["(0, 0) x (GP26) is stuck at 3V3: its ground wire is loose"]
-    *on_pins, on_a_mux = map(int, reports("longest"))
-    assert max(on_pins) <= 250 and on_a_mux <= 260  # whose fresh start after a repair is slower
+    assert max(map(int, reports("longest"))) <= 250
     assert reports("pads") == ["0 0 0"]
