@@ -3,7 +3,7 @@
 """A remote for remote_receiver.py that sleeps between reads, and is silent while it is at rest.
 
 A timer's ticks would wake the board, so the loop takes each sample itself with `update()`. A loop
-this slow notices fewer broken wires: read docs/safety.md.
+this slow cannot test a pin that has a capacitor, so fit none, and read docs/safety.md.
 """
 
 from machine import UART, Pin, lightsleep
