@@ -15,6 +15,7 @@ from .messages import IS_FIXED, IS_NONE
 from .options import LACKED, LIVE, TABLE, with_options
 from .sample.frame import (
     FAULT,
+    FOLLOWING,
     NEEDS_CONTROL,
     NOISE,
     NOW_US,
@@ -22,7 +23,6 @@ from .sample.frame import (
     PROGRAM,
     STATE,
     UNTOLD_FAULT,
-    WAITING,
     Y,
     put_at_rest,
 )
@@ -231,9 +231,9 @@ class AnalogControl(Control):
 
     @property
     def armed(self) -> bool:
-        """False while a fault, or the wait for rest, holds the output at rest."""
+        """Whether the output is following the stick."""
         self._before_read()
-        return self._frame[STATE] != WAITING and not self._frame[FAULT]
+        return self._frame[STATE] == FOLLOWING and not self._frame[FAULT]
 
     @property
     def pressed(self) -> bool:

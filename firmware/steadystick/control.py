@@ -6,7 +6,6 @@ from typing import Any
 
 from ._numbers import USUAL_RATE_HZ
 from ._types import Sample
-from ._viper import micropython
 from ._words import WRAP, words
 from .inputs.hardware import clock
 from .sample.frame import PROGRAM
@@ -150,8 +149,9 @@ class Control:
     def _fail(self, error: BaseException | None) -> None:
         """End its sampling, unless this error from a tick costs only that sample."""
         if isinstance(error, KeyboardInterrupt) and hasattr(os, "dupterm_notify"):
-            micropython.schedule(hand_back_ctrl_c, None)
-        elif not is_stack_full(error):
+            hand_back_ctrl_c(None)
+            return
+        if not is_stack_full(error):
             self._error, self._counts[IS_RUNNING] = error, 0
             self._rest()
 

@@ -39,8 +39,10 @@ class _Guest:
         control = self._control
         if isinstance(error, MemoryError) and control._is_hard:
             micropython.schedule(_move_to_soft_timer, control)
-        elif not (isinstance(error, MemoryError) and _Guest.is_on_trial):
-            Control._fail(control, error)
+            return
+        if isinstance(error, MemoryError) and _Guest.is_on_trial:
+            return
+        Control._fail(control, error)  # last, since it may hand back a Ctrl-C
 
 
 def _allocates(control: Any) -> bool:

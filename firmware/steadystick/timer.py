@@ -43,6 +43,8 @@ _FINEST_HZ = 2000
 _MOST_MULTIPLES = 8
 _SLOW_TICK_HZ = 10
 
+_CTRL_C = io.BytesIO(b"\x03")
+
 schedulers: dict[bool, Any] = {}  # the hard one and the soft one, once they are needed
 
 
@@ -136,8 +138,9 @@ class _Scheduler:
             counts[_PERIOD_US] = tick_us * rate_hz // control.rate_hz
             link = (address(counts), control._on_tick, control._fail, link)
         self.plan[-1], self.controls, self.rate_hz = link, controls, rate_hz
+        self._counts[_SHED] = 0
         if is_retimed and controls:
-            self._counts[_TICK_US], self._counts[_SHED] = tick_us, 0
+            self._counts[_TICK_US] = tick_us
             self._counts[_LAST_TICK] = clock()()
             self.start(0)
             if chip():
@@ -163,20 +166,21 @@ class _Scheduler:
             if lost_ticks > 2 and self.rate_hz:
                 self.start(lost_ticks)
             for control in self.controls:
-                if control._pipeline:
+                if control._pipeline and self._counts[_DEBT] <= _MOST_DEBT_US:
                     control._pipeline.judge()
         except KeyboardInterrupt:
-            micropython.schedule(hand_back_ctrl_c, None)
+            micropython.schedule(hand_back_ctrl_c, None)  # since leaving `except` is a jump
 
 
 def hand_back_ctrl_c(_unused: object) -> None:
     """Bytecode in a callback takes a Ctrl-C that was meant for the program, at its next jump.
 
     MicroPython has no call to hand it back, so the key is typed again, on a terminal of our own.
-    Schedule this, so that no jump follows it.
+    No jump may follow this in the callback. It allocates nothing.
     """
     system: Any = os
-    terminal = system.dupterm(io.BytesIO(b"\x03"))
+    _CTRL_C.seek(0)
+    terminal = system.dupterm(_CTRL_C)
     system.dupterm_notify(None)
     system.dupterm(terminal)
 

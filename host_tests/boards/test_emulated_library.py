@@ -93,6 +93,17 @@ def test_nothing_locks_the_board_or_ends_sampling(emulated):
     ]
 
 
+def test_it_is_a_good_guest_of_a_demanding_program(emulated):
+    lines = run(emulated, "life.py")
+    assert int(lines.pop(2).removeprefix("option")) < 5000  # emulated µs, which never vary
+    assert lines == [
+        "again True",
+        "interrupt True",
+        *["timers True False"] * 2,
+        "free-running True",
+    ]
+
+
 def test_every_ctrl_c_reaches_the_program(emulated):
     board = Board(emulated.port)
     board.mpremote("run", "--no-follow", str(SCRIPTS / "ctrl_c.py"))

@@ -71,6 +71,7 @@ def test_stop_leaves_rest_and_what_follows_never_shows_the_old_push(pico, starte
     stick.stop()
     pico.advance_ms(50)
     assert (stick.position, stick.pressed, stick.changed()) == ((0, 0), False, False)
+    assert not stick.armed
     pico.adc[26], pico.adc[27] = 32768, 0
     stick.start() if started else stick.update()
     assert (stick.position, stick.pressed, stick.presses) == ((0, -FULL), True, 1)

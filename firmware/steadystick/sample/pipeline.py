@@ -109,6 +109,8 @@ class Pipeline:
 
             if frame[STATE] == STOPPED:
                 me.start_afresh()
+                if int(caller) != PROGRAM:  # a tick has no time for more
+                    return None
             guard(frame_at, bursts)
             if frame[GAP_US] >= frame[LONG_GAP_US]:
                 me.catch_up(frame_at, caller)

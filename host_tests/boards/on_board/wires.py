@@ -63,7 +63,17 @@ step.toggle()
 try_out(Stick(26, 27), 200, 2)
 step.toggle()
 unplugged = Stick(26, 27)
-print("power-on", unplugged.position, unplugged.fault)
+ballast, spare = None, bytearray(1500)
+for size in (4000, 64):  # so that only `spare` can be freed
+    try:
+        while True:
+            ballast = (ballast, bytearray(size))
+    except MemoryError:
+        pass
+del spare
+position, fault = unplugged.position, unplugged.fault
+del ballast
+print("power-on", position, fault)
 unplugged.stop()
 try_out(Axis(28), 100, 1)
 step.toggle()
