@@ -63,9 +63,9 @@ def _select(text: str) -> tuple[int, ...]:
     return pins
 
 
-def add_pins(parser: argparse.ArgumentParser) -> None:
+def add_pins(parser: argparse.ArgumentParser, what: str = "x and y") -> None:
     add = parser.add_argument
-    add("--pins", type=_pins, default=(26, 27), help="x and y (default: 26,27); 26:3 is a channel")
+    add("--pins", type=_pins, default=(26, 27), help=f"{what} (default: 26,27); 26:3 is a channel")
     add("--select", type=_select, default=(), metavar="2,3,4", help="a multiplexer's select pins")
 
 

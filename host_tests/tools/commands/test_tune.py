@@ -38,9 +38,10 @@ def test_a_good_stick_gets_a_line_that_works(command, pico):
     output = command("tune", write(noisy(x, 60, 1), noisy(y, 60, 2)))
     found = table(output)
     assert list(map(int, found["noise, counts RMS"])) == pytest.approx([60, 60], rel=0.25)
-    assert found["burst guard"] == ["never armed"] * 2
-    for zero, rest in zip(found["zero, counts"], (36000, 31000), strict=True):
+    assert found["bursts of noise"] == ["none seen"] * 2
+    for zero, rest in zip(found["zero without the deadzone, counts"], (36000, 31000), strict=True):
         assert list(map(int, zero.split(".."))) == pytest.approx([rest, rest], abs=100)
+    assert "not rolled around its rim" in output and "never went" not in output
     pico.adc[27] = 31000
     stick = paste(output)
     for pico.adc[26], expected in ((36300, 0), (5000, -FULL), (60000, FULL)):
@@ -80,6 +81,7 @@ def test_a_gentle_hold_gets_no_deadzone_and_no_line(command):
         (9000, 12000, 9000),
         (9000, 63000, 2000, 9000),
         (9000, 63000, 9000, 2000, 30000, 9000),
+        (3000, 65200, 300, 20000, 3000),
     ],
 )
 @pytest.mark.parametrize("is_mirrored", [False, True])
@@ -87,6 +89,7 @@ def test_a_knob_that_rests_near_one_end_gets_a_knob(command, places, is_mirrored
     x = stops_at(*places, glide_s=0.4)
     output = command("tune", write(noisy(65535 - x if is_mirrored else x, 40, 1)))
     assert output.splitlines()[-1].startswith("knob = Knob(26") and "NOT" not in output
+    assert "zero without" not in output
 
 
 @pytest.mark.parametrize("scatter", [1500, 1800, 4000])
@@ -124,7 +127,9 @@ def test_a_knob_runs_between_its_ends(command, pico, start):
 
 def test_two_levers_are_two_axes(command, pico):
     x, y = stops_at(5000, 60000, 5000, 60000, 5000), stops_at(9000, 50000, 9000, 40000, 9000)
-    first, second = paste(command("tune", write(noisy(x, 60, 1), noisy(y, 60, 2))))
+    output = command("tune", write(noisy(x, 60, 1), noisy(y, 60, 2)))
+    assert re.findall(r"If it has no spring, use Knob\((\d+)\)", output) == ["26", "27"]
+    first, second = paste(output)
     pico.adc[27] = 9000
     assert (reads(pico, first, 60000), reads(pico, second, 60000)) == (FULL, 0)
 
@@ -166,7 +171,7 @@ def test_only_the_axis_that_has_bursts_arms_its_guard(command):
     x = np.full(3000, 33000.0)
     y = x - 4000 * (np.arange(3000) % 700 >= 695)
     output = command("tune", write(noisy(x, 60, 1), noisy(y, 60, 2)))
-    assert table(output)["burst guard"] == ["never armed", "armed at 0.7 s"]
+    assert table(output)["bursts of noise"] == ["none seen", "first seen at 0.7 s"]
     assert "0 at every rest, apart from the first burst" in output
 
 
@@ -194,7 +199,9 @@ def test_bursts_arm_the_guard_and_the_default_line_passes(command, depth, length
     x = stops_at(33000, 65535, 33000, 50000, 50000, 0, 33000, glide_s=0.4, hold_s=1.5)
     is_burst = (np.arange(len(x)) + 1) % every >= every - length
     output = command("tune", write(noisy(x - depth * is_burst, 60, 1)))
-    assert table(output)["burst guard"][0].startswith("armed") and "0 at every rest" in output
+    assert (
+        table(output)["bursts of noise"][0].startswith("first seen") and "0 at every rest" in output
+    )
     assert output.endswith("axis = Axis(26)\n")
 
 
@@ -202,8 +209,8 @@ def test_bursts_arm_the_guard_and_the_default_line_passes(command, depth, length
     ("name", "options", "says"),
     [
         ("spiky_constant.csv", [], r"axis = Axis\(26\)"),
-        ("radio_bursts.csv", [], "armed at.*0 at every rest"),
-        ("worn_track.csv", [], "armed at.*import"),
+        ("radio_bursts.csv", [], "first seen at.*0 at every rest"),
+        ("worn_track.csv", [], "first seen at.*import"),
         ("drifting_pin.csv", [], "floating"),
         ("row_counter_100hz.txt", ["--range", -1, 1], "steadystick: .*--rate"),
         ("serial_number_column.csv", ["--bits", 10], "samples of x at 100 Hz"),

@@ -45,9 +45,10 @@ def refusal(contents, given, cause):
 def ways_to_follow(message, given):
     """Yield the options that result from each choice that a message leaves."""
     needs = []
+    message = message.replace("--time-unit s or ms", "--time-unit s, or --time-unit ms")
     for need in message.split("; and "):
         choices = []
-        for choice in need.rpartition(": ")[2].split(", or "):
+        for choice in re.split(r", or |\. If ", need.rpartition(": ")[2]):
             if (added := OPTION.findall(choice)) or "leave out" in choice:
                 choices.append(" ".join([*added, *re.findall("leave out --bits", choice)]))
         needs.append(choices)
@@ -59,8 +60,8 @@ def ways_to_follow(message, given):
 @pytest.mark.parametrize(
     ("contents", "given", "cause"),
     [
-        (log("{x},{y}"), "", "line 1 on: no times"),
-        (log("{n},{x}", "counter,value"), "", "line 3: column 1 goes up by 1"),
+        (log("{x},{y}"), "", "csv: it has no time column"),
+        (log("{n},{x}", "counter,value"), "", "csv: column 1 goes up by 1.*s or ms.$"),
         (log("{n},{x},{y}"), "", "goes up by 1"),
         (log("{t},{x}"), "--rate 1000", "line 1: the first column may be time or x"),
         (log("{x},2"), "--rate 1000", "line 1: 32100,2 may be one reading or two"),
@@ -81,8 +82,8 @@ def ways_to_follow(message, given):
         (LEAPING, "", "line 33: the time leaps"),
         (NANOSECONDS, "", "line 2: .*too many digits"),
         ("t,x\n0,9000\n1e999,9000\n", "", "line 3: the time is 1e999"),
-        ("x\n512\n530\n", "--rate 9", "line 2 on: .*--bits 10"),
-        ("x\n2048\n2050\n", "--rate 9", "line 2 on: .*--bits 12"),
+        ("x\n512\n530\n", "--rate 9", "no reading is above .*--bits 10"),
+        ("x\n2048\n2050\n", "--rate 9", "no reading is above .*--bits 12"),
         ("x\n-512\n300\n", "--rate 9", "may be signed"),
         ("x\n0\n0\n", "--rate 9", "may be signed"),
         (CLEAN, "--bits 12", "line 2: x is 32100, beyond 12 bits"),
@@ -136,10 +137,10 @@ def up_to(line):
         ),
         (
             log("{t}us,{x}counts", "time_us,x"),
-            "no rows of numbers.*with no units",
+            "no line is a reading.*with no units",
             lambda contents: re.sub(r"(?<=\d)[a-z]+", "", contents),
         ),
-        ("time_us,x,y\n", "each line should hold a reading", lambda _: CLEAN),
+        ("time_us,x,y\n", "Print only the readings", lambda _: CLEAN),
         (log("{t}", "time_us"), "log the readings too", lambda _: CLEAN),
         (
             CLEAN + "".join(f"{1000 * n},32100,31877 " for n in range(40, 640)),

@@ -12,6 +12,7 @@ from .stops import Session
 from .trial import Trial
 
 _FEWEST_RETURNS = 2  # to one end, to count as sprung, since a knob may be turned back once
+_SCATTER_SHARE = 50  # a spring usually brings it back to within a fiftieth of its travel
 
 
 def _as_is_then_wider(
@@ -47,10 +48,21 @@ def centered_trials(session: Session, found: Calibration | None) -> Iterator[Tri
     yield from _as_is_then_wider(session, found, kind, calibration=found, **rings)
 
 
+def _is_sprung(session: Session, ends: Calibration) -> bool:
+    """Tell whether it keeps returning to one end.
+
+    If its rests are scattered, one return may be only a knob's pause at the end that it is near.
+    """
+    low, _, high = ends.travels()[0]
+    rests = [int(stop.place[0]) for stop in session.stops if stop.is_rest]
+    is_scattered = max(rests) - min(rests) > (high - low) // _SCATTER_SHARE
+    return session.returns - is_scattered >= max(_FEWEST_RETURNS, session.times_left_part_way + 1)
+
+
 def uncentered_trials(session: Session) -> Iterator[Trial]:
     """Try it as a sprung lever if it keeps returning to one end, and then as a knob."""
     ends = session.ends
-    if ends and session.returns >= max(_FEWEST_RETURNS, session.times_left_part_way + 1):
+    if ends and _is_sprung(session, ends):
         lever = Trial(session, ends, Axis, centered=False, calibration=ends)
         if not lever.outputs[session.stops[0].span].all():  # so its rest is its end
             yield from _as_is_then_wider(session, ends, Axis, **lever.options)

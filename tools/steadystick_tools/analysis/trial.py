@@ -48,10 +48,11 @@ class Trial:
         travel = _records(self.control._pipeline.scaling[0], self.session.axes)[axis]
         outputs = self.outputs[self.session.first :, axis]
         armed_s = self._armed_at.get(axis, 0) / self.session.rate_hz
+        zero = {"zero without the deadzone, counts": f"{travel[ZERO_LOW]}..{travel[ZERO_HIGH]}"}
         return {
             "noise, counts RMS": f"{self.control._axes[axis][NOISE] / 16:.0f}",
-            "zero, counts": f"{travel[ZERO_LOW]}..{travel[ZERO_HIGH]}",
-            "burst guard": f"armed at {armed_s:.1f} s" if armed_s else "never armed",
+            **({} if self.kind is Knob else zero),
+            "bursts of noise": f"first seen at {armed_s:.1f} s" if armed_s else "none seen",
             "output": f"{outputs.min()}..{outputs.max()}",
         }
 

@@ -127,7 +127,12 @@ def bench(port: str | None, churn_seconds: int) -> None:
 def arguments(parser: argparse.ArgumentParser) -> None:
     options.add_port(parser)
     seconds = options.between(int, 0, 600)
-    parser.add_argument("--seconds", type=seconds, default=10, help="of heap churn (default: 10)")
+    parser.add_argument(
+        "--seconds",
+        type=seconds,
+        default=10,
+        help="how long to sample while the program allocates memory (default: 10)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:

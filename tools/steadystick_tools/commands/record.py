@@ -46,7 +46,7 @@ def record(port: str | None, path: Path, pins: tuple[options.Source, ...], secon
 def arguments(parser: argparse.ArgumentParser) -> None:
     options.add_port(parser)
     options.add_pins(parser)
-    parser.add_argument("file", type=Path)
+    parser.add_argument("file", type=Path, help="the CSV file to write, which must not exist yet")
     parser.add_argument("--seconds", type=options.duration, default=10, help="default: 10")
 
 

@@ -107,7 +107,7 @@ def replay(
 def arguments(parser: argparse.ArgumentParser) -> None:
     options.add_layout(parser)
     add = parser.add_argument
-    add("file", type=Path)
+    add("file", type=Path, help="the recording to run through the filters")
     add("--filter", action="append", default=[], help=f"{HELP}; may be repeated")
     add("--shift", action="store_true", help="shift each output back by its lag")
     add("--out", type=Path, metavar="OUT.csv", help="write the readings and the outputs")

@@ -22,6 +22,7 @@ _FEWEST_SAMPLES = 20
 _LONGEST_S = 600
 _LATEST_REST_S = 1
 _WHAT_TO_RECORD = "Leave it alone for a second, push it to every end, and let go of it a few times."
+_NOT_ROLLED = "It was not rolled around its rim, so the shape of its opening was not measured."
 
 
 def _unusable(session: Session) -> str | None:
@@ -45,7 +46,13 @@ def _report(names: str, trial: Trial, findings: list[str]) -> None:
         print(remark)
 
 
-def _tune(names: str, readings: np.ndarray, rate_hz: int) -> dict[str, Trial]:
+def _source(pin: options.Source) -> str:
+    return str(pin) if isinstance(pin, int) else "Mux({0}, {2})[{1}]".format(*pin)
+
+
+def _tune(
+    names: str, readings: np.ndarray, rate_hz: int, pins: tuple[options.Source, ...]
+) -> dict[str, Trial]:
     """Work out which controls these axes are, and print a report on each.
 
     `names` is "x", "y" or "xy". Return the trials that passed, each under its axes' names.
@@ -59,26 +66,33 @@ def _tune(names: str, readings: np.ndarray, rate_hz: int) -> dict[str, Trial]:
     calibration, findings = session.survey(centered=True)
     if advice.has_center(session, calibration):
         trial = advice.first_to_pass(advice.centered_trials(session, calibration))
+        findings = [_NOT_ROLLED if "never went" in each else each for each in findings]
         # Add what an uncalibrated control would warn of, if it started at this rest.
         findings += Playback([[rest.center] for rest in session.opening]).control.warnings
     elif len(names) == 2:  # two levers or knobs
-        return _tune("x", readings[:, :1], rate_hz) | _tune("y", readings[:, 1:], rate_hz)
+        x = _tune("x", readings[:, :1], rate_hz, pins[:1])
+        return x | _tune("y", readings[:, 1:], rate_hz, pins[1:])
     else:
         trial, findings = advice.first_to_pass(advice.uncentered_trials(session)), session.findings
         if trial.kind is Knob:
             findings = [each for each in findings if "high end" not in each]
-            findings.append(f"If it has a spring, it is no knob: record again. {_WHAT_TO_RECORD}")
+            findings.append(
+                f"It was taken for a knob. If it springs back, record again. {_WHAT_TO_RECORD}"
+            )
+        else:
+            findings.append(
+                "It came back to one end, so it was taken for a pedal. "
+                f"If it has no spring, use Knob({_source(pins[0])})."
+            )
     if "calibration" in trial.options:
-        findings.append("The calibration takes it that you pushed to every end.")
+        findings.append("This calibration is right only if you pushed it to every end.")
     _report(names, trial, findings)
     return {} if trial.remedies() else {names: trial}
 
 
 def _line(name: str, pins: list[options.Source], trial: Trial) -> str:
     """Return the line of code that makes this trial's control."""
-    sources = [
-        str(pin) if isinstance(pin, int) else "Mux({0}, {2})[{1}]".format(*pin) for pin in pins
-    ]
+    sources = [_source(pin) for pin in pins]
     settings = [f"{option}={value!r}" for option, value in trial.options.items()]
     return f"{name} = {trial.kind.__name__}({', '.join(sources + settings)})"
 
@@ -106,7 +120,7 @@ def tune(path: Path, given: Format, pins: tuple[options.Source, ...]) -> None:
 
     names = "".join(recording.axes)
     resampled = readings[np.arange(count) * recording.rate_hz // rate_hz]
-    passed = _tune(names, resampled, rate_hz)
+    passed = _tune(names, resampled, rate_hz, pins)
     lines = [
         _line(
             trial.kind.__name__.lower() if axes == names else axes,
@@ -122,8 +136,8 @@ def tune(path: Path, given: Format, pins: tuple[options.Source, ...]) -> None:
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     options.add_layout(parser)
-    options.add_pins(parser)
-    parser.add_argument("file", type=Path)
+    options.add_pins(parser, "the pins to put in the printed line")
+    parser.add_argument("file", type=Path, help="a recording of your control")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -72,11 +72,13 @@ def find_port() -> str:
     if not ports:
         raise UserError(
             "no board found: plug in a Pico with a data cable "
-            "(hold BOOTSEL if it has no MicroPython yet), or name it with --port (make: PORT=)"
+            "(hold BOOTSEL if it has no MicroPython yet), or name it with --port "
+            "(or make flash PORT=...)"
         )
     if len(ports) > 1:
         raise UserError(
-            f"several boards found ({', '.join(ports)}): choose one with --port (make: PORT=)"
+            f"several boards found ({', '.join(ports)}): choose one with --port "
+            "(or make flash PORT=...)"
         )
     return ports[0]
 

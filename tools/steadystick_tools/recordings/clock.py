@@ -94,7 +94,7 @@ def timing(
         return None, given.rate_hz
     if place is None or len(lines) < 2:
         if not given.rate_hz:
-            remarks.needs.append(f"line {lines[0]} on: no times to give the rate: add --rate HZ")
+            remarks.needs.append("it has no time column: add --rate HZ")
         return None, given.rate_hz or 0
 
     steps = _evened(unwrapped_steps(_checked_times(table, place), table, is_stamp), remarks)
@@ -104,16 +104,23 @@ def timing(
     fitting = [each for each, size in SECONDS_IN.items() if _is_rate(nominal_rate(step * size))]
     choices = ", or ".join(f"--time-unit {each}" for each in fitting)
     remedy = f"add {choices}" if fitting and not is_stamp else "log it in s, ms or us"
-    if not (unit or given.rate_hz) and names.role(title) != "time" and np.median(steps) == 1:
-        raise UserError(
-            f"line {lines[1]}: column {place + 1} goes up by 1, so it may only count the rows: "
-            f"add --rate HZ, or if it is a time, {remedy}"
+    may_count_rows = not unit and names.role(title) != "time" and np.median(steps) == 1
+    if may_count_rows and not given.rate_hz:
+        as_time = f"add --time-unit {' or '.join(fitting)}" if fitting else remedy
+        remarks.needs.append(
+            f"column {place + 1} goes up by 1. If it counts the rows, add --rate HZ "
+            f"(samples a second). If it is a time, {as_time}."
         )
+        return None, 0
     if not unit and (unit := guess_unit(step, given.rate_hz)):
         remarks.notes.append(f"The time has no unit, and was read as {unit} (see --time-unit)")
     rate_hz = nominal_rate(step * SECONDS_IN[unit]) if unit else 0
     if given.rate_hz and abs(rate_hz - given.rate_hz) > 0.1 * given.rate_hz:
-        remarks.notes.append("The time column does not fit --rate, and was ignored")
+        remarks.notes.append(
+            f"Column {place + 1} was taken to count the rows"
+            if may_count_rows
+            else "The time column does not fit --rate, and was ignored"
+        )
         return None, given.rate_hz
     if not unit:
         raise UserError(f"line {lines[1]}: the time steps by {step:g}, in no clear unit: {remedy}")

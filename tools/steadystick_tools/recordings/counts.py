@@ -80,7 +80,7 @@ def to_counts(
             f"or {_range_for(values, given)}"
         )
     elif question := _unsure_scale(table, values, given):
-        remarks.needs.append(f"line {table.lines[0]} on: {question}")
+        remarks.needs.append(question)
     if remarks.needs:
         return {}
 

@@ -75,8 +75,8 @@ def find_layout(text: str, columns_given: int | None) -> Layout:
     forms = Counter(row.form for row in sample.values() if row.form)
     if not forms:
         raise UserError(
-            "it has no rows of numbers: each line should hold a reading, "
-            "with no units or thousands separators"
+            "no line is a reading that I can use. Print only the readings, "
+            "as in print(stick.raw), with no units or thousands separators"
         )
     form = max(forms, key=lambda each: (forms[each], len(each.places)))
     alike = {line: row for line, row in sample.items() if row.form == form}
