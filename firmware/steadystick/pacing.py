@@ -18,7 +18,9 @@ from .control import (
     Control,
 )
 from .sample.frame import PROGRAM, TICK
-from .timer import soon
+from .timer import IS_RUNNING, soon
+
+_BY_THE_TIMER = 2  # in IS_PACED: the program has called start() too, so a call is one period
 
 
 def _take_over(control: Any) -> None:
@@ -26,7 +28,7 @@ def _take_over(control: Any) -> None:
     control._raise_error()
     if control._sampler != THE_PROGRAM:
         control._halt(THE_PROGRAM)
-    control._counts[IS_PACED] = not control.running
+    control._counts[IS_PACED] = _BY_THE_TIMER if control.running else 1
 
 
 def pace(control: Any) -> None:
@@ -45,10 +47,10 @@ def pace(control: Any) -> None:
         counts_at, sample, ticks_us, take_over, control = parts
         counts = ptr32(uint(counts_at))
         may_skip = counts[MAY_SKIP] & counts[IS_PACED]  # the first call is never early
-        if not counts[IS_PACED]:
+        if counts[IS_PACED] != 1 and counts[IS_PACED] * counts[IS_RUNNING] != _BY_THE_TIMER:
             take_over(control)
         periods = 1
-        if counts[IS_PACED]:
+        if counts[IS_PACED] == 1:
             now = int(ticks_us())
             period = counts[CALL_PERIOD_US]
             # With no clock, or one that has not moved, each call is one period.
@@ -63,7 +65,7 @@ def pace(control: Any) -> None:
                 periods = owed // period
             counts[CALLS_OWED] = owed - periods * period
         try:  # if it is not paced, a timer runs it, perhaps through a subclass's update()
-            sample(periods, PROGRAM if counts[IS_PACED] else TICK)
+            sample(periods, PROGRAM if counts[IS_PACED] == 1 else TICK)
             periods = 0
         finally:
             if periods:
