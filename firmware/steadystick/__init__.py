@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .knob import Knob
     from .stick import Stick
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = (
     "FULL",
