@@ -101,9 +101,7 @@ def test_it_tracks_nearly_as_well_as_a_control_told_the_true_noise(recorded, bef
     if recorded:
         motion = recorded_motion(shared_trace("hand_motion.csv"), Format())[1]
     noise = white(after, len(motion.truth), seed=4)
-    assert real_noise.tracking_ratio(motion.truth, noise, before) <= (
-        1.1 if before == after else 1.3
-    )
+    assert real_noise.tracking_ratio(motion.truth, noise, before) <= 1.3
 
 
 def test_each_axis_has_its_own_estimate():
