@@ -33,11 +33,11 @@ class Timed:
         sample(1, TICK)
         self.longest_us = max(time.ticks_diff(ticks_us(), began), self.longest_us)
 
-    def next_step(self, is_armed):
-        """Return the ms until the output stayed at rest, and the ms until `armed` changed."""
+    def next_step(self, is_sound):
+        """Return the ms until the output stayed at rest, and the ms until `fault` changed."""
         step.toggle()
         began, spent, moved = time.ticks_ms(), 0, 0
-        while spent < 1000 and self.control.armed != is_armed:
+        while spent < 1000 and (self.control.fault is None) != is_sound:
             if self.read():
                 moved = spent + 1
             time.sleep_ms(1)
