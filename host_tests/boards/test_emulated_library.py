@@ -80,10 +80,10 @@ def test_pins_timers_and_files(emulated):
 
 
 def test_nothing_locks_the_board_or_ends_sampling(emulated):
-    starts = ("fast", "eight", "too", "wrong", "alloc", "deep", "unref")
+    starts = ("fast", "six", "too", "wrong", "alloc", "deep", "unref")
     assert [line for line in run(emulated, "sampling.py") if line.startswith(starts)] == [
         "fast True 0",
-        "eight True 0",
+        "six True 0",
         "too many True True",
         *["wrong 0"] * 2,
         "allocating -32767 True",

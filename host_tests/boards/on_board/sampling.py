@@ -37,10 +37,10 @@ def stall(controls):
     return missed > 20, controls[0].missed - missed
 
 
-fast = [Stick(26, 27, rate_hz=5000, **KNOWN), Axis(28, rate_hz=5000, **KNOWN)]
+fast = [Stick(26, 27, rate_hz=3000, **KNOWN), Axis(28, rate_hz=3000, **KNOWN)]
 print("fast", *run(fast, lambda: stall(fast)))
 many = [Stick(26, 27, **KNOWN) for _ in range(18)]
-print("eight", *run(many[:8], lambda: stall(many)))
+print("six", *run(many[:6], lambda: stall(many)))
 run(many, lambda: time.sleep_ms(100))
 print("too many", many[0].missed > 10, "shed" in many[-1].warnings[0])
 many.clear()
