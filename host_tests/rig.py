@@ -51,6 +51,13 @@ class Source:
         return self.read_u16()
 
 
+def under_a_pull(level, pad):
+    """Return what a 10 kΩ track at `level` reads on an emulated pad, whose pulls are 50 kΩ."""
+    sag_at_the_middle = 2.5 / 52.5
+    track = 4 * level * (65535 - level) / 65535**2
+    return level + 32768 * sag_at_the_middle * track * (pad.pullup_enabled - pad.pulldown_enabled)
+
+
 def run(stick, samples=600):
     """Update a stick, and return each position."""
     return [(stick.update(), stick.position)[1] for _ in range(samples)]

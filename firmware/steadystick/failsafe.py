@@ -24,7 +24,7 @@ from ._types import Options, Step, Travel
 from ._viper import micropython, object, ptr32, uint
 from ._words import NEXT, records, step_of
 from .control import is_stack_full
-from .faults import FIRST_SIGN, HIGH, KIND_MASK, OF_Y, report
+from .faults import FIRST_SIGN, HIGH, KIND_MASK, OF_Y, OPEN_WIPER, describe, report
 from .rails import rail_fault
 from .rules import RAIL, TOP
 from .sample.frame import (
@@ -177,7 +177,7 @@ def describe_sign(fault: int, labels: tuple[str, str]) -> str:
     if kind == _RAISED:
         return "a source raised an error: check its power, and the wires of its bus"
     if kind == _FLOATING:
-        return f"{name} is floating: its wiper's wire is loose, or on another pin"
+        return describe(OPEN_WIPER + (fault & OF_Y), labels)
     if kind == _STARTED:
         return f"{name} started at a rail: either it is held there ({_THROTTLE}), or {causes}"
     what = "is well outside its travel" if kind == _OUTSIDE else "jumped to a rail"

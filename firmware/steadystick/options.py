@@ -9,6 +9,7 @@ from ._numbers import (
     MOST_SETTLE_READS,
     MOST_STEADINESS,
     USUAL_RATE_HZ,
+    USUAL_STEADINESS,
     integer,
     message,
     number,
@@ -48,7 +49,7 @@ TABLE: dict[str, tuple[Any, ...]] = {
     "shape": ("circle", LIVE | _STICK_ONLY),
     "smoothing": (None, _FIXED),
     "snapback": (True, _FIXED),
-    "steadiness": (100, _FIXED, LEAST_STEADINESS, MOST_STEADINESS),
+    "steadiness": (USUAL_STEADINESS, _FIXED, LEAST_STEADINESS, MOST_STEADINESS),
     "track_center": (True, _FIXED),
 }
 

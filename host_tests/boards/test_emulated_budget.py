@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import FULL, ROOT
+from rig import FULL, ROOT, under_a_pull
 from steadystick_tools.commands.bench import footprint
 from steadystick_tools.device.board import Board, lines_from
 from steadystick_tools.device.emulator import EmulatedPico
@@ -18,14 +18,11 @@ MENU = (
     "from steadystick import Dpad, Stick; pad = Dpad(Stick(26, 27, button=22)); list(pad.pushes())"
 )
 PICO_W_FREE_KB = 200.912
-SAG = 2.5 / 52.5  # of a 10 kΩ track at its middle, under a 50 kΩ pull
 
 
 def hold(pico, x=32768, y=32768):
     def level(pin, _seconds):
-        pad, held = pico.mcu.gpio[pin], x if pin == 26 else y
-        track = 4 * held * (65535 - held) / 65535**2
-        return held + 32768 * SAG * track * (pad.pullup_enabled - pad.pulldown_enabled)
+        return under_a_pull(x if pin == 26 else y, pico.mcu.gpio[pin])
 
     pico.pins = level
     pico.mcu.gpio[22].set_input_value(True)

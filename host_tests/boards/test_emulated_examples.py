@@ -6,10 +6,9 @@ Opening a UART hangs the emulator, so each gets a radio that prints its packets,
 import struct
 from pathlib import Path
 
-from rig import ROOT
+from rig import ROOT, under_a_pull
 from steadystick_tools.device.board import Board
 
-SAG = 2.5 / 52.5  # of a 10 kΩ track at its middle, under a 50 kΩ pull
 RADIO = """
 import time
 
@@ -36,9 +35,7 @@ def run(pico, example, packets, levels):
 
     def level(pin, seconds):
         began[:] = began or [seconds]
-        pad, held = pico.mcu.gpio[pin], levels(seconds - began[0])[pin - 26]
-        track = 4 * held * (65535 - held) / 65535**2
-        return held + 32768 * SAG * track * (pad.pullup_enabled - pad.pulldown_enabled)
+        return under_a_pull(levels(seconds - began[0])[pin - 26], pico.mcu.gpio[pin])
 
     pico.pins = level
     source = (ROOT / "firmware" / "examples" / example).read_text("utf-8")

@@ -3,7 +3,7 @@
 It is always armed, since even the first dropout would be saved as an end of the travel.
 """
 
-from .._numbers import USUAL_RATE_HZ
+from .._numbers import USUAL_RATE_HZ, USUAL_STEADINESS
 from .._words import records, words
 from ..filters.tracker import READING, prepare, settle, track
 from ..judge.noise import NOISE_WORDS, judge_noise
@@ -11,7 +11,6 @@ from ..sample.bursts import ARMED_US, BURST_WORDS, IS_HOLDING, STAYS_ARMED_US, h
 from ..sample.frame import FRAME_WORDS, GAP_US, NOISE, RAW, Y
 from .rest import Rest
 
-_USUAL_STEADINESS = 100
 _ALWAYS_ARMED_US = 4 * STAYS_ARMED_US  # more than a jump can take from it
 
 
@@ -22,7 +21,7 @@ class Guard:
         for axis, found in zip(self._axes, rests):
             axis[READING] = axis[RAW] = found.center
             axis[NOISE] = found.noise << 4
-            prepare(axis, USUAL_RATE_HZ, _USUAL_STEADINESS)
+            prepare(axis, USUAL_RATE_HZ, USUAL_STEADINESS)
             judge_noise(axis, words(NOISE_WORDS))  # which derives the limits from the noise
             settle(axis)
 

@@ -2,7 +2,14 @@
 
 from typing import Any
 
-from .._numbers import LARGEST_NOISE, LEAST_STEADINESS, MOST_STEADINESS, integer, number
+from .._numbers import (
+    LARGEST_NOISE,
+    LEAST_STEADINESS,
+    MOST_STEADINESS,
+    USUAL_STEADINESS,
+    integer,
+    number,
+)
 from .._viper import micropython, ptr32, uint
 from .._words import words
 from .base import FILTER_WORDS, LARGEST_SAMPLE, VALUE, TimedFilter
@@ -35,7 +42,7 @@ class AdaptiveSpring(TimedFilter):
         rate_hz: int | None = None,
         initial: float | None = None,
         *,
-        steadiness: int = 100,
+        steadiness: int = USUAL_STEADINESS,
     ) -> None:
         state = words(FILTER_WORDS + TRACKER_WORDS)
         self._tracker: Any = memoryview(state)[FILTER_WORDS:]

@@ -4,8 +4,6 @@ import numpy as np
 
 from steadystick_tools.analysis.signals import MotionBuilder
 
-TIMES = np.arange(6200) / 1000
-
 
 def session(center, low, high):
     path = MotionBuilder(center, 1000)
