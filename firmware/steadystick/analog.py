@@ -141,7 +141,9 @@ class AnalogControl(Control):
             if not (places and centered and settings["track_center"]):
                 places = [travel[1] for travel in travels]
             known = settings["calibration"] and settings["calibration"].noise
-            pipeline.set_travels(settings, travels, places, noise if known is None else known)
+            if known not in (None, settings.get("noise")):  # or else the estimate goes on
+                noise = settings["noise"] = known
+            pipeline.set_travels(settings, travels, places, noise)
             if settings["failsafe"]:
                 _load("failsafe").build(pipeline, travels)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from .._types import Link, Options, Sample, Step, Travel
 from .._viper import address, micropython, object, ptr32, uint
-from .._words import WRAP, records, step_of
+from .._words import WRAP, records, step_of, words
 from ..filters.tracker import READING, prepare, settle, track
 from ..inputs.hardware import chip
 from ..judge.center import CENTER_WORDS, judge_center, start_center
@@ -169,7 +169,7 @@ class Pipeline:
             start_center(travel, ends, place, is_guess)
             if noise is not None:
                 axis[NOISE] = round(16 * noise)
-                judge_noise(axis, sums)
+                judge_noise(axis, words(NOISE_WORDS))  # since a sample may be using `sums`
             judges.append((judge_noise, axis, sums))
             if settings["track_center"]:
                 judges.append((judge_center, axis, travel))
