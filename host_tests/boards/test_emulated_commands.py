@@ -68,7 +68,8 @@ def test_flash_from_bootsel_keeps_the_users_main_runs_and_gives_the_repl_back(co
 
 
 @pytest.mark.parametrize(
-    ("version", "commit"), [("0.1.0", "63a2f4d"), ("0.2.0", "fc1f1a3"), ("0.3.0", "9f7cf8f")]
+    ("version", "commit"),
+    [("0.1.0", "63a2f4d"), ("0.2.0", "fc1f1a3"), ("0.3.0", "9f7cf8f"), ("0.4.0", "54189cd")],
 )
 def test_flash_upgrades_a_release_and_keeps_its_calibration(command, image, version, commit):
     archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)

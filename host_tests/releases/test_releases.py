@@ -16,6 +16,7 @@ from steadystick_tools.recordings import read_recording
 FIRST = Path(__file__).with_name("0.1.0")  # commit 63a2f4d
 SECOND = Path(__file__).with_name("0.2.0")  # commit fc1f1a3
 THIRD = Path(__file__).with_name("0.3.0")  # commit 9f7cf8f
+FOURTH = Path(__file__).with_name("0.4.0")  # commit 54189cd
 CONTROLS = ("Stick", "Axis", "Knob")
 UNDOCUMENTED = {"power_on"}
 
@@ -25,7 +26,7 @@ def now():
     return observe(ROOT)
 
 
-@pytest.fixture(params=[FIRST, SECOND, THIRD], ids=lambda folder: folder.name)
+@pytest.fixture(params=[FIRST, SECOND, THIRD, FOURTH], ids=lambda folder: folder.name)
 def then(request):
     return json.loads((request.param / "observed.json").read_text())
 
@@ -99,6 +100,12 @@ def test_the_third_releases_marks_and_high_rest_open_whole_and_are_used(pico):
         axis = steadystick.Axis(28, centered=False, deadzone=0, margin=0)
         assert json.loads(json.dumps(axis.calibration.fields())) == pedal
         assert 100 * axis.value / steadystick.FULL == pytest.approx(percent, abs=0.5)
+
+
+def test_the_fourth_releases_calibrations_open_whole(pico):
+    entries = json.loads(Path(shutil.copy(FOURTH / "steadystick.json", ".")).read_text())["pins"]
+    for key, control in (("26,27", steadystick.Stick(26, 27)), ("28", steadystick.Knob(28))):
+        assert json.loads(json.dumps(control.calibration.fields())) == entries[key]
 
 
 def test_the_first_releases_recording_opens_whole():

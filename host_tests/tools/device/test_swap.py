@@ -22,7 +22,7 @@ from steadystick_tools.device.board import ON_BOARD
 OLD = {"__init__.py": b"old", "spring.py": b"old spring"}
 NEW = {"__init__.mpy": b"new", "filters/spring.mpy": b"new spring"}
 DISK = Path("disk")
-COMMITS = {"0.1.0": "63a2f4d", "0.2.0": "fc1f1a3", "0.3.0": "9f7cf8f"}
+COMMITS = {"0.1.0": "63a2f4d", "0.2.0": "fc1f1a3", "0.3.0": "9f7cf8f", "0.4.0": "54189cd"}
 
 
 def packaged(files):
@@ -219,6 +219,8 @@ def forms_of(version):
         files = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
     source = {name: data for name, data in files.items() if name.startswith("steadystick/")}
     main = {"main.py": files["main.py"]}
+    if compiled := {name: files[name] for name in files if name.startswith("compiled/")}:
+        yield {name.removeprefix("compiled/"): data for name, data in compiled.items()} | main
     yield source | main
     yield {name: data.replace(b"\n", b"\r\n") for name, data in (source | main).items()}
     for chip in {"0.2.0": ["armv6m", "rv32imc"], "0.3.0": ["armv6m"]}.get(version, []):
