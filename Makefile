@@ -15,7 +15,7 @@ CHECK_PYTHON := 'import sys; sys.version_info >= (3, 10) or sys.exit("steadystic
 option = $(if $(value $(2)),$(1)'$(subst ','\'',$(value $(2)))')
 unexport PORT TRACE NOISE
 
-.PHONY: help demo flash flash-library emulate compile test bench quality lint
+.PHONY: help demo flash flash-library emulate compile test test-all bench quality lint
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1|\2/p' Makefile | awk -F'|' '{printf "%-20s %s\n", $$1, $$2}'
@@ -35,8 +35,11 @@ emulate: $(FRESH) ## flash an emulated Pico, and drive its pins [TRACE=file.csv]
 compile: $(DEV) ## rebuild firmware/compiled and package.json, after a change to the library
 	@$(BIN)/python -m steadystick_tools.device.build firmware/compiled package.json
 
-test: $(DEV) ## run the tests on CPython, unix MicroPython and the emulated Pico
-	$(BIN)/pytest -n auto --dist loadfile
+test: $(DEV) ## run the quick tests, on CPython and unix MicroPython
+	$(BIN)/pytest -n auto --dist loadfile -m "not slow"
+
+test-all: test ## and then the long matrices, the recordings and the emulated Pico
+	$(BIN)/pytest -n auto --dist loadfile -m slow
 
 bench: $(FRESH) ## time the firmware on an emulated Pico, or a real one [PORT=auto]
 	@$(BIN)/steadystick bench $(call option,--port=,PORT)

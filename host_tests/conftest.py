@@ -14,6 +14,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "image" in item.fixturenames:  # so it needs an emulated board
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch, request):
     if "pico" not in request.fixturenames:  # which has a folder of its own

@@ -94,6 +94,7 @@ def test_source_that_is_copied_to_a_board_says_at_once_what_to_copy(micropython)
     assert output[-1].startswith("ImportError") and "firmware/compiled/steadystick" in output[-1]
 
 
+@pytest.mark.slow
 def test_the_locked_heap_would_catch_an_allocation(micropython):
     Path("leaky.py").write_text(VECTORS.read_text() + "show('leaky', lambda n: len([n, n]))\n")
     assert micropython("leaky.py")[-1].startswith("MemoryError")

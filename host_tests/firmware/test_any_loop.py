@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
+from checked import library as checked
 from quality.loops import in_a_loop
 from rig import EVEN, FULL, Source, glide, hand_motion
 from steadystick import Axis, Button, Calibration, Knob, Spring, Stick
@@ -44,12 +44,12 @@ def test_the_program_that_only_reads_is_right(pico, capsys):
 @pytest.mark.parametrize(
     ("make", "member", "expected"),
     [
-        (lambda: lib.Stick(26, 27), "position", (FULL, 0)),
-        (lambda: lib.Stick(26, 27), "raw", (65535, 32768)),
-        (lambda: lib.Stick(26, 27, button=5), "pressed", True),
-        (lambda: lib.Axis(26), "value", FULL),
-        (lambda: lib.Knob(26), "value", 127),
-        (lambda: lib.Button(5), "presses", 1),
+        (lambda: steadystick.Stick(26, 27), "position", (FULL, 0)),
+        (lambda: steadystick.Stick(26, 27), "raw", (65535, 32768)),
+        (lambda: steadystick.Stick(26, 27, button=5), "pressed", True),
+        (lambda: steadystick.Axis(26), "value", FULL),
+        (lambda: steadystick.Knob(26), "value", 127),
+        (lambda: steadystick.Button(5), "presses", 1),
     ],
 )
 @pytest.mark.parametrize("wait_ms", [0, 5000])
@@ -145,7 +145,7 @@ def test_every_click_counts_once_though_it_bounces(pico, gap_ms, told, on_a_stic
 @pytest.mark.parametrize("told", [False, True])
 def test_a_flick_that_one_call_sees_is_seen_by_that_call(pico, gap_ms, told):
     rate = {"rate_hz": round(1000 / gap_ms)} if told and gap_ms >= 5 else {}
-    stick = lib.Stick(26, 27, **rate)
+    stick = steadystick.Stick(26, 27, **rate)
     for level, expected in ((65535, FULL), (0, -FULL), (65535, FULL)):
         loop(pico, stick, gap_ms, 12 * gap_ms)
         pico.adc[26] = level
@@ -155,6 +155,7 @@ def test_a_flick_that_one_call_sees_is_seen_by_that_call(pico, gap_ms, told):
         assert loop(pico, stick, gap_ms, gap_ms) == [(0, 0)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap_ms", [2, 5, 10, 20, 100, 1000])
 @pytest.mark.parametrize("told", [False, True])
 def test_recorded_hand_motion_is_followed_closely(gap_ms, told):
@@ -166,6 +167,7 @@ def test_recorded_hand_motion_is_followed_closely(gap_ms, told):
     assert np.abs(errors).max() <= 600
 
 
+@pytest.mark.slow
 def test_an_irregular_loop_follows_as_closely():
     motion = hand_motion()
     times = np.cumsum(np.random.default_rng(1).choice([1, 1, 1, 2, 7, 30, 250], 1300))
@@ -195,9 +197,9 @@ def test_a_springs_time_is_real_time(pico, gap_ms, rate):
 
 def test_a_filter_that_was_given_a_rate_keeps_it_and_another_is_warned_of():
     def chained():
-        return lib.Chain(lib.Median(), lib.Spring(300, 1000))
+        return steadystick.Chain(steadystick.Median(), steadystick.Spring(300, 1000))
 
-    (warning,) = lib.Stick(Source(), Source(), rate_hz=50, smoothing=chained).warnings
+    (warning,) = steadystick.Stick(Source(), Source(), rate_hz=50, smoothing=chained).warnings
     assert "1000 Hz" in warning and "50 Hz" in warning
 
 
@@ -227,7 +229,7 @@ def test_a_slow_filter_of_the_users_own_cannot_run_away_with_the_loop(pico):
 @pytest.mark.parametrize("told", [False, True])
 def test_failsafe_is_never_false_in_a_slow_loop(pico, rate_hz, told):
     options = {"rate_hz": rate_hz} if told else {}
-    stick = lib.Stick(26, 27, failsafe=True, deadzone=0, margin=0, **options)
+    stick = steadystick.Stick(26, 27, failsafe=True, deadzone=0, margin=0, **options)
     wiggle = np.sin(2 * np.pi * 3 * np.arange(4000) / 1000)
     path = (
         32768
@@ -245,7 +247,7 @@ def test_failsafe_is_never_false_in_a_slow_loop(pico, rate_hz, told):
 
 
 def test_no_gap_overflows_anything(pico):
-    stick = lib.Stick(26, 27, failsafe=True, rate_hz=10000, smoothing=lambda: lib.Spring(5))
+    stick = checked.Stick(26, 27, failsafe=True, rate_hz=10000, smoothing=lambda: checked.Spring(5))
     for gap_ms in (0.2, 1, 50, 1_000_000, 1, 70_000):
         pico.adc[26] = 65535 - pico.adc[26] // 2 * 2
         pico.stall_ms(gap_ms)
@@ -256,7 +258,7 @@ def test_no_gap_overflows_anything(pico):
 @pytest.mark.parametrize("wild", [[0], [1], [8]], ids=["first", "second", "last"])
 def test_a_wild_reading_within_one_late_call_does_not_show(pico, wild):
     source = Source(noise=20)
-    axis = lib.Axis(source, oversample=1)
+    axis = steadystick.Axis(source, oversample=1)
     loop(pico, axis, 100, 300, lambda _: None)
     source.play([65535 if place in wild else 32768 for place in range(9)])
     assert loop(pico, axis, 100, 100, lambda axis: axis.value) == [0]

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
+from checked import library as checked
 from rig import FULL, Source, drive, glide, plain, ring
 
 WAYS = ["right", "up-right", "up", "up-left", "left", "down-left", "down", "down-right"]
 
 
 def rig(stick_options=(), **options):
-    stick, *sources = plain(lib, deadzone=5, margin=3, **dict(stick_options))
-    pad = lib.Dpad(stick, **options)
+    stick, *sources = plain(steadystick, deadzone=5, margin=3, **dict(stick_options))
+    pad = steadystick.Dpad(stick, **options)
 
     def play(*paths):
         """Follow complex positions, one each ms, and return the pushes."""
@@ -114,7 +114,7 @@ def bump(pico, pin, level):
 @pytest.mark.parametrize("began_ms", [0, (1 << 26) - 1000, (1 << 30) - 1000])  # where times wrap
 def test_a_push_is_dropped_once_it_is_2_s_old(pico, is_stopped, began_ms):
     pico.advance_ms(began_ms)
-    pad = lib.Dpad(lib.Stick(26, 27))
+    pad = steadystick.Dpad(steadystick.Stick(26, 27))
     for age_ms, expected in ((1950, ["left"]), (2050, []), (10_000, [])):
         pad.stick.start()
         bump(pico, 26, 0)
@@ -125,7 +125,7 @@ def test_a_push_is_dropped_once_it_is_2_s_old(pico, is_stopped, began_ms):
 
 
 def test_a_new_push_is_kept_when_an_old_one_is_dropped(pico):
-    pad = lib.Dpad(lib.Stick(26, 27))
+    pad = steadystick.Dpad(steadystick.Stick(26, 27))
     pad.stick.start()
     for pin in (26, 27):
         bump(pico, pin, 65535)
@@ -135,7 +135,7 @@ def test_a_new_push_is_kept_when_an_old_one_is_dropped(pico):
 
 @pytest.mark.parametrize(("repeat_ms", "expected"), [(100, ["down"]), (0, [])])
 def test_a_push_that_is_still_repeating_is_not_old(pico, repeat_ms, expected):
-    pad = lib.Dpad(lib.Stick(26, 27), repeat_ms=repeat_ms)
+    pad = steadystick.Dpad(steadystick.Stick(26, 27), repeat_ms=repeat_ms)
     pad.stick.start()
     pico.adc[27] = 0
     pico.advance_ms(3000)
@@ -143,7 +143,7 @@ def test_a_push_that_is_still_repeating_is_not_old(pico, repeat_ms, expected):
 
 
 def test_on_an_axis_it_gives_left_and_right(pico):
-    pad = lib.Dpad(lib.Axis(28), ways=8)
+    pad = steadystick.Dpad(steadystick.Axis(28), ways=8)
     pad.stick.start()
     for level in (0, 65535):
         bump(pico, 28, level)
@@ -168,16 +168,16 @@ def test_a_stop_or_a_broken_wire_lets_go(pico):
 def test_a_new_one_does_not_report_what_is_already_held():
     first, play = rig()
     assert play(push(1)) == ["right"]
-    second = lib.Dpad(first.stick)
+    second = steadystick.Dpad(first.stick)
     play([1] * 50)
     assert (second.direction, second.pushes()) == ("right", [])
 
 
 def test_new_ones_do_not_pile_up_on_a_stick_nor_push_out_one_in_use():
     kept, play = rig()
-    forgotten = lib.Dpad(kept.stick)
+    forgotten = steadystick.Dpad(kept.stick)
     for _ in range(30):
-        assert lib.Dpad(kept.stick).direction is kept.direction is None
+        assert steadystick.Dpad(kept.stick).direction is kept.direction is None
     assert play(push(1)) == ["right"] and forgotten.pushes() == []
     assert play([1] * 5) == [] and forgotten.pushes() == ["right"]
 
@@ -199,3 +199,12 @@ def test_a_wobble_across_the_threshold_is_one_push_in_each_of_eight_ways(place):
     _, play = rig(ways=8, repeat_ms=0)
     wobble = [np.full(60, at(45 * place, length)) for length in (0.6, 0.46, 0.6, 0.46, 0.6)]
     assert play(*wobble) == [WAYS[place]]
+
+
+@pytest.mark.parametrize("ways", [4, 8])
+def test_no_corner_overflows(ways):
+    stick, *sources = plain(checked, shape="square", snapback=False)
+    pad = checked.Dpad(stick, ways=ways, threshold=100)
+    for corner in ((0, 0), (0, 65535), (65535, 65535), (65535, 0)):
+        drive(stick, sources, [corner] * 40)
+        assert pad.direction

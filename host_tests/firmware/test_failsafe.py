@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
+from checked import library as checked
 from rig import FULL, Source, drive, glide, plain, shared_trace
 
 NARROW, RAIL_TO_RAIL = (7000, 33000, 60700), (0, 33000, 65535)
 each_travel = pytest.mark.parametrize("travel", [NARROW, RAIL_TO_RAIL])
 
 
-def armed(travel=NARROW, library=lib, noise=80, **options):
+def armed(travel=NARROW, library=steadystick, noise=80, **options):
     stick, *sources = plain(
         library, travel=travel, noise=noise, failsafe=True, deadzone=5, **options
     )
@@ -22,7 +22,7 @@ def armed(travel=NARROW, library=lib, noise=80, **options):
 
 
 @each_travel
-@pytest.mark.parametrize("smoothing", [None, lambda: lib.SlidingAverage(2)])
+@pytest.mark.parametrize("smoothing", [None, lambda: steadystick.SlidingAverage(2)])
 @pytest.mark.parametrize(("rail", "wire"), [(65400, "ground wire"), (250, "3V3 wire")])
 def test_a_broken_supply_wire_never_gives_any_output(travel, smoothing, rail, wire):
     stick, sources = armed(travel, smoothing=smoothing)
@@ -43,7 +43,9 @@ def test_nor_does_one_that_breaks_in_the_middle_of_a_sample(travel, share):
 @pytest.mark.parametrize("stall_ms", [0, 3])
 def test_a_break_in_a_gap_is_not_bridged_into_a_move(pico, travel, stall_ms):
     pico.adc[26] = pico.adc[27] = 33000
-    stick = lib.Stick(26, 27, calibration=lib.Calibration(travel, travel, 80), failsafe=True)
+    stick = steadystick.Stick(
+        26, 27, calibration=steadystick.Calibration(travel, travel, 80), failsafe=True
+    )
     stick.start()
     pico.advance_ms(200)
     pico.stall_ms(stall_ms)
@@ -54,9 +56,9 @@ def test_a_break_in_a_gap_is_not_bridged_into_a_move(pico, travel, stall_ms):
 
 @each_travel
 def test_powered_on_with_a_wire_off_it_is_a_fault_from_the_first(travel):
-    calibration = lib.Calibration(travel, travel, 80)
+    calibration = steadystick.Calibration(travel, travel, 80)
     sources = Source(65535), Source(65535)
-    stick = lib.Stick(*sources, calibration=calibration, failsafe=True)
+    stick = steadystick.Stick(*sources, calibration=calibration, failsafe=True)
     assert stick.position == (0, 0)
     assert "ground wire" in stick.fault
     assert not drive(stick, sources, [(65535, 65535)] * 300).any()
@@ -90,7 +92,9 @@ def test_a_break_while_it_is_held_at_the_other_rail_is_a_fault():
 
 
 def test_a_throttle_may_drop_to_its_zero_end_at_a_rail():
-    axis, source = plain(lib, "Axis", RAIL_TO_RAIL, failsafe=True, centered=False, deadzone=5)
+    axis, source = plain(
+        steadystick, "Axis", RAIL_TO_RAIL, failsafe=True, centered=False, deadzone=5
+    )
     levels = np.r_[[0] * 100, glide(0, 40000, 100), [0] * 20, glide(0, 40000, 30)]
     assert drive(axis, [source], levels)[-1] > 0.5 * FULL
     assert axis.fault is None
@@ -98,7 +102,7 @@ def test_a_throttle_may_drop_to_its_zero_end_at_a_rail():
 
 @pytest.mark.parametrize("spike", [0, 65535])
 def test_a_lone_spike_freezes_one_sample_and_is_no_fault(spike):
-    stick, sources = armed(noise=0, smoothing=lambda: lib.SlidingAverage(1), snapback=False)
+    stick, sources = armed(noise=0, smoothing=lambda: steadystick.SlidingAverage(1), snapback=False)
     (*_, held) = drive(stick, sources, glide((33000, 33000), (50000, 33000), 100))[:, 0]
     outputs = drive(stick, sources, [(spike, 33000)] + [(50000, 33000)] * 20)[:, 0]
     assert outputs == pytest.approx(held, abs=20) and held > 0.5 * FULL
@@ -133,7 +137,9 @@ def test_one_fault_prints_once(capsys):
 @pytest.mark.parametrize("wire", ["ground", "supply"])
 def test_so_does_one_that_the_wire_check_finds_too(pico, capsys, travel, farads, wire):
     wires = pico.stick(26, 27, farads=farads)
-    stick = lib.Stick(26, 27, calibration=lib.Calibration(travel, travel, 80), failsafe=True)
+    stick = steadystick.Stick(
+        26, 27, calibration=steadystick.Calibration(travel, travel, 80), failsafe=True
+    )
     assert [(stick.armed, pico.advance_ms(1))[0] for _ in range(200)][-1]
     wires.cut(wire)
     outputs = [(pico.advance_ms(1), stick.position)[1] for _ in range(500)]
@@ -146,7 +152,7 @@ def test_so_does_one_that_the_wire_check_finds_too(pico, capsys, travel, farads,
 
 def test_a_jump_is_left_to_the_wire_check_where_that_can_test_it(pico):
     wires = pico.stick(26, 27)
-    stick = lib.Stick(26, 27, failsafe=True)
+    stick = steadystick.Stick(26, 27, failsafe=True)
     stick.start()
     pico.advance_ms(500)
     wires.move(1, 0)
@@ -156,7 +162,7 @@ def test_a_jump_is_left_to_the_wire_check_where_that_can_test_it(pico):
 
 @pytest.mark.parametrize(("rate_hz", "samples"), [(10, 1), (100, 5), (1000, 50)])
 def test_the_wait_for_rest_is_50_ms(rate_hz, samples):
-    stick, *_ = plain(lib, travel=NARROW, failsafe=True, deadzone=5, rate_hz=rate_hz)
+    stick, *_ = plain(steadystick, travel=NARROW, failsafe=True, deadzone=5, rate_hz=rate_hz)
     stick.stop()
     stick.update()  # the first sample at rest
     states = [(stick.armed, stick.update())[0] for _ in range(100)]
@@ -165,14 +171,16 @@ def test_the_wait_for_rest_is_50_ms(rate_hz, samples):
 
 @pytest.mark.parametrize("throttle", [0, 14000])
 def test_a_gimbal_with_its_throttle_down_is_told_to_use_an_uncentred_axis(capsys, throttle):
-    calibration = lib.Calibration(RAIL_TO_RAIL, (throttle, 33000, 65535 - throttle), 80)
-    stick = lib.Stick(Source(33000), Source(throttle), calibration=calibration, failsafe=True)
+    calibration = steadystick.Calibration(RAIL_TO_RAIL, (throttle, 33000, 65535 - throttle), 80)
+    stick = steadystick.Stick(
+        Source(33000), Source(throttle), calibration=calibration, failsafe=True
+    )
     assert stick.position == (0, 0) and not stick.armed
     assert "an Axis of its own, with centered=False" in capsys.readouterr().out
 
 
 def test_an_uncalibrated_throttle_that_stops_short_is_told_to_calibrate():
-    axis = lib.Axis(Source(14000, 80), centered=False, failsafe=True)
+    axis = steadystick.Axis(Source(14000, 80), centered=False, failsafe=True)
     assert "calibrate it" in axis.warnings[0] and not axis.armed
 
 
@@ -187,8 +195,10 @@ def test_an_uncalibrated_throttle_that_stops_short_is_told_to_calibrate():
 def test_held_at_power_on_it_reads_zero_until_it_has_rested(kind, options, rest):
     count = 2 if kind == "Stick" else 1
     sources = [Source(50000, 80, seed) for seed in range(count)]
-    calibration = lib.Calibration(NARROW, NARROW, 80)
-    control = getattr(lib, kind)(*sources, calibration=calibration, failsafe=True, **options)
+    calibration = steadystick.Calibration(NARROW, NARROW, 80)
+    control = getattr(steadystick, kind)(
+        *sources, calibration=calibration, failsafe=True, **options
+    )
     assert "not at rest" in control.warnings[0]
     through = np.r_[[50000] * 300, glide(50000, rest, 60), glide(rest, 50000, 60), [50000] * 100]
     assert not drive(control, sources, np.c_[(through,) * count]).any()
@@ -215,7 +225,7 @@ def test_a_source_that_raises_is_a_fault_and_it_recovers(pico):
         return level
 
     level = 32768
-    axis = lib.Axis(SimpleNamespace(read_u16=read_over_a_bus), failsafe=True)
+    axis = steadystick.Axis(SimpleNamespace(read_u16=read_over_a_bus), failsafe=True)
     axis.start()
     pico.advance_ms(100)
     level = 50000
@@ -248,7 +258,7 @@ def test_a_source_that_goes_on_raising_at_rest_never_arms():
 
 
 def test_without_failsafe_there_is_no_fault():
-    stick, *sources = plain(lib, travel=NARROW)
+    stick, *sources = plain(steadystick, travel=NARROW)
     assert drive(stick, sources, [(65535, 65535)] * 5)[-1].all()
     assert stick.fault is None
 
@@ -302,6 +312,7 @@ def hard_use(seconds, seed, ring):
     return levels
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("real", [False, True])
 def test_hard_use_is_no_fault(real):
     ring = np.exp(-np.arange(150) / 37) * np.cos(np.arange(150) * 0.38)  # 60 Hz, and 80% back
@@ -318,6 +329,12 @@ def test_hard_use_is_no_fault(real):
 def test_an_uncalibrated_gimbal_on_sound_wires_is_told_so_too(pico, capsys, throttle):
     pico.stick(26, 27, noise=80).move(0, throttle)
     pico.advance_ms(10)
-    stick = lib.Stick(26, 27, range=(1000, 2000), failsafe=True)
+    stick = steadystick.Stick(26, 27, range=(1000, 2000), failsafe=True)
     assert not any((pico.advance_ms(1), stick.armed)[1] for _ in range(1000))
     assert "an Axis of its own, with centered=False" in capsys.readouterr().out
+
+
+def test_hard_use_overflows_nothing():
+    stick, sources = armed(RAIL_TO_RAIL, checked, noise=0)
+    drive(stick, sources, hard_use(1, 2, np.zeros(1)))
+    assert stick.fault is None

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
 from rig import Source, drive
 
 
@@ -35,8 +34,12 @@ def test_a_knob_left_on_a_boundary_does_not_flicker(noise, start):
 @pytest.mark.parametrize("steps", [2, 12, 65536])
 def test_the_steps_are_equal_and_changed_follows_them(steps):
     source = Source(0)
-    knob = lib.Knob(
-        source, steps, deadzone=0, margin=0, calibration=lib.Calibration((0, 9, 65535), noise=0)
+    knob = steadystick.Knob(
+        source,
+        steps,
+        deadzone=0,
+        margin=0,
+        calibration=steadystick.Calibration((0, 9, 65535), noise=0),
     )
     for level in (0, 20000, 20001, 40000, 65535):
         before = knob.value
@@ -55,13 +58,17 @@ def test_too_few_steps_are_refused():
 @pytest.mark.parametrize(("rate_hz", "samples"), [(100, 2), (500, 5), (1000, 10), (4000, 40)])
 @pytest.mark.parametrize("on_a_stick", [False, True])
 def test_a_press_takes_10_ms_at_any_rate(pico, rate_hz, samples, on_a_stick):
-    button = lib.Stick(26, 27, button=5, rate_hz=rate_hz) if on_a_stick else lib.Button(5, rate_hz)
+    button = (
+        steadystick.Stick(26, 27, button=5, rate_hz=rate_hz)
+        if on_a_stick
+        else steadystick.Button(5, rate_hz)
+    )
     pico.pins[5] = 0
     assert [(button.update(), button.pressed)[1] for _ in range(50)].index(True) + 1 == samples
 
 
 def test_a_started_button_counts_clicks_and_not_bounces(pico):
-    button = lib.Button(15)
+    button = steadystick.Button(15)
     button.start()
     for level, duration_ms in [(0, 2), (1, 1), (0, 30), (1, 2), (0, 1), (1, 30)] * 3 + [(0, 20)]:
         pico.pins[15] = level
@@ -77,7 +84,7 @@ def test_a_started_button_counts_clicks_and_not_bounces(pico):
 
 
 def test_a_switch_to_3v3_is_pulled_down_and_pressed_when_high(pico):
-    button = lib.Button(15, pull_up=False)
+    button = steadystick.Button(15, pull_up=False)
     button.start()
     assert (pico.pulls[15], button.pressed) == (pico.machine.Pin.PULL_DOWN, False)
     seen = []
@@ -90,4 +97,4 @@ def test_a_switch_to_3v3_is_pulled_down_and_pressed_when_high(pico):
 @pytest.mark.parametrize("pull_up", [None, "down", 2])
 def test_a_bad_pull_up_is_refused(pico, pull_up):
     with pytest.raises(ValueError, match="pull_up must be True or False"):
-        lib.Button(15, pull_up=pull_up)
+        steadystick.Button(15, pull_up=pull_up)

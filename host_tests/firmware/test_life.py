@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
 from rig import EVEN, FULL, ROOT, Source, drive, glide, plain
 from steadystick import Axis, Button, Calibration, Knob, Mux, Stick, _viper
 
@@ -59,9 +58,9 @@ def test_another_kinds_option_is_an_error(pico):
 
 
 @pytest.mark.parametrize("started", [False, True])
-@pytest.mark.parametrize("smoothing", [None, lambda: lib.Spring(30)])
+@pytest.mark.parametrize("smoothing", [None, lambda: steadystick.Spring(30)])
 def test_stop_leaves_rest_and_what_follows_never_shows_the_old_push(pico, started, smoothing):
-    stick = lib.Stick(26, 27, button=22, smoothing=smoothing)
+    stick = steadystick.Stick(26, 27, button=22, smoothing=smoothing)
     pico.adc[26], pico.pins[22] = 65535, 0
     if started:
         stick.start()
@@ -99,7 +98,7 @@ class Failing(Source):
 
 def test_a_knob_keeps_its_value_through_an_error_a_stop_and_a_start(pico):
     source = Failing(45000)
-    knob = lib.Knob(source)
+    knob = steadystick.Knob(source)
     knob.start()
     assert knob.value == 88
     source.is_broken = True
@@ -163,7 +162,7 @@ def test_import_star_gives_every_public_name():
 
 
 def test_a_button_that_was_let_go_while_stopped_never_reads_as_down(pico):
-    button, pico.pins[5] = lib.Button(5), 0
+    button, pico.pins[5] = steadystick.Button(5), 0
     assert [(button.update(), button.pressed)[1] for _ in range(20)][-1]
     button.stop()
     pico.pins[5] = 1

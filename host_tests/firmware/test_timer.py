@@ -8,7 +8,6 @@ import weakref
 import pytest
 
 import steadystick
-from checked import library as lib
 from rig import EVEN, FULL, TICKS, Source, plain
 from steadystick import Axis, Button, Calibration, Stick
 
@@ -38,9 +37,9 @@ def test_the_timer_is_hard_where_that_is_offered(pico, offered, asked, hard):
 @pytest.mark.parametrize("rates", [(1000, 250), (300, 200, 1), (1000, 700, 333), (5000, 60)])
 def test_one_timer_runs_each_control_at_its_own_rate(pico, rates):
     sources = [Costly(pico, 0) for _ in rates]
-    calibration = lib.Calibration(EVEN, noise=0)
+    calibration = steadystick.Calibration(EVEN, noise=0)
     for source, rate_hz in zip(sources, rates, strict=True):
-        control = lib.Axis(source, rate_hz=rate_hz, calibration=calibration, oversample=1)
+        control = steadystick.Axis(source, rate_hz=rate_hz, calibration=calibration, oversample=1)
         control.start()
         control.start()  # a second start changes nothing
     for source in sources:
@@ -75,7 +74,7 @@ def test_stopping_one_leaves_the_others_and_stopping_all_frees_the_timer(pico):
     ("stall_ms", "late", "missed"), [(1.3, 0, 0), (1.7, 1, 0), (5.2, 1, 4), (9000.2, 1, 8999)]
 )
 def test_late_and_missed_samples_are_counted(pico, hard, start_us, stall_ms, late, missed):
-    stick = lib.Stick(26, 27)
+    stick = steadystick.Stick(26, 27)
     pico.clock.now_us = start_us
     stick.start(hard=hard)
     pico.advance_ms(100)
@@ -87,7 +86,9 @@ def test_late_and_missed_samples_are_counted(pico, hard, start_us, stall_ms, lat
 @pytest.mark.parametrize("stall_ms", [2, 6, 20])
 def test_missed_samples_do_not_upset_the_filter(pico, stall_ms):
     pico.adc[26] = lambda seconds: 10000 + 100_000 * seconds
-    axis = lib.Axis(26, calibration=lib.Calibration(EVEN, noise=80), deadzone=0, margin=0)
+    axis = steadystick.Axis(
+        26, calibration=steadystick.Calibration(EVEN, noise=80), deadzone=0, margin=0
+    )
     axis.start()
     pico.advance_ms(200)
     pico.stall_ms(stall_ms)

@@ -44,6 +44,7 @@ def from_git():
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [from_wheel, from_git])
 def test_an_install_works_outside_the_checkout(source):
     site = Path("site").resolve()

@@ -47,6 +47,7 @@ def follow_the_prompts(pico, travels, noise=0, spike_every=0, radians_a_second=5
     return lambda prompt: prompts.append(pico.seconds) if len(prompts) < 2 else None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", [0, 60])
 @pytest.mark.parametrize(
     "travel", [(0, 32768, 65535), (30000, 31500, 34000), (2000, 6000, 64000), (9000, 49650, 65535)]

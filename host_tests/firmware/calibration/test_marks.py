@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
+from checked import library as checked
 from rig import Source, drive, glide
 
 
@@ -56,7 +56,7 @@ def test_five_marks_bring_it_within_6_points(pico, law, think_s, move_s):
     hand = Hand(pico, law, think_s, move_s)
     steadystick.Knob(28).calibrate(say=hand.hear, marks=5)
     source = Source(law(0))
-    fader = lib.Knob(source, 101, name="28", deadzone=0, margin=0)
+    fader = steadystick.Knob(source, 101, name="28", deadzone=0, margin=0)
     for percent in range(0, 101, 4):
         path = np.r_[glide(source.level, law(percent / 100), 30), [law(percent / 100)] * 30]
         assert drive(fader, [source], path)[-1] == pytest.approx(percent, abs=6)
@@ -100,9 +100,9 @@ def test_marks_need_one_uncentred_axis_and_a_sensible_count(pico, command):
 @pytest.mark.parametrize("invert", [False, True])
 def test_the_steep_part_does_not_flicker_and_both_ends_are_reached(invert):
     marks = [round(audio_taper(part / 4)) for part in (1, 2, 3)]
-    calibration = lib.Calibration((200, 32768, 65335), noise=100, marks=marks)
+    calibration = checked.Calibration((200, 32768, 65335), noise=100, marks=marks)
     source = Source(0, noise=200)
-    knob = lib.Knob(source, 1000, calibration=calibration, invert=invert)
+    knob = checked.Knob(source, 1000, calibration=calibration, invert=invert)
     values = drive(knob, [source], audio_taper(np.r_[np.linspace(0, 1, 5000), [1] * 300]))
     values = 999 - values if invert else values
     assert (values[0], values[-1]) == (0, 999) and (np.diff(values) >= 0).all()

@@ -121,6 +121,7 @@ def test_it_never_rings_runs_away_or_sticks(case):
     assert untuned.overshoot(output, case.motion, case.rate_hz) < 6 * untuned.NOISE
 
 
+@pytest.mark.slow
 def test_it_is_steady_on_a_real_adcs_noise():
     capture = read_recording(shared_trace("pico_adc_noise.csv"), Format(1000, 12)).axes["x"]
     motion = simulated_motion(seed=7, seconds=30)
@@ -128,6 +129,7 @@ def test_it_is_steady_on_a_real_adcs_noise():
     assert score(output, motion).jitter <= untuned.NOISE / 10
 
 
+@pytest.mark.slow
 def test_it_beats_the_one_euro_filter_on_recorded_motion():
     recorded = recorded_motion(shared_trace("hand_motion.csv"), Format())
     found = search(ONE_EURO, 80, 8, recorded[:1], seconds=20)

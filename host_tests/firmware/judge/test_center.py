@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
 from quality.loops import in_a_loop
 from rig import EVEN, FULL, Source, drive, glide, hand_motion, plain, ring
 
@@ -78,7 +77,7 @@ def test_on_5_volts_it_warns_and_reads_zero_at_rest_and_after_each_release(rest,
 
 @pytest.mark.parametrize("rest", [37000, 49600])
 def test_a_guess_that_was_right_after_all_is_taken_back(rest):
-    stick, sources = uncalibrated(rest, library=lib)
+    stick, sources = uncalibrated(rest)
     move_x(stick, sources, np.r_[glide(rest, 31000, 300), [31000] * 1500])
     assert move_x(stick, sources, np.r_[glide(31000, rest, 300), [rest] * 1000])[-1] == 0
 
@@ -91,7 +90,9 @@ def test_a_level_that_is_set_in_one_step_is_a_push():
 def test_a_stick_that_is_switched_on_cold_arms_at_once():
     rest = 32768 + 2620
     sources = Source(rest, 40), Source(32768, 40)
-    stick = lib.Stick(*sources, calibration=lib.Calibration(EVEN, EVEN, 20), failsafe=True)
+    stick = steadystick.Stick(
+        *sources, calibration=steadystick.Calibration(EVEN, EVEN, 20), failsafe=True
+    )
     assert not move_x(stick, sources, [rest] * 60).any()
     assert move_x(stick, sources, glide(rest, 65535, 50))[-1] > 0.99 * FULL
 
@@ -124,6 +125,7 @@ def test_a_quick_flick_that_is_held_is_not_learned(hand_ms, hold):
     assert np.abs(found[50:]).min() > 4000
 
 
+@pytest.mark.slow
 def test_it_moves_the_output_of_recorded_hand_motion_by_at_most_100():
     motion = hand_motion()
     times = np.arange(0, len(motion), 2)
@@ -144,7 +146,7 @@ def line(start, end, seconds):
 @pytest.mark.parametrize(("end", "seconds"), [(35493, 60), (30660, 60), (35216, 300)])
 def test_a_rest_that_drifts_always_reads_zero(end, seconds):
     wander = line(33000, end, seconds)
-    found = outputs(np.r_[wander, [60700] * 50, [7000] * 50], lib if seconds < 99 else steadystick)
+    found = outputs(np.r_[wander, [60700] * 50, [7000] * 50], steadystick)
     assert not found[: len(wander)].any()
     assert (found[-51], found[-1]) == (FULL, -FULL)
 
@@ -204,7 +206,7 @@ def test_a_push_is_not_the_rest_though_it_started_there(start, end):
 
 @pytest.mark.parametrize("gap_ms", [5, 20, 100])
 def test_in_a_slow_loop_three_returns_to_one_place_put_a_cold_centre_right(pico, gap_ms):
-    stick = lib.Stick(26, 27, calibration=lib.Calibration(EVEN, EVEN, 40))
+    stick = steadystick.Stick(26, 27, calibration=steadystick.Calibration(EVEN, EVEN, 40))
     found = []
     for pico.adc[26] in (60000, 35500) * 3:
         for _ in range(900 // gap_ms):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import steadystick
-from checked import library as lib
+from checked import library as checked
 from quality import real_noise
 from quality.real_noise import NOISES, through_axis
 from quality.report import recorded_motion
@@ -94,6 +94,7 @@ def test_a_steady_wiggle_is_not_taken_for_noise(hertz):
     assert axis.noise < 55
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recorded", [False, True])
 @pytest.mark.parametrize(("before", "after"), [(80, 80), (24, 240), (240, 24)])
 def test_it_tracks_nearly_as_well_as_a_control_told_the_true_noise(recorded, before, after):
@@ -118,11 +119,11 @@ def test_each_axis_has_its_own_estimate():
     st.lists(st.sampled_from([0, 1, 32768, 65535]), min_size=1, max_size=7),
 )
 def test_nothing_overflows(rate_hz, noise, pattern):
-    axis = lib.Axis(
+    axis = checked.Axis(
         Source().play(pattern),
         rate_hz=rate_hz,
         oversample=1,
-        calibration=lib.Calibration(EVEN, noise=noise),
+        calibration=checked.Calibration(EVEN, noise=noise),
     )
     for _ in range(150 if rate_hz < 1000 else 1300 * (len(pattern) == 2)):
         axis.update()

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
 from quality.loops import BURSTS, dropouts, in_a_loop, sags
 from rig import FULL, Source, drive, glide, hand_motion, plain, ring
 
@@ -31,10 +30,10 @@ def test_after_the_first_a_radios_bursts_do_not_show(length_ms, rounding_ms, dep
     assert changes(outputs[1800:]) <= 10 * 3
 
 
-@pytest.mark.parametrize("smoothing", [None, lambda: lib.SlidingAverage(4)])
+@pytest.mark.parametrize("smoothing", [None, lambda: steadystick.SlidingAverage(4)])
 def test_a_worn_track_stays_within_1_percent(smoothing):
     source = Source(38666, 80)
-    pedal = lib.Axis(source, centered=False, deadzone=0, margin=0, smoothing=smoothing)
+    pedal = steadystick.Axis(source, centered=False, deadzone=0, margin=0, smoothing=smoothing)
     outputs = drive(pedal, [source], dropouts(one_axis([38666] * 3000)))
     assert outputs[400:] == pytest.approx(0.59 * FULL, abs=0.01 * FULL)
 
@@ -56,6 +55,7 @@ def test_a_servo_does_not_turn_a_knob(pico, from_the_start, level):
     assert changes(values[50:]) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BURSTS)
 @pytest.mark.parametrize("gap_ms", [1, 4])
 def test_bursts_hardly_show_in_recorded_motion(name, gap_ms):
@@ -79,7 +79,7 @@ MOVES = {
 @pytest.mark.parametrize("burst", [[], [-2500] * 3, [-30000] * 8])
 def test_no_flick_or_release_is_delayed_by_over_1_ms_or_2_after_a_burst(name, burst):
     start, move = MOVES[name]
-    axis, source = plain(lib, "Axis", noise=40)
+    axis, source = plain(steadystick, "Axis", noise=40)
     source.level = start
     before = start + np.r_[np.zeros(300), burst, np.zeros(300)]
     end = move[-1]
@@ -92,7 +92,7 @@ def test_no_flick_or_release_is_delayed_by_over_1_ms_or_2_after_a_burst(name, bu
 
 @pytest.mark.parametrize(("burst", "samples"), [([], 2), ([9000], 2), ([9000] * 3, 13)])
 def test_a_step_takes_2_ms_on_a_clean_rig_and_13_on_one_with_bursts(burst, samples):
-    axis, source = plain(lib, "Axis", noise=40)
+    axis, source = plain(steadystick, "Axis", noise=40)
     drive(axis, [source], [32768] * 50 + burst + [32768] * 300)
     assert arrival(drive(axis, [source], [60000] * 30), 0.9, 0, 27232) + 1 == samples
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from checked import library as lib
+import steadystick
+from checked import library as checked
 from quality import snapback
 from quality.releases import make_cases
 from quality.report import recorded_motion
@@ -44,6 +45,7 @@ def test_other_sticks_and_rates_stay_under_5_percent(sticks, options):
     assert snapback.measure(cases, **options)["release"].max() < 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("angle", [0, 0.6, 4])
 def test_real_releases_are_hidden_and_a_real_reversal_is_not(angle):
     side = np.array([np.cos(angle), np.sin(angle)])
@@ -59,6 +61,7 @@ def test_real_releases_are_hidden_and_a_real_reversal_is_not(angle):
     assert np.argmax(output > 0.5) - np.argmax(path > 0.5) <= 3
 
 
+@pytest.mark.slow
 def test_recorded_hand_motion_is_left_within_3_percent():
     axes = recorded_motion(shared_trace("hand_motion.csv"), Format())
     path = (np.c_[axes[0].truth, axes[1].truth] - 32768) / FULL
@@ -82,11 +85,11 @@ RING = np.exp(-np.arange(200) * 0.0693) * np.cos(
 
 
 def test_an_axis_has_it_too_on_checked_integers():
-    axis, source = plain(lib, "Axis", snapback=True)
+    axis, source = plain(checked, "Axis", snapback=True)
     outputs = drive(axis, [source], 32768 + FULL * np.r_[glide(0, 1, 40), np.ones(50), RING])
     assert outputs.min() > -0.03 * FULL
     with pytest.raises(ValueError, match="centered=False"):
-        lib.Axis(Source(), centered=False, snapback=True)
+        checked.Axis(Source(), centered=False, snapback=True)
 
 
 @pytest.mark.parametrize("lets_go", [True, False])
@@ -97,12 +100,12 @@ def test_the_guided_routine_learns_from_releases_and_not_from_flicks(pico, lets_
     pico.adc[26] = lambda seconds: (
         32768 + 30000 * moves[round(1000 * seconds) % 800] * (len(said) > 1)
     )
-    found = lib.calibrate(26, seconds=2, say=said.append)
+    found = steadystick.calibrate(26, seconds=2, say=said.append)
     assert bool(found.snapback) == lets_go == ("releases" in said[-2])
     if lets_go:
         swing_ms, bounce = found.snapback
         assert 10 < swing_ms < 16 and 50 < bounce < 80
-        assert lib.Axis(26).calibration.snapback == found.snapback
+        assert steadystick.Axis(26).calibration.snapback == found.snapback
 
 
 @pytest.mark.parametrize("length_ms", [1, 3, 12])

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from checked import library as lib
+import steadystick
+from checked import library as checked
 from rig import EVEN, FULL, Source, drive, plain
 
 ANGLES = np.radians(np.arange(0, 360, 0.5))
@@ -46,20 +47,20 @@ def learn(pico, gate, angle_at=lambda seconds: 7 * seconds, reach_at=lambda seco
     pico.adc[26], pico.adc[27] = (
         lambda seconds, axis=axis: level(seconds, axis) for axis in (0, 1)
     )
-    return lib.calibrate(26, 27, seconds=4, oversample=1, say=said.append), said
+    return steadystick.calibrate(26, 27, seconds=4, oversample=1, say=said.append), said
 
 
-def outputs(calibration, levels, **options):
+def outputs(calibration, levels, library=steadystick, **options):
     # The sources start in the middle, which is not this calibration's rest.
-    options |= {"track_center": False, "smoothing": lambda: lib.Median(1)}
-    stick, *sources = plain(lib, calibration=calibration.but(noise=0), **options)
+    options |= {"track_center": False, "smoothing": lambda: library.Median(1)}
+    stick, *sources = plain(library, calibration=calibration.but(noise=0), **options)
     return drive(stick, sources, levels) / FULL
 
 
 @pytest.mark.parametrize("name", GATES)
 def test_the_rim_is_full_all_round_and_reaches_the_corners(pico, name):
     calibration, _ = learn(pico, GATES[name])
-    assert calibration == lib.Stick(26, 27).calibration
+    assert calibration == steadystick.Stick(26, 27).calibration
     edge = np.transpose(rim(GATES[name], ANGLES))
     assert np.hypot(*outputs(calibration, edge).T).min() >= 0.99
     square = outputs(calibration, edge, shape="square", margin=3)
@@ -97,8 +98,8 @@ def test_it_says_which_directions_it_has_not_seen_and_then_learns_no_gate(pico):
     ),
 )
 def test_nothing_overflows(gate, shape, axis_snap, levels):
-    calibration = lib.Calibration(EVEN, EVEN, gate=gate)
-    found = outputs(calibration, levels, shape=shape, axis_snap=axis_snap, snapback=True)
+    calibration = checked.Calibration(EVEN, EVEN, gate=gate)
+    found = outputs(calibration, levels, checked, shape=shape, axis_snap=axis_snap, snapback=True)
     assert np.abs(found).max() <= 1
 
 
@@ -107,7 +108,7 @@ def test_nothing_overflows(gate, shape, axis_snap, levels):
 def test_axis_snap_flattens_a_wedge_stretches_the_rest_and_keeps_the_length(degrees, radius):
     angles = np.radians(np.arange(0, 360, 0.2))
     circle = 32768 + FULL * radius * np.c_[np.cos(angles), np.sin(angles)]
-    found = outputs(lib.Calibration(EVEN, EVEN), circle, axis_snap=degrees)
+    found = outputs(steadystick.Calibration(EVEN, EVEN), circle, axis_snap=degrees)
     off_axis = np.abs((np.degrees(angles) + 45) % 90 - 45)
     assert not np.abs(found[off_axis < degrees - 0.05]).min(axis=1).any()
     snap = np.tan(np.radians(degrees))

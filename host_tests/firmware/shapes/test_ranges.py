@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import steadystick
-from checked import library as lib
+from checked import library as checked
 from rig import FULL, Source, drive, glide, plain
 
 RANGES = [(0, 180), (180, 0), (-1, 1), (0, 255), (-100, 100), (-500_000_000, 500_000_000), (9, 8)]
@@ -13,7 +13,7 @@ RANGES = [(0, 180), (180, 0), (-1, 1), (0, 255), (-100, 100), (-500_000_000, 500
 @pytest.mark.parametrize("ends", RANGES)
 def test_a_centred_control_reaches_both_ends_and_rests_half_way(ends):
     first, last = ends
-    stick, x, y = plain(lib, range=ends, shape="square")
+    stick, x, y = plain(checked, range=ends, shape="square")
     assert abs(2 * stick.x - first - last) <= 1
     middle = stick.x
     for level in (65535, 1, 45000, 20000, 32768):
@@ -27,14 +27,14 @@ def test_a_centred_control_reaches_both_ends_and_rests_half_way(ends):
 @pytest.mark.parametrize("ends", RANGES)
 def test_an_uncentred_control_goes_from_the_first_end_to_the_last(ends):
     first, last = ends
-    axis, source = plain(lib, "Axis", range=ends, centered=False)
+    axis, source = plain(checked, "Axis", range=ends, centered=False)
     values = [drive(axis, [source], [level] * 60)[-1] for level in (1, 16384, 65535)]
     assert values[::2] == [first, last]
     assert values[1] == pytest.approx(first + (last - first) / 4, abs=1 + abs(last - first) / 30000)
 
 
 def test_the_two_sides_mirror_each_other():
-    axis, source = plain(lib, "Axis", range=(-10, 10))
+    axis, source = plain(steadystick, "Axis", range=(-10, 10))
     for offset in range(700, FULL, 1500):
         up, down = (drive(axis, [source], [32768 + sign * offset] * 40)[-1] for sign in (1, -1))
         assert up == -down == round(10 * offset / FULL)
@@ -58,7 +58,7 @@ def test_it_never_steps_backwards_or_flickers(ends, noise, every):
 
 
 def test_it_can_be_set_later_and_changed_follows_it():
-    axis, source = plain(lib, "Axis")
+    axis, source = plain(steadystick, "Axis")
     assert axis.range == (-FULL, FULL)
     drive(axis, [source], glide(32768, 60000, 50))
     axis.changed()
@@ -103,7 +103,7 @@ def test_each_axis_can_have_its_own_range():
 )
 def test_floats_are_exact_at_rest_and_at_each_end(ends, centered):
     first, last = ends
-    axis, source = plain(lib, "Axis", range=ends, centered=centered)
+    axis, source = plain(steadystick, "Axis", range=ends, centered=centered)
     values = []
     for level in (32768, 65535, 1, 16384):
         drive(axis, [source], [level] * 60)
@@ -137,14 +137,16 @@ def test_a_bad_range_is_refused(ends):
 
 def test_a_knob_is_an_axis_with_a_range():
     source = Source(0)
-    knob = lib.Knob(source, range=(20, 0), curve=100, smoothing=lambda: lib.Spring(50))
-    assert isinstance(knob, lib.Axis) and (knob.value, knob.steps) == (20, 21)
+    knob = steadystick.Knob(
+        source, range=(20, 0), curve=100, smoothing=lambda: steadystick.Spring(50)
+    )
+    assert isinstance(knob, steadystick.Axis) and (knob.value, knob.steps) == (20, 21)
     values = drive(knob, [source], [32768] * 600)
     assert (values[5], values[-1]) == (20, 20 - int(21 / 8))
     with pytest.raises(ValueError, match="steps or range"):
-        lib.Knob(source, 128, range=(0, 5))
+        steadystick.Knob(source, 128, range=(0, 5))
     with pytest.raises(ValueError, match="no centre"):
-        lib.Knob(source, centered=True)
+        steadystick.Knob(source, centered=True)
 
 
 def test_a_knob_with_a_failsafe_waits_for_its_zero_end_and_drops_to_it_on_a_fault(pico):

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from checked import library as lib
+import steadystick
+from checked import library as checked
 from rig import FULL, drive, glide, plain
 
 PUSHES = np.exp(1j * np.radians(np.arange(0, 360, 23)))
@@ -27,7 +28,9 @@ def on_the_square(push):
 @pytest.mark.parametrize("degrees", [15, -15, 45, 90, 200.5, 360])
 @pytest.mark.parametrize("shape", ["circle", "square"])
 def test_it_is_within_a_degree_and_full_all_round(degrees, shape):
-    stick, *sources = plain(lib, rotate=degrees, shape=shape, snapback=False, deadzone=5, margin=3)
+    stick, *sources = plain(
+        steadystick, rotate=degrees, shape=shape, snapback=False, deadzone=5, margin=3
+    )
     mounted = np.exp(-1j * np.radians(degrees))
     for push in PUSHES:
         rim = on_the_square(push * mounted) if shape == "square" else push * mounted
@@ -41,7 +44,7 @@ def test_it_is_within_a_degree_and_full_all_round(degrees, shape):
 
 
 def test_a_corner_does_not_overflow_and_a_right_angle_is_exact():
-    stick, *sources = plain(lib, rotate=45, snapback=False)
+    stick, *sources = plain(checked, rotate=45, snapback=False)
     assert held(stick, sources, 1 + 1j) == 1j
     stick.rotate = 90
     assert drive(stick, sources, [(42768, 32768)] * 300)[-1].tolist() == [0, 10000]
@@ -49,7 +52,7 @@ def test_a_corner_does_not_overflow_and_a_right_angle_is_exact():
 
 @pytest.mark.parametrize("inverted", [["invert_x"], ["invert_y"], ["invert_x", "invert_y"]])
 def test_it_turns_what_the_program_sees_anticlockwise(inverted):
-    stick, *sources = plain(lib, snapback=False, **dict.fromkeys(inverted, True))
+    stick, *sources = plain(steadystick, snapback=False, **dict.fromkeys(inverted, True))
     before = held(stick, sources, 0.3 + 0.4j)
     stick.rotate = 30
     assert held(stick, sources, 0.3 + 0.4j) / before == pytest.approx(

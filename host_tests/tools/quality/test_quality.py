@@ -51,6 +51,7 @@ def test_the_search_finds_a_known_best():
     assert found.settings[found.best(40), 0] == pytest.approx(2 * 0.04 / 1.04, rel=0.15)
 
 
+@pytest.mark.slow
 def test_the_command_takes_any_recording_and_writes_its_table_and_plot(capsys):
     np.savetxt("wave.txt", 2000 + 900 * np.sin(np.arange(400) / 30), "%d")
     main(["wave.txt", "--rate", "200", "--bits", "12", "--seconds", "3"])
