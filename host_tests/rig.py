@@ -4,10 +4,14 @@ import itertools
 import random
 import subprocess
 import sys
+import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
+
+import steadystick
 
 ROOT = Path(__file__).resolve().parent.parent
 FULL = 32767
@@ -107,3 +111,42 @@ def ring(hertz, bounce=0.5):
 def hand_motion():
     """A pilot's x and y at each ms."""
     return np.loadtxt(shared_trace("hand_motion.csv"), delimiter=",", skiprows=1)[:, -2:]
+
+
+class Loop:
+    """A program that calls a Stick's update() every `gap_ms`, while a hand moves x.
+
+    Places are shares of the travel from the middle. Use it in a `with` block, which lends a clock.
+    """
+
+    def __init__(self, gap_ms, place=0, noise=80, **options):
+        self._gap_ms, self._now_ms, self._options = gap_ms, 0, options
+        self.place, self._x = place, Source(32768 * (1 + place), noise)
+        self._y = Source(noise=noise, seed=1)
+        self._clock = mock.patch.object(time, "ticks_us", lambda: 1000 * self._now_ms, create=True)
+
+    def __enter__(self):
+        self._clock.start()
+        self.stick = steadystick.Stick(self._x, self._y, **self._options)
+        return self
+
+    def __exit__(self, *_):
+        self._clock.stop()
+
+    def follow(self, places):
+        """Take a place for each ms, and return the x that each sample gave."""
+        outputs = []
+        for self.place in places:
+            self._now_ms += 1
+            if self._now_ms % self._gap_ms == 0:
+                self._x.level = 32768 * (1 + self.place)
+                self.stick.update()
+                outputs.append(self.stick.x / FULL)
+        return outputs
+
+    def move(self, place, duration_ms):
+        return self.follow(glide(self.place, place, duration_ms))
+
+    def hold(self, duration_ms):
+        """Keep still for so long, or for one sample if that is longer."""
+        return self.follow([self.place] * max(duration_ms, self._gap_ms))

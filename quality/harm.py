@@ -1,7 +1,7 @@
 """Harm: the four ways in which a control's guesses can let down the simulated hands of plays.py."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -76,8 +76,8 @@ def through_stick(play: Play) -> Floats:
     return np.asarray(playback.run(play.readings(play.path, seed=1)) / FULL)
 
 
-def tally(seed: int) -> Tally:
-    play = make_play(seed)
+def tally(seed: int, make: Callable[[int], Play] = make_play) -> Tally:
+    play = make(seed)
     plain, ours = (chances(play, run(play)) for run in (through_plain_read, through_stick))
     return {
         "chances": Counter(harm for harm, _ in ours),

@@ -13,9 +13,9 @@ import numpy as np
 from steadystick.rules import MIDDLE, TOP
 from steadystick_tools.analysis.signals import Floats, Ints
 
-_SETTLE_MS = 600  # a stick that is let go must read 0 by then
+SETTLE_MS = 600  # a stick that is let go must read 0 by then
 _ARRIVING_MS = 150  # and one that is held must read where it is
-_RING_MS = 200
+RING_MS = 200
 _PUSHES = 14
 
 
@@ -33,7 +33,7 @@ class Play:
         return np.asarray(np.clip(np.round(MIDDLE * (1 + path) + noise), 0, TOP).astype(int))
 
 
-class _Hand:
+class Hand:
     """Adds moves to a play's path. `at` is the distance from the rest."""
 
     def __init__(self, play: Play, random: np.random.Generator) -> None:
@@ -65,7 +65,7 @@ class _Hand:
         self.add(self.at + wander, kind, _ARRIVING_MS)
 
     def ring(self, wave: Callable[[Floats], Floats]) -> Floats:
-        turns = self.hertz * np.arange(_RING_MS)[:, np.newaxis] / 1000
+        turns = self.hertz * np.arange(RING_MS)[:, np.newaxis] / 1000
         return np.asarray(self.bounce ** (2 * turns) * wave(2 * np.pi * turns))
 
     def knock(self) -> None:
@@ -81,7 +81,7 @@ class _Hand:
         else:
             self.move(home, self.random.uniform(100, 200))
         rest_ms = int(self.random.uniform(700, 1500))
-        self.add(np.tile(home, (rest_ms, 1)), "rest", _SETTLE_MS - _RING_MS)
+        self.add(np.tile(home, (rest_ms, 1)), "rest", SETTLE_MS - RING_MS)
 
     def tap_twice(self) -> None:
         start, to, uniform = self.at, self.somewhere(0.7, 1), self.random.uniform
@@ -108,13 +108,13 @@ def make_play(seed: int) -> Play:
     drift = is_cold * random.uniform(-0.08, 0.08, 2) * [1, has_y_spring]
     calibrated_rest = rest + drift if is_calibrated or not has_y_spring else None
     play = Play(rest, calibrated_rest, random.uniform(20, 200), has_y_spring)
-    hand = _Hand(play, random)
+    hand = Hand(play, random)
     if has_thumb:
         hand.at = hand.somewhere(0.08, random.choice([0.4, hand.throw]))
         hand.hold(random.uniform(500, 2000), "")
         hand.let_go(random.random() < 0.5)
     else:
-        hand.add(np.zeros((1000, 2)), "rest", _SETTLE_MS)
+        hand.add(np.zeros((1000, 2)), "rest", SETTLE_MS)
     for _ in range(_PUSHES):
         if has_y_spring and random.random() < 0.15:
             hand.tap_twice()

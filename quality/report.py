@@ -13,6 +13,7 @@ from steadystick_tools.recordings import Format, read_recording
 
 from . import harm, loops, plots, real_noise, snapback, untuned
 from .figures import Run, recorded_error, score, step_response
+from .habits import make_habits
 from .peers import ONE_EURO, PEERS, adaptive
 from .tuning import NOISES, SCORING_SEED, Searches, search
 
@@ -127,6 +128,7 @@ def quality(
         seeds = range(_PLAYS_A_MINUTE * seconds // 60)
         tallies = bar.track(pool.map(harm.tally, seeds), len(seeds), description="Playing")
         harm_table = harm.table(tallies)
+        habit_table = harm.table(pool.map(partial(harm.tally, make=make_habits), seeds))
     kind = "recorded" if recorded else "simulated"
     text = (
         "Tracking error on simulated and recorded motion, in counts. "
@@ -142,7 +144,8 @@ def quality(
         f"{markdown_table(('bursts', 'Stick', *rivals), burst_rows)}\n\n"
         "Simulated snapback: releases that pass centre, and delays in ms, mean / worst.\n\n"
         f"{snapback.table(snapback_rows)}\n\n"
-        f"Harm in {len(seeds)} simulated plays, each of about half a minute.\n\n{harm_table}"
+        f"Harm in {len(seeds)} simulated plays, each of about half a minute.\n\n{harm_table}\n\n"
+        f"Harm in as many plays by hands with habits.\n\n{habit_table}"
     )
     (folder / "quality.md").write_text(text + "\n", encoding="utf-8")
     plots.trade_off(searches, recorded, seconds, folder / "quality.png")

@@ -114,7 +114,7 @@ class AnalogControl(Control):
             pipeline.wires = open_wires(channels, axes, read)
         self._guess, places, noise = first_look(channels, axes, read, settings, self._warn)
         tidy_heap()
-        self._use(settings, "calibration", None if frame[FAULT] else places, noise)
+        self._use(settings, "calibration", places, noise)
         self._sample(1, PROGRAM)
         self._describe(UNTOLD_FAULT)
         if settings["failsafe"]:
@@ -138,7 +138,7 @@ class AnalogControl(Control):
         travels = self._find_travels(settings)
         if changed == "calibration" or travels != self._travels:
             changed = "calibration"
-            if not (places and centered and settings["track_center"]):
+            if not (places and centered):
                 places = [travel[1] for travel in travels]
             known = settings["calibration"] and settings["calibration"].noise
             if known not in (None, settings.get("noise")):  # or else the estimate goes on

@@ -39,7 +39,7 @@ LAYERS = [
     "failsafe wires faults control pacing guests",
     "timer",
     "shapes",
-    "sample judge",
+    "sample judges",
     "inputs filters",
     "rails rules messages _roots _numbers _words _types _viper NEEDS_MEMORY",
 ]

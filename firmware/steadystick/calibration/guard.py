@@ -6,7 +6,7 @@ It is always armed, since even the first dropout would be saved as an end of the
 from .._numbers import USUAL_RATE_HZ, USUAL_STEADINESS
 from .._words import records, words
 from ..filters.tracker import READING, prepare, settle, track
-from ..judge.noise import NOISE_WORDS, judge_noise
+from ..judges.noise import NOISE_WORDS, judge_noise
 from ..sample.bursts import ARMED_US, BURST_WORDS, IS_HOLDING, STAYS_ARMED_US, hold_back
 from ..sample.frame import FRAME_WORDS, GAP_US, NOISE, RAW, Y
 from .rest import Rest

@@ -13,9 +13,8 @@ from .._viper import address, micropython, object, ptr32, uint
 from .._words import WRAP, records, step_of, words
 from ..filters.tracker import READING, prepare, settle, track
 from ..inputs.hardware import chip
-from ..judge.center import CENTER_WORDS, judge_center, start_center
-from ..judge.noise import NOISE_WORDS, judge_noise
-from ..rules import HOLD_MS
+from ..judges.center import CenterJudge
+from ..judges.noise import NOISE_WORDS, judge_noise
 from .bursts import BURST_WORDS, hold_back
 from .frame import (
     BUSY_TICK,
@@ -45,12 +44,11 @@ from .frame import (
     WIRES_DUE_US,
     Y,
 )
-from .hold import HOLD_US, hold_and_scale
+from .hold import hold_and_scale, travel_records
 from .snapback import snapback
 from .sums import TURN_US, add_to_sums
 
-_LOOK_US = 16 * TURN_US
-_FEWEST_HOLD_SAMPLES = 25
+_LOOK_US = 100_000
 _NO_STRETCH = 1 << 4
 
 
@@ -130,7 +128,7 @@ class Pipeline:
                 add(frame_at, me.sums[0])
             if int(caller) >= frame[FIRST_TO_JUDGE]:
                 frame[JUDGE_DUE_US] = frame[JUDGE_DUE_US] - gap_us
-                if frame[JUDGE_DUE_US] <= 0:
+                if frame[JUDGE_DUE_US] < gap_us:  # since the next sample would be too late
                     me.judge()
 
         self.sample: Sample = sample
@@ -158,21 +156,20 @@ class Pipeline:
     ) -> None:
         """Make the steps that depend on each axis's travel. It is at one of `places` now."""
         frame, calibration = self.axes[0], settings["calibration"]
-        each_axis = records(len(travels), CENTER_WORDS)
+        each_axis = travel_records(travels, frame[PERIOD_US])
         scaling = [step_of(hold_and_scale, each_axis)]
         judges: list[Any] = []
-        is_guess = settings["track_center"] and settings["centered"] and not calibration
+        is_calibrated = bool(calibration) or not settings["centered"]
         for axis, sums, travel, ends, place in zip(
             self.axes, self.sums, each_axis, travels, places
         ):
-            travel[HOLD_US] = max(1000 * HOLD_MS, _FEWEST_HOLD_SAMPLES * frame[PERIOD_US])
-            start_center(travel, ends, place, is_guess)
             if noise is not None:
                 axis[NOISE] = round(16 * noise)
                 judge_noise(axis, words(NOISE_WORDS))  # since a sample may be using `sums`
             judges.append((judge_noise, axis, sums))
             if settings["track_center"]:
-                judges.append((judge_center, axis, travel))
+                center = CenterJudge(axis, travel, ends, place, is_calibrated)
+                judges.append((lambda each, _: each.look(), center, None))
         if settings["snapback"]:
             scaling.append(snapback(travels, calibration and calibration.snapback))
         self.judges, self.scaling, frame[STRETCH] = judges, scaling, _NO_STRETCH

@@ -24,7 +24,7 @@ BENDS = 7  # their sizes
 SMOOTH_BENDS = 8  # those that kept their sign
 LOWEST = 9  # of the level
 HIGHEST = 10
-SUM_WORDS = 11  # judge/noise.py has more words after these
+SUM_WORDS = 11  # judges/noise.py has more words after these
 
 TURN_US = 6000
 _LEAST_CAP = 64

@@ -13,7 +13,7 @@ import numpy as np
 from steadystick import Calibration
 from steadystick.calibration.rest import WATCH_MS, Rest
 from steadystick.calibration.survey import Survey
-from steadystick.judge.center import NEAR_PERCENT
+from steadystick.judges.center import NEAR_PERCENT
 from steadystick.rules import TOP, is_still
 
 from .signals import Ints

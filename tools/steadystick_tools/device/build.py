@@ -21,8 +21,8 @@ from .fold import FOR_MYPY, REAL_NAMES, BuildError, Source
 BUNDLES = {
     "__init__": "__init__ _numbers _words rules filters.tracker",
     "control": "control timer inputs.hardware",
-    "stick": "analog stick wires start options inputs.channel sample.pipeline judge.noise"
-    " judge.center inputs.registers sample.outline sample.snapback sample.bursts sample.hold"
+    "stick": "analog stick wires start options inputs.channel sample.pipeline judges.noise"
+    " judges.center inputs.registers sample.outline sample.snapback sample.bursts sample.hold"
     " sample.sums sample.frame faults",
 }
 EXPORTED = {"FULL"}  # for programs to import, so it is kept as well as folded

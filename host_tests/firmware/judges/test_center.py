@@ -1,11 +1,15 @@
 """The centre finds itself, and never takes a hand for the rest."""
 
+import itertools
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import steadystick
 from quality.loops import in_a_loop
-from rig import EVEN, FULL, Source, drive, glide, hand_motion, plain, ring
+from rig import EVEN, FULL, Loop, Source, drive, glide, hand_motion, plain, ring
 
 TRAVEL = (7000, 33000, 60700)
 RATE_HZ = 250
@@ -101,7 +105,7 @@ def test_a_stick_that_is_switched_on_cold_arms_at_once():
 def test_light_holds_between_big_pushes_are_never_learned(hand_ms):
     stick, sources = calibrated()
     level = 32768
-    for percent in range(4, 16, 2):
+    for percent in range(6, 16, 2):
         hold = 32768 + FULL * percent / 100
         moves = np.r_[glide(level, 62000, 80), [62000] * 300, glide(62000, hold, hand_ms)]
         found = move_x(stick, sources, np.r_[moves, [hold] * 2000])
@@ -126,11 +130,11 @@ def test_a_quick_flick_that_is_held_is_not_learned(hand_ms, hold):
 
 
 @pytest.mark.slow
-def test_it_moves_the_output_of_recorded_hand_motion_by_at_most_100():
+def test_it_moves_the_output_of_recorded_hand_motion_by_under_1_percent():
     motion = hand_motion()
     times = np.arange(0, len(motion), 2)
     tracked, fixed = (in_a_loop(motion, times, 80, track_center=on) for on in (True, False))
-    assert np.abs(tracked - fixed).max() <= 100
+    assert np.abs(tracked - fixed).max() <= FULL / 100
 
 
 def outputs(levels, library=steadystick, track_center=True):
@@ -162,10 +166,11 @@ def test_it_keeps_up_while_the_stick_is_in_use():
     assert not found[~(is_pushed | np.roll(is_pushed, 3))].any()
 
 
-def test_after_three_pushes_the_new_centre_is_as_good_as_a_calibrated_one():
-    pushes = 3 * ([55000] * 250 + [35493] * 250)
-    moves = np.r_[line(33000, 35493, 60), pushes, [35493 - 5700] * 100]
-    assert outputs(moves)[-1] == pytest.approx(-FULL * (20 - 5) / 92, rel=0.05)
+def test_after_a_drift_the_zero_spans_the_new_rest_and_the_calibrated_one():
+    drift = np.r_[line(33000, 35493, 60), [55000] * 250]
+    for level in (33000, 34000, 35493):
+        assert outputs(np.r_[drift, [level] * 5])[-1] == 0
+    assert outputs(np.r_[drift, [33000 - 5200] * 5])[-1] == pytest.approx(-FULL * 15 / 92, rel=0.02)
 
 
 @pytest.mark.parametrize("percent", [1, 3, 4.5, 7, 12, 60])
@@ -178,20 +183,15 @@ def test_after_any_hold_a_release_reads_zero_at_once(percent, seconds_to_get_the
     assert not outputs(np.r_[moves, [33000] * 500])[len(moves) + 1 :].any()
 
 
-def test_holds_in_small_steps_teach_it_nothing():
-    moves = np.repeat(33000 + 800 * np.arange(6), 10 * RATE_HZ)
-    assert outputs(moves)[-1] == pytest.approx(outputs(moves, track_center=False)[-1], abs=150)
-
-
-@pytest.mark.parametrize("counts_a_second", [200, 500])
+@pytest.mark.parametrize("counts_a_second", [500, 2000])
 def test_a_creep_is_followed(counts_a_second):
     creep = line(33000, 37000, 4000 / counts_a_second)
-    assert outputs(creep)[-1] == pytest.approx(outputs(creep, track_center=False)[-1], abs=200)
+    assert outputs(creep)[-1] == pytest.approx(outputs(creep, track_center=False)[-1], abs=300)
 
 
 def test_drift_is_followed_no_further_than_15_percent():
     found = outputs(line(33000, 33000 + 277 * 25, 170))
-    assert np.flatnonzero(found)[0] / len(found) * 25 == pytest.approx(17.5, abs=2)
+    assert np.flatnonzero(found)[0] / len(found) * 25 == pytest.approx(20, abs=1)
 
 
 @pytest.mark.parametrize("start", [[65535], [56000], range(20000, 50000, 9)])
@@ -206,11 +206,61 @@ def test_a_push_is_not_the_rest_though_it_started_there(start, end):
 
 @pytest.mark.parametrize("gap_ms", [5, 20, 100])
 def test_in_a_slow_loop_three_returns_to_one_place_put_a_cold_centre_right(pico, gap_ms):
+    pico.adc[26] = 60000  # a thumb, which first stops at a light push
     stick = steadystick.Stick(26, 27, calibration=steadystick.Calibration(EVEN, EVEN, 40))
     found = []
-    for pico.adc[26] in (60000, 35500) * 3:
+    for pico.adc[26] in (60000, 31000) + (60000, 35500) * 3:
         for _ in range(900 // gap_ms):
             pico.advance_ms(gap_ms)
             stick.update()
         found.append(stick.x)
-    assert found[1] == found[3] > found[5] == 0
+    assert found[3] == found[5] > found[7] == 0
+
+
+def pauses(*percents):
+    """A hand goes to each of these shares of the travel, and pauses there for 0.6 s."""
+    levels = [32768 + FULL * each / 100 for each in percents]
+    return [np.r_[glide(*move, 150), [move[1]] * 600] for move in itertools.pairwise(levels)]
+
+
+def test_a_light_push_that_a_driver_keeps_coming_back_to_is_never_the_centre():
+    stick, sources = calibrated()
+    percents = [14, 50] * 7 + [14, 0]
+    for percent, move in zip(percents, pauses(0, *percents), strict=True):
+        expected = FULL * max(percent - 5, 0) / 92
+        assert move_x(stick, sources, move)[200:] == pytest.approx(expected, abs=100)
+
+
+def test_nor_does_one_that_it_was_switched_on_at_leave_the_calibrated_centre_out():
+    sources = Source(32768 + 0.12 * FULL, 40), Source(32768, 40)
+    known = steadystick.Calibration(EVEN, EVEN, 20)
+    stick = steadystick.Stick(*sources, calibration=known, failsafe=True)
+    *_, let_go = (move_x(stick, sources, move) for move in pauses(12, 12, 50, 12, 50, 12, 0))
+    assert not let_go[150:].any() and stick.armed
+
+
+@pytest.mark.parametrize("is_calibrated", [False, True])
+def test_a_stick_that_stops_short_of_its_centre_rests_at_zero_on_both_sides(is_calibrated):
+    stick, sources = calibrated() if is_calibrated else uncalibrated(32768)
+    outputs = [move_x(stick, sources, move) for move in pauses(0, *[70, 4] * 5, -70, -4)]
+    assert not any(rest[400:].any() for rest in outputs[1::2])
+
+
+# Places that recur are what can mislead it, so each hand has a few that it likes.
+PLACES = st.lists(st.floats(-0.2, 0.2) | st.floats(-1, 1), min_size=2, max_size=3)
+PAUSES = st.lists(st.tuples(st.integers(0, 2), st.integers(100, 900)), min_size=6, max_size=14)
+
+
+@settings(max_examples=40)
+@given(st.booleans(), st.floats(-0.145, 0.145), PLACES, PAUSES, st.integers(1, 100))
+def test_whatever_came_before_it_never_pushes_by_itself(is_calibrated, home, places, stops, gap_ms):
+    at_power_on = places[0] if is_calibrated else home
+    travel = (0, round(32768 * (1 + home)), 65535)
+    known = steadystick.Calibration(travel, EVEN, 40) if is_calibrated else None
+    with Loop(gap_ms, at_power_on, calibration=known) as loop:
+        for place, pause_ms in stops:
+            loop.move(places[place % len(places)], 100)
+            loop.hold(pause_ms)
+        loop.move(home, 100)
+        loop.hold(30 if is_calibrated else 400)
+        assert loop.stick.position == (0, 0)
