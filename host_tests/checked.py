@@ -29,6 +29,9 @@ class Word(int):
 
     __invert__ = __neg__
 
+    def __abs__(self):
+        return Word(int.__abs__(self))
+
 
 def _checked(name):
     plain = getattr(int, name)

@@ -62,7 +62,7 @@ _FLOATING, _RAISED = FIRST_SIGN + 3, FIRST_SIGN + 4
 _WAIT_US = 50_000
 _BREAK = 3 * LEAP  # the hardest flick makes steps of about one leap
 _BREAK_US = 1000  # a break is at its rail by then, give or take a sample
-_FLOATING_NOISE = 3500 << 4  # the hardest use, under a noise of 800, can pass for 2900
+_FLOATING_NOISE = 3000 << 4  # three times that of the noisiest sound pin
 _THROTTLE = "a throttle needs an Axis of its own, with centered=False"
 
 

@@ -62,6 +62,15 @@ def test_numbers_are_written_out_wherever_they_were_named(load):
     assert [name for name in vars(user) if name.isupper()] == ["HALF"]
 
 
+def test_abs_min_and_max_are_written_out_in_viper_alone():
+    body = "def f(a, b):\n    return abs(a), min(a, b), max(a, LOW)\n"
+    text = fold(a=f"LOW = 0 - 2\n@micropython.viper\n{body}", b=f"LOW = 1\n{body}")
+    assert "abs(" in text["b.py"]
+    names = {"__builtins__": {}}
+    exec(text["a.py"].replace("@micropython.viper", ""), names)
+    assert [names["f"](a, 4) for a in (-5, 6)] == [(5, -5, -2), (6, 4, 6)]
+
+
 def test_a_public_number_stays(load):
     written("source", {"a.py": "FULL = 7\nOTHER = 8\n", "b.py": "b = 1\n"})
     files = build.folded(Path("source"), {"b": "a b"})
@@ -110,6 +119,7 @@ def test_a_traceback_gives_the_file_in_the_five_hundreds_and_its_own_line(load):
         ("from . import a", "import names from it"),
         ("from typing import cast\nx = cast(int, 1)", "line 2: on a board, cast is only for"),
         ("from ._viper import ptr32\nx = ptr32(4)", "ptr32 is only for"),
+        ("@micropython.viper\ndef f(a):\n    return abs(a - 1)", "line 3: in viper, abs"),
     ],
 )
 def test_what_would_fail_only_on_a_board_is_refused(second, message):

@@ -4,11 +4,11 @@ It is always armed, since even the first dropout would be saved as an end of the
 """
 
 from .._numbers import USUAL_RATE_HZ, USUAL_STEADINESS
-from .._words import records, words
+from .._words import records
 from ..filters.tracker import READING, prepare, settle, track
-from ..judges.noise import NOISE_WORDS, judge_noise
+from ..judges.noise import set_noise
 from ..sample.bursts import ARMED_US, BURST_WORDS, IS_HOLDING, STAYS_ARMED_US, hold_back
-from ..sample.frame import FRAME_WORDS, GAP_US, NOISE, RAW, Y
+from ..sample.frame import FRAME_WORDS, GAP_US, RAW, Y
 from .rest import Rest
 
 _ALWAYS_ARMED_US = 4 * STAYS_ARMED_US  # more than a jump can take from it
@@ -20,9 +20,8 @@ class Guard:
         self._states = records(len(rests), BURST_WORDS)
         for axis, found in zip(self._axes, rests):
             axis[READING] = axis[RAW] = found.center
-            axis[NOISE] = found.noise << 4
             prepare(axis, USUAL_RATE_HZ, USUAL_STEADINESS)
-            judge_noise(axis, words(NOISE_WORDS))  # which derives the limits from the noise
+            set_noise(axis, found.noise << 4)
             settle(axis)
 
     def holds_back(self, gap_ms: int, x: int, y: int) -> bool:

@@ -74,8 +74,7 @@ class CenterJudge:
         elif self._still_looks > _LOOKS_TO_STOP and is_near and reads_zero:
             self._creep_to(place)
         if self._rest is not None:
-            self._set_zero(self._rest, self._home if self._keeps_home else self._rest)
-            travel[REST] = self._rest
+            self._narrow_to(self._rest)
         elif reads_zero:
             travel[REST] = self._into_zero(place)
 
@@ -119,6 +118,15 @@ class CenterJudge:
 
     def _widen_to(self, place: int) -> None:
         self._set_zero(min(place, self._travel[ZERO_LOW]), max(place, self._travel[ZERO_HIGH]))
+
+    def _narrow_to(self, rest: int) -> None:
+        if not self._keeps_home:
+            self._set_zero(rest, rest)
+        elif abs(rest - self._home) > self._percent:
+            self._set_zero(rest, self._home)
+        else:  # places that are so close are one
+            self._set_zero(self._home, self._home)
+        self._travel[REST] = rest
 
     def _set_zero(self, one_end: int, other_end: int) -> None:
         self._travel[ZERO_LOW] = min(one_end, other_end)

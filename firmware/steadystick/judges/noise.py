@@ -3,71 +3,124 @@
 Noise changes, as when a motor starts. But stillness is easy to buy by taking a hand for noise, so
 an estimate rises only on what no hand does. There are two:
 
-    the noise    is 0.28 × the mean size of the bends in sample/sums.py, which covers hiss and hum.
-                 It follows by an eighth at each look, and by half once three looks in a row have
-                 all been much louder, or all much quieter.
+    the noise    is in proportion to the mean size of the bends in sample/sums.py. A hand bends the
+                 readings too, but it also moves their slow average, which noise leaves still.
     the wander   is slower, and gets through the filter. It is the span of a level that has gone to
                  and fro for 2 s within 700 counts.
 
-The hold's band is the larger of the wander and 1.25 times the noise. Noise is in sixteenths of a
-count, and at most 8000 counts, so no product passes 2^30.
+Noise is RMS, in sixteenths of a count, and at most 8000 counts, so no product passes 2^30.
 """
 
 from .._numbers import LARGEST_NOISE
 from .._viper import ptr32
-from ..filters.tracker import FRACTION_BITS, LEVEL, USUAL_ERROR, tune
+from ..filters.tracker import LEVEL, tune
 from ..rules import MIDDLE, RAIL
 from ..sample.frame import BAND, LIMIT, NOISE
-from ..sample.sums import BENDS, HIGHEST, LOWEST, SMOOTH_BENDS, SUM_WORDS, TURNS
+from ..sample.sums import (
+    AVERAGE,
+    CAPPED_TOTAL,
+    COUNT,
+    HIGHEST,
+    HIGHEST_AVERAGE,
+    LARGEST_STEP,
+    LOWEST,
+    LOWEST_AVERAGE,
+    QUICK,
+    QUICK_BENDS,
+    SERIES_WORDS,
+    SLOW,
+    TOTAL,
+    WIDEST_GAP_US,
+)
 
-_ODD_LOOKS = SUM_WORDS  # in a row, that were much louder (+) or quieter (-)
-_WANDER = SUM_WORDS + 1
-_WINDOW_LOOKS = SUM_WORDS + 2
-_WINDOW_LOW = SUM_WORDS + 3
-_WINDOW_HIGH = SUM_WORDS + 4
-_WINDOW_PATH = SUM_WORDS + 5  # the sum of each look's span
-NOISE_WORDS = SUM_WORDS + 6
+_FEWEST_SLOW_BENDS = 10
+_NOISE_IN_A_BEND = 4  # sixteenths of a count, for each count of the mean size
+_FLICK_MS_CUBED = 56  # flicks of 15 ms, one after another, give about 90
+_DEAD_STOP_MS_CUBED = 8  # a hand that meets an end bends the readings at any gap
+_MOST_GAP_MS = 16
+_LOOKS_TO_BE_SURE = 3
 
-_FEWEST_TURNS = 12
-_BEND_TO_NOISE_X2 = 9  # from a mean size in counts to an RMS in sixteenths
-_ODD_LOOKS_NEEDED = 3
 _LOOKS_IN_A_WINDOW = 20
 _WIDEST_WANDER = 700
 _SPANS_TO_AND_FRO = 6  # a slow hand goes one way, so its path is little more than its span
 _LEAST_LIMIT = 64
 
 
-def judge_noise(axis: ptr32, sums: ptr32) -> None:
-    noise = axis[NOISE]
-    if sums[TURNS] >= _FEWEST_TURNS:
-        measured = (sums[BENDS] * _BEND_TO_NOISE_X2 >> 1) // sums[TURNS]
-        is_hand = sums[SMOOTH_BENDS] * 2 > sums[BENDS]
-        is_clipped = abs(axis[LEVEL] - MIDDLE) > MIDDLE - RAIL - (noise >> 3)
-        # The sums miss a ripple that keeps time with their turns, but the filter does not.
-        is_missed = axis[USUAL_ERROR] >> FRACTION_BITS - 4 > 2 * measured + (noise >> 1)
-        # Believe no rise that looks like a hand, and no fall that may only hide the noise.
-        if is_hand if measured > noise else is_clipped or is_missed:
-            measured = noise
-        odd = (measured * 2 > noise * 3) - (measured * 5 < noise * 3)
-        if sums[_ODD_LOOKS] * odd > 0:
-            odd += sums[_ODD_LOOKS]
-        sums[_ODD_LOOKS] = odd
-        noise += (measured - noise) >> (3 if abs(odd) < _ODD_LOOKS_NEEDED else 1)
-        axis[NOISE] = noise = min(noise, LARGEST_NOISE << 4)
-        sums[TURNS] = sums[BENDS] = sums[SMOOTH_BENDS] = 0
-
-    low, high = min(sums[LOWEST], sums[_WINDOW_LOW]), max(sums[HIGHEST], sums[_WINDOW_HIGH])
-    sums[_WINDOW_PATH] += sums[HIGHEST] - sums[LOWEST]
-    sums[_WINDOW_LOOKS] += 1
-    sums[LOWEST] = sums[HIGHEST] = axis[LEVEL]
-    span = high - low
-    if span > _WIDEST_WANDER or sums[_WINDOW_LOOKS] == _LOOKS_IN_A_WINDOW:
-        is_wander = span <= _WIDEST_WANDER and sums[_WINDOW_PATH] > _SPANS_TO_AND_FRO * span
-        sums[_WANDER] = max(sums[_WANDER] * 7 >> 3, span * is_wander)
-        sums[_WINDOW_PATH] = sums[_WINDOW_LOOKS] = 0
-        low = high = axis[LEVEL]
-    sums[_WINDOW_LOW], sums[_WINDOW_HIGH] = low, high
-
+def set_noise(axis: ptr32, noise: int, wander: int = 0) -> None:
+    """Tune the burst guard, the filter and the hold of one axis."""
+    axis[NOISE] = noise
     axis[LIMIT] = (noise * 9 >> 5) + _LEAST_LIMIT  # 4.5 times the noise
-    axis[BAND] = max(noise * 5 >> 6, sums[_WANDER])
+    axis[BAND] = max(noise * 5 >> 6, wander)  # 1.25 times
     tune(axis, noise)
+
+
+class NoiseJudge:
+    """Turns one axis's sums into its noise."""
+
+    def __init__(self, axis: ptr32, sums: ptr32) -> None:
+        self._axis, self._sums = axis, sums
+        self._quick = self._slow = axis[NOISE]  # what each series last measured
+        self._louder_looks = self._quieter_looks = 0  # in a row
+        self._wander = 0
+        self._open_window()
+
+    def look(self) -> None:
+        axis, sums = self._axis, self._sums
+        if sums[QUICK + COUNT] >= QUICK_BENDS:
+            self._quick = self._measure(QUICK)
+        if sums[SLOW + COUNT] >= _FEWEST_SLOW_BENDS:
+            self._slow = self._measure(SLOW)
+            sums[LOWEST_AVERAGE] = sums[HIGHEST_AVERAGE] = sums[AVERAGE]
+        self._watch_wander(sums[LOWEST], sums[HIGHEST])
+        sums[LOWEST] = sums[HIGHEST] = axis[LEVEL]
+
+        noise, measured = axis[NOISE], max(self._quick, self._slow)
+        is_clipped = abs(axis[LEVEL] - MIDDLE) > MIDDLE - RAIL - (noise >> 3)
+        if measured > noise or not is_clipped:  # a rail may only hide the noise
+            noise = self._follow(noise, measured)
+        set_noise(axis, noise, self._wander)
+
+    def _measure(self, series: int) -> int:
+        """Empty a series, and return its noise. That is no rise, if a hand could have made it."""
+        sums, count = self._sums, self._sums[series + COUNT]
+        noise = sums[series + CAPPED_TOTAL] * _NOISE_IN_A_BEND // count
+        # Bends overrate a ripple that turns at every reading, whose RMS is half of its step.
+        noise = min(noise, (sums[series + LARGEST_STEP] << 4) // 2)
+        if sums[series + TOTAL] // count <= self._most_by_hand(sums[series + WIDEST_GAP_US]):
+            noise = min(noise, self._axis[NOISE])
+        for word in range(series + COUNT, series + SERIES_WORDS):
+            sums[word] = 0
+        return noise
+
+    def _most_by_hand(self, gap_us: int) -> int:
+        """Return the largest mean bend of a hand that moved the average as far as it has moved.
+
+        That grows as the cube of the gap, so from about 10 ms on, a hand could explain anything.
+        """
+        moved = self._sums[HIGHEST_AVERAGE] - self._sums[LOWEST_AVERAGE]
+        gap_ms = min(gap_us // 1000, _MOST_GAP_MS)
+        return moved * (gap_ms**3 + _DEAD_STOP_MS_CUBED) // _FLICK_MS_CUBED
+
+    def _follow(self, noise: int, measured: int) -> int:
+        """Go an eighth of the way, or half once it is sure that the noise has changed."""
+        self._louder_looks = self._louder_looks + 1 if 2 * measured > 3 * noise else 0
+        self._quieter_looks = self._quieter_looks + 1 if 5 * measured < 3 * noise else 0
+        is_sure = max(self._louder_looks, self._quieter_looks) >= _LOOKS_TO_BE_SURE
+        return min(noise + (measured - noise) // (2 if is_sure else 8), LARGEST_NOISE << 4)
+
+    def _open_window(self) -> None:
+        self._window_low = self._window_high = self._axis[LEVEL]
+        self._window_looks = 0
+        self._window_path = 0  # the sum of each look's span
+
+    def _watch_wander(self, low: int, high: int) -> None:
+        self._window_low = min(self._window_low, low)
+        self._window_high = max(self._window_high, high)
+        self._window_path += high - low
+        self._window_looks += 1
+        span = self._window_high - self._window_low
+        if span > _WIDEST_WANDER or self._window_looks == _LOOKS_IN_A_WINDOW:
+            self._wander = self._wander * 7 // 8
+            if span <= _WIDEST_WANDER and self._window_path > _SPANS_TO_AND_FRO * span:
+                self._wander = max(self._wander, span)
+            self._open_window()

@@ -13,29 +13,39 @@ from typing import Any
 
 from .._types import Options
 from .._viper import address, micropython, object, ptr32, uint
-from .._words import WRAP
+from .._words import NEXT, WRAP
 from ..filters.tracker import READING
 from ..inputs.hardware import clock
-from .frame import BUSY_TICK, GAP_US, PERIOD_US, PROGRAM, RAW, SLOW_US, Y
-from .sums import IN_A_ROW, add_to_sums
+from .frame import BUSY_TICK, FINE_GAP_US, GAP_US, PERIOD_US, PROGRAM, RAW, SLOW_US, Y
+from .sums import COUNT, QUICK, QUICK_BENDS, add_bend
 
 FRESH_READINGS = 8
 _PASSES_IN_A_TICK = 4
 _MOST_PASSES = 4096  # the longest average
 _BUDGET_US = 1000  # and a quarter of the gap, so that a slow source makes the next gap no longer
-_SPARSE_US = 35_000  # samples that are further apart show more of a hand than of noise
+
+
+@micropython.viper
+def _add_to_quick_bends(axis: ptr32, sums: ptr32) -> object:
+    """Between sparse samples, only a run of fresh readings can show the noise."""
+    while sums[QUICK + COUNT] < QUICK_BENDS:
+        add_bend(axis, sums, QUICK, 0)
+        if not axis[NEXT]:
+            break
+        axis = ptr32(uint(axis) + axis[NEXT])
+        sums = ptr32(uint(sums) + sums[NEXT])
 
 
 def build(pipeline: Any, settings: Options) -> None:
     """Give it the function that runs all passes but the last, and leaves that one's reading."""
     each_sums, is_adaptive = pipeline.sums, not settings["smoothing"]
     steps = pipeline.reader[:2] + pipeline.smoothing[:2]
-    more: Any = (is_adaptive, clock(), add_to_sums, address(each_sums[0]), address(each_sums[-1]))
+    more: Any = (is_adaptive, clock(), address(each_sums[0]))
 
     @micropython.viper
     def catch_up(frame_at: object, caller: int) -> object:
         read, reader, smooth, smoother = steps
-        is_adaptive, ticks_us, add_to_sums, x_sums, y_sums = more
+        is_adaptive, ticks_us, sums_at = more
         frame = ptr32(uint(frame_at))
         is_slow = frame[PERIOD_US] >= SLOW_US
         periods = frame[GAP_US] // frame[PERIOD_US]
@@ -46,17 +56,14 @@ def build(pipeline: Any, settings: Options) -> None:
             left = 1 if caller == BUSY_TICK else _PASSES_IN_A_TICK
         is_clear_of_bursts = frame[READING] == frame[RAW] and frame[Y + READING] == frame[Y + RAW]
         may_read = (caller == PROGRAM or is_slow) and is_clear_of_bursts
-        # Then the noise is measured from this run of readings alone.
-        is_sparse = frame[GAP_US] >= _SPARSE_US
-        if is_sparse:
-            ptr32(uint(x_sums))[IN_A_ROW] = ptr32(uint(y_sums))[IN_A_ROW] = 0
+        is_sparse = frame[GAP_US] > FINE_GAP_US
 
         began_us = int(ticks_us())
         while left and (int(ticks_us()) - began_us) & WRAP < _BUDGET_US + (frame[GAP_US] >> 2):
             smooth(frame_at, smoother)
             if may_read and left <= FRESH_READINGS:
                 if is_sparse:
-                    add_to_sums(frame_at, x_sums)
+                    _add_to_quick_bends(frame_at, sums_at)
                 x = frame[READING]
                 y = frame[Y + READING]
                 read(frame_at, reader)

@@ -10,11 +10,11 @@ from typing import Any
 
 from .._types import Link, Options, Sample, Step, Travel
 from .._viper import address, micropython, object, ptr32, uint
-from .._words import WRAP, records, step_of, words
+from .._words import WRAP, records, step_of
 from ..filters.tracker import READING, prepare, settle, track
 from ..inputs.hardware import chip
 from ..judges.center import CenterJudge
-from ..judges.noise import NOISE_WORDS, judge_noise
+from ..judges.noise import NoiseJudge, set_noise
 from .bursts import BURST_WORDS, hold_back
 from .frame import (
     BUSY_TICK,
@@ -28,7 +28,6 @@ from .frame import (
     KEEPS_VALUE,
     LONG_GAP_US,
     LONGEST_GAP_US,
-    NOISE,
     NOW_US,
     OUTPUT,
     PERIOD_US,
@@ -39,14 +38,13 @@ from .frame import (
     STATE,
     STOPPED,
     STRETCH,
-    SUMS_DUE_US,
     WAITING,
     WIRES_DUE_US,
     Y,
 )
 from .hold import hold_and_scale, travel_records
 from .snapback import snapback
-from .sums import TURN_US, add_to_sums
+from .sums import SUM_WORDS, add_to_sums
 
 _LOOK_US = 100_000
 _NO_STRETCH = 1 << 4
@@ -74,14 +72,13 @@ class Pipeline:
             prepare(axis, settings["rate_hz"], settings["steadiness"])
         self.reader, self.poll = reader, poll
         self.bursts = step_of(hold_back, records(axes, BURST_WORDS))
-        self.sums = records(axes, NOISE_WORDS)
+        self.sums = records(axes, SUM_WORDS)
         # This is a step, its state, and its reset. int() stands in for a reset that does nothing.
         self.smoothing: Any = (track, None, int)
         # Until catch_up.py is loaded, one more pass is enough for the filter to believe a jump.
         self.catch_up: Any = track
         plan: list[Any] = [None]
         self._plan = plan
-        add = add_to_sums  # using any global would cost every sample 2 µs
 
         @micropython.viper
         def sample(periods: int, caller: object) -> object:
@@ -122,10 +119,6 @@ class Pipeline:
                 step, state, last = last
                 step(frame_at, state)
 
-            frame[SUMS_DUE_US] = frame[SUMS_DUE_US] - gap_us
-            if frame[SUMS_DUE_US] <= 0:
-                frame[SUMS_DUE_US] = TURN_US
-                add(frame_at, me.sums[0])
             if int(caller) >= frame[FIRST_TO_JUDGE]:
                 frame[JUDGE_DUE_US] = frame[JUDGE_DUE_US] - gap_us
                 if frame[JUDGE_DUE_US] < gap_us:  # since the next sample would be too late
@@ -147,8 +140,8 @@ class Pipeline:
         """This is too slow for a Pico's tick, so there a slower timer calls it."""
         frame = self.axes[0]
         if frame[STATE] != STOPPED:
-            for judge, axis, state in self.judges:
-                judge(axis, state)
+            for judge in self.judges:
+                judge.look()
         frame[JUDGE_DUE_US] = _LOOK_US
 
     def set_travels(
@@ -158,18 +151,15 @@ class Pipeline:
         frame, calibration = self.axes[0], settings["calibration"]
         each_axis = travel_records(travels, frame[PERIOD_US])
         scaling = [step_of(hold_and_scale, each_axis)]
-        judges: list[Any] = []
+        if noise is not None:
+            for axis in self.axes:
+                set_noise(axis, round(16 * noise))
+            self._noise_judges = [NoiseJudge(*each) for each in zip(self.axes, self.sums)]
+        judges: list[Any] = self._noise_judges[:]
         is_calibrated = bool(calibration) or not settings["centered"]
-        for axis, sums, travel, ends, place in zip(
-            self.axes, self.sums, each_axis, travels, places
-        ):
-            if noise is not None:
-                axis[NOISE] = round(16 * noise)
-                judge_noise(axis, words(NOISE_WORDS))  # since a sample may be using `sums`
-            judges.append((judge_noise, axis, sums))
+        for axis, travel, ends, place in zip(self.axes, each_axis, travels, places):
             if settings["track_center"]:
-                center = CenterJudge(axis, travel, ends, place, is_calibrated)
-                judges.append((lambda each, _: each.look(), center, None))
+                judges.append(CenterJudge(axis, travel, ends, place, is_calibrated))
         if settings["snapback"]:
             scaling.append(snapback(travels, calibration and calibration.snapback))
         self.judges, self.scaling, frame[STRETCH] = judges, scaling, _NO_STRETCH
@@ -177,7 +167,7 @@ class Pipeline:
     def plan(self, shaping: list[Step]) -> None:
         """Put the present steps into use."""
         link: Any = None
-        for step in reversed(shaping):
+        for step in reversed(shaping + [step_of(add_to_sums, self.sums)]):
             link = step[:2] + (link,)
         last = self.failsafe[:2] + (self.last,) if self.failsafe else self.last
         first = (address(self.axes[0]),) + self.reader[:2] + (self.poll,) + self.bursts[:2]

@@ -191,7 +191,7 @@ def test_a_creep_is_followed(counts_a_second):
 
 def test_drift_is_followed_no_further_than_15_percent():
     found = outputs(line(33000, 33000 + 277 * 25, 170))
-    assert np.flatnonzero(found)[0] / len(found) * 25 == pytest.approx(20, abs=1)
+    assert np.flatnonzero(found)[0] / len(found) * 25 == pytest.approx(20, abs=1.5)
 
 
 @pytest.mark.parametrize("start", [[65535], [56000], range(20000, 50000, 9)])

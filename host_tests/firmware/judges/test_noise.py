@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import steadystick
@@ -10,7 +10,7 @@ from checked import library as checked
 from quality import real_noise
 from quality.real_noise import NOISES, through_axis
 from quality.report import recorded_motion
-from rig import EVEN, Source, drive, plain, shared_trace
+from rig import EVEN, Loop, Source, drive, plain, shared_trace
 from steadystick_tools.analysis.signals import simulated_motion
 from steadystick_tools.recordings import Format
 
@@ -23,14 +23,16 @@ def changes(outputs):
     return np.count_nonzero(np.diff(outputs))
 
 
-@pytest.mark.parametrize("rate_hz", [50, 1000])
+@pytest.mark.parametrize("rate_hz", [50, 160, 250, 500, 1000])
 @pytest.mark.parametrize(
     ("before", "after"), [(80, 160), (80, 240), (24, 240), (80, 800), (240, 24)]
 )
 def test_it_is_still_within_2_s_of_a_change_in_white_noise(rate_hz, before, after):
-    noise = np.r_[white(before, 2 * rate_hz), white(after, 8 * rate_hz, seed=1)]
-    outputs, axis = through_axis(48000 + noise, before, rate_hz)
-    assert changes(outputs[4 * rate_hz :]) <= 60
+    axis, source = plain(steadystick, "Axis", noise=before, rate_hz=rate_hz)
+    drive(axis, [source], [48000] * 2 * rate_hz)
+    source.noise = after
+    outputs = drive(axis, [source], [48000] * 8 * rate_hz)
+    assert changes(outputs[2 * rate_hz :]) <= 60
     assert axis.noise == pytest.approx(after, rel=0.25)
 
 
@@ -141,3 +143,53 @@ def test_a_false_wake_costs_at_most_20_changes(seed):
     noise = np.r_[white(60, 1000, seed), white(240, 7000, seed + 100)]
     noise[6000:6012] += 500  # enough to wake it, as noise alone does now and then
     assert changes(through_axis(48000 + noise, 60)[0][5900:]) <= 20
+
+
+KNOWN = {"calibration": steadystick.Calibration(EVEN, EVEN, 80), "deadzone": 0, "margin": 0}
+
+
+@pytest.mark.parametrize(("gap_ms", "size", "hertz"), [(10, 0.9, 8), (10, 0.3, 12), (1, 0.1, 25)])
+def test_a_strong_tremor_leaves_the_noise_and_a_flick_as_they_were(gap_ms, size, hertz):
+    with Loop(gap_ms, noise=160, **KNOWN) as loop:
+        loop.follow(size * np.sin(2 * np.pi * hertz * np.arange(3000) / 1000))
+        assert loop.stick.noise < 100
+        loop.move(1, 20)
+        assert loop.hold(gap_ms) == pytest.approx([1], abs=0.02)
+
+
+@pytest.mark.parametrize("gap_ms", [4, 7, 16])
+def test_so_do_a_games_flicks(gap_ms):
+    with Loop(gap_ms, noise=160, **KNOWN) as loop:
+        for flick_ms in np.random.default_rng(0).integers(15, 60, 100):
+            loop.move(-1 if loop.place > 0 else 1, flick_ms)
+        assert loop.stick.noise < 100
+
+
+@pytest.mark.parametrize("hertz", [120, 200, 333, 490, 500, 730])
+@pytest.mark.parametrize("duty", [0.3, 0.5])
+@pytest.mark.parametrize("from_the_start", [False, True])
+def test_a_knob_is_still_under_an_leds_pwm_within_3_s(pico, hertz, duty, from_the_start):
+    source, is_on = Source(30000, 80), from_the_start
+    pico.adc[28] = lambda now: source.read_u16() + is_on * 5000 * (now * hertz % 1 < duty)
+    knob = steadystick.Knob(28)
+    knob.start()
+    is_on = True
+    pico.advance_ms(3000)
+    assert len({(pico.advance_ms(1), knob.value)[1] for _ in range(1500)}) == 1
+
+
+PLACE = st.floats(-1, 1)
+MOVES = st.lists(st.tuples(PLACE, st.integers(15, 80), st.integers(0, 40)), min_size=1, max_size=5)
+
+
+@settings(max_examples=40)
+@given(MOVES, st.sampled_from([0.1, 0.4, 1]), PLACE, st.integers(1, 20) | st.integers(1, 100))
+def test_whatever_shaking_came_before_a_hold_reads_where_it_is(moves, size, end, gap_ms):
+    with Loop(gap_ms, noise=160, track_center=False, **KNOWN) as loop:
+        for _ in range(1500 // sum(move_ms + hold_ms for _, move_ms, hold_ms in moves)):
+            for place, move_ms, hold_ms in moves:
+                loop.move(size * place, move_ms)
+                loop.follow([loop.place] * hold_ms)
+        loop.move(size * end, 15)
+        loop.hold(max(30, 3 * gap_ms))
+        assert np.abs(np.array(loop.hold(50)) - size * end).max() <= 0.025

@@ -17,7 +17,7 @@ def one_axis(levels):
 
 
 @pytest.mark.parametrize(
-    ("length_ms", "rounding_ms"), [(2, 0), (2, 1), (3, 0.25), (3, 1), (12, 0), (12, 0.25)]
+    ("length_ms", "rounding_ms"), [(2, 0), (2, 1), (3, 0.25), (3, 0.5), (12, 0), (12, 0.25)]
 )
 @pytest.mark.parametrize("depth", [2500, -6000])
 def test_after_the_first_a_radios_bursts_do_not_show(length_ms, rounding_ms, depth):

@@ -18,6 +18,11 @@ REAL_NAMES = {
     "address": "from uctypes import addressof as address",
 }
 VIPER = "micropython.viper"
+_WRITTEN_OUT = {  # each with its count of arguments
+    "abs": (1, "({0} if {0} > 0 else 0 - {0})"),
+    "min": (2, "({0} if {0} < {1} else {1})"),
+    "max": (2, "({0} if {0} > {1} else {1})"),
+}
 ARITHMETIC = (ast.Constant, ast.Name, ast.BinOp, ast.UnaryOp, ast.Tuple)
 
 
@@ -77,7 +82,21 @@ class Source:
                 edits[part] = _folded_fields(self.text[slice(*self._span(part))].decode(), numbers)
             elif isinstance(part, ast.Name) and part.id in numbers and type(part.ctx) is ast.Load:
                 edits[part] = f"({numbers[part.id]})"
+            elif isinstance(part, ast.FunctionDef) and VIPER in map(
+                ast.unparse, part.decorator_list
+            ):
+                edits |= {call: self._written_out(call, numbers) for call in _builtin_calls(part)}
         return self._edited(edits)
+
+    def _written_out(self, call: ast.Call, numbers: dict[str, int]) -> str:
+        """Viper would call `abs`, `min` and `max` on objects, so each becomes a comparison."""
+        name = ast.unparse(call.func)
+        count, form = _WRITTEN_OUT[name]
+        if len(call.args) != count or not all(
+            isinstance(a, ast.Name | ast.Constant) for a in call.args
+        ):
+            raise self.error(call, f"in viper, {name}() takes {count} of plain names or numbers")
+        return form.format(*(numbers.get(text, text) for text in map(ast.unparse, call.args)))
 
     def _span(self, node: ast.stmt | ast.expr) -> tuple[int, int]:
         end = self._line_starts[node.end_lineno or 0] + (node.end_col_offset or 0)
@@ -95,6 +114,11 @@ class Source:
                 blank_lines = "\n" * (self.text.count(b"\n", start, end) - new.count("\n"))
                 text, done = text + self.text[done:start].decode() + new + blank_lines, end
         return text + self.text[done:].decode()
+
+
+def _builtin_calls(function: ast.FunctionDef) -> list[ast.Call]:
+    calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
+    return [call for call in calls if ast.unparse(call.func) in _WRITTEN_OUT]
 
 
 def _assigned_numbers(node: ast.stmt, known: dict[str, int]) -> dict[str, int]:
