@@ -48,64 +48,61 @@ _RESTLESS_US = 140_000
 
 
 @micropython.viper
-def _follow(axis: ptr32, state: ptr32, step: int, gap_us: int) -> object:
-    """Take a reading that may begin a jump, or is part of one."""
+def _while_calm(axis: ptr32, state: ptr32, step: int, gap_us: int) -> object:
+    """Take a step that is too large for noise. It is a jump, unless the stick was moving so."""
     expected = (axis[ESTIMATE] + axis[RATE]) >> FRACTION_BITS
-    age_us = axis[JUMP_AGE_US]
-    if state[_STATE] == _CALM:
-        way = 1 if step > 0 else -1
-        size = (axis[RAW] - expected) * way
-        if size <= axis[LIMIT] + 3 * state[_ACTIVITY] or gap_us > FINE_GAP_US:
-            size *= size >> 31 | 1
-            if size > state[_ACTIVITY]:
-                state[_ACTIVITY] = size
-            return None
-        state[ARMED_US] = state[ARMED_US] - age_us if state[ARMED_US] > age_us else 0
-        state[IS_HOLDING] = state[ARMED_US]
-        state[_STATE] = _JUMPED
-        state[_WAY] = way
-        state[_BEFORE] = expected
-        state[_DEPTH] = size
-        axis[IS_RESTLESS] = 1 if axis[JUMP] >= LEAP and age_us < _RESTLESS_US else 0
-        axis[JUMP] = step * way
-        axis[JUMP_AGE_US] = 0
-    else:
-        way = state[_WAY]
-        step *= way
-        # While the filter coasts, what it expects follows a moving stick.
-        coasted = expected - state[_BEFORE] if state[IS_HOLDING] else 0
-        size = (axis[RAW] - state[_BEFORE] - coasted) * way
-        distance = size * (size >> 31 | 1)
-        is_near = distance * 4 < state[_DEPTH] + axis[LIMIT]
-        is_back = is_near and step * (step >> 31 | 1) < axis[LIMIT] + (state[_DEPTH] >> 4)
-        # A rounded edge can be steepest at its second reading, so the third decides.
-        is_hand = state[_STATE] == _AWAY and step * 8 >= axis[JUMP] * 7
-        # No hand speeds up eightfold in a sample. Noise began this jump, and the real one is now.
-        if step > axis[JUMP] * 8:
-            is_hand = False
-        if size < 0 and not is_near:  # it has swung through, as a ring does
-            is_hand = True
-        longest_us = _LONGEST_TAIL_US if is_near or step + axis[LIMIT] < 0 else LONGEST_BURST_US
-        is_lost = coasted * (coasted >> 31 | 1) > axis[JUMP] or gap_us > FINE_GAP_US
-        if is_hand or is_back or is_lost or age_us >= longest_us:
-            if is_back and age_us > _SHORTEST_BURST_US and not is_lost:
-                state[ARMED_US] = STAYS_ARMED_US
-            if is_hand or is_back:
-                axis[JUMP] = 0
-            if state[IS_HOLDING] and not is_back:
-                # Mark the last reading as an outlier, so that the filter believes this one at once.
-                axis[OUTLIER] = (axis[RAW] - step * way << FRACTION_BITS) + 1
-            state[_ACTIVITY] = distance
-            state[_STATE] = _CALM
-            state[IS_HOLDING] = 0
-            return None
+    way = 1 if step > 0 else -1
+    depth = (axis[RAW] - expected) * way
+    is_surprise = depth > axis[LIMIT] + 3 * state[_ACTIVITY]
+    has_overshot = depth > 2 * abs(step)  # so it is the filter that is wild, and not the reading
+    if not is_surprise or has_overshot or gap_us > FINE_GAP_US:
+        if abs(depth) > state[_ACTIVITY]:
+            state[_ACTIVITY] = abs(depth)
+        return None
+    armed_us = state[ARMED_US] - axis[JUMP_AGE_US]
+    state[ARMED_US] = max(armed_us, 0)
+    state[IS_HOLDING] = 1 if armed_us > 0 else 0
+    state[_STATE] = _JUMPED
+    state[_WAY] = way
+    state[_BEFORE] = expected
+    state[_DEPTH] = depth
+    axis[IS_RESTLESS] = 1 if axis[JUMP] >= LEAP and axis[JUMP_AGE_US] < _RESTLESS_US else 0
+    axis[JUMP] = abs(step)
+    axis[JUMP_AGE_US] = 0
+
+
+@micropython.viper
+def _while_away(axis: ptr32, state: ptr32, step: int) -> object:
+    """Take a reading that follows a jump, and end the jump once it is clear what it was."""
+    origin = state[_BEFORE]
+    if state[IS_HOLDING]:  # the filter coasts, so what it expects follows a moving stick
+        origin = (axis[ESTIMATE] + axis[RATE]) >> FRACTION_BITS
+    depth = (axis[RAW] - origin) * state[_WAY]
+    outward = step * state[_WAY]
+    is_near = 4 * abs(depth) < state[_DEPTH] + axis[LIMIT]
+    is_back = is_near and abs(step) < axis[LIMIT] + (state[_DEPTH] >> 4)
+    # A rounded edge can be steepest at its second reading, so the third decides.
+    is_hand = state[_STATE] == _AWAY and 8 * outward >= 7 * axis[JUMP]
+    is_returning = is_near or outward + axis[LIMIT] < 0
+    is_step = axis[JUMP_AGE_US] >= (_LONGEST_TAIL_US if is_returning else LONGEST_BURST_US)
+
+    if not (is_back or is_hand or is_step):
         state[_STATE] = _AWAY
-        if step > axis[JUMP]:
-            axis[JUMP] = step
-        if size > state[_DEPTH]:
-            state[_DEPTH] = size
-    if state[IS_HOLDING]:
-        axis[READING] = expected
+        if outward > axis[JUMP]:
+            axis[JUMP] = outward
+        if depth > state[_DEPTH]:
+            state[_DEPTH] = depth
+        return None
+    if is_back and _SHORTEST_BURST_US < axis[JUMP_AGE_US] <= _LONGEST_TAIL_US:
+        state[ARMED_US] = STAYS_ARMED_US
+    if is_back or is_hand:
+        axis[JUMP] = 0
+    if state[IS_HOLDING] and not is_back:
+        # Mark the last reading as an outlier, so that the filter believes this one at once.
+        axis[OUTLIER] = ((axis[RAW] - step) << FRACTION_BITS) + 1
+    state[_ACTIVITY] = abs(depth)
+    state[_STATE] = _CALM
+    state[IS_HOLDING] = 0
 
 
 @micropython.viper
@@ -115,12 +112,16 @@ def hold_back(axis: ptr32, state: ptr32) -> object:
         step = axis[READING] - axis[RAW]
         axis[RAW] = axis[READING]
         if axis[JUMP_AGE_US] < STAYS_ARMED_US:
-            axis[JUMP_AGE_US] = axis[JUMP_AGE_US] + frame[GAP_US]
+            axis[JUMP_AGE_US] += frame[GAP_US]
         state[_ACTIVITY] = state[_ACTIVITY] * 3 >> 2
-        if state[_STATE] or step * (step >> 31 | 1) > axis[LIMIT]:
-            _follow(axis, state, step, frame[GAP_US])
-            if state[_STATE]:
-                frame[WIRES_DUE_US] = 0  # a broken wire is a jump too
+        if state[_STATE] != _CALM:
+            _while_away(axis, state, step)
+        elif abs(step) > axis[LIMIT]:
+            _while_calm(axis, state, step, frame[GAP_US])
+        if state[_STATE]:
+            frame[WIRES_DUE_US] = 0  # a broken wire is a jump too
+        if state[IS_HOLDING]:
+            axis[READING] = (axis[ESTIMATE] + axis[RATE]) >> FRACTION_BITS
         if not axis[NEXT]:
             break
         axis = ptr32(uint(axis) + axis[NEXT])

@@ -121,3 +121,10 @@ def test_in_a_slow_loop_bursts_do_not_delay_a_flick():
     ]
     times = np.arange(0, len(levels), 10)
     assert in_a_loop(levels, times, 80)[-4:] == pytest.approx(levels[times][-4:], abs=400)
+
+
+def test_an_armed_guard_never_carries_a_ring_further_than_it_went():
+    for hertz in range(55, 75):
+        axis, source = plain(steadystick, "Axis", noise=100)
+        path = 23000 * np.r_[np.ones(99), [0.9] * 3, np.ones(40), ring(hertz, bounce=0.66)[:40]]
+        assert drive(axis, [source], 32768 + path).min() > path.min() - 3000
