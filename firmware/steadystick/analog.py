@@ -8,8 +8,7 @@ from ._numbers import FULL, message
 from ._types import Options, Say, Travel
 from ._viper import address, micropython, object, ptr32, uint
 from .control import EACH_READ, LAST_CALL, Control
-from .faults import describe
-from .inputs.channel import Channel, are_on_pins, open_channels, reader
+from .inputs.channel import Channel, are_on_pins, are_pullable, labels_of, open_channels, reader
 from .inputs.hardware import tidy_heap
 from .messages import IS_FIXED, IS_NONE
 from .options import LACKED, LIVE, TABLE, with_options
@@ -21,16 +20,15 @@ from .sample.frame import (
     NOW_US,
     OUTPUT,
     PROGRAM,
+    SHAPED,
     STATE,
     UNTOLD_FAULT,
     Y,
-    put_at_rest,
 )
 from .sample.outline import outline
 from .sample.pipeline import Pipeline
 from .start import first_look
 from .timer import is_heap_locked
-from .wires import open_wires
 
 _BOTH = 2
 _MOST_PLAIN_READS = 16  # in a sample, which is then sure to be quick enough for a timer
@@ -85,7 +83,7 @@ class AnalogControl(Control):
             channels = open_channels(sources, settings["oversample"], settings["settle_reads"])
             keys = [each.key or each.source for each in channels]
             super().__init__(keys, rate_hz and settings["rate_hz"])
-            self._sources, self._labels = sources, (channels[0].label(0), channels[-1].label(1))
+            self._sources, self._labels = sources, labels_of(channels)
             self._open(channels, settings)
         except MemoryError:
             raise MemoryError(NEEDS_MEMORY)  # noqa: B904  # MicroPython cannot chain errors
@@ -110,18 +108,39 @@ class AnalogControl(Control):
 
         if settings["smoothing"]:
             _load("sample.own_filters").build(pipeline, settings, self._warn)
-        if settings["check_wires"] and is_on_pins:
-            pipeline.wires = open_wires(channels, axes, read)
+        if settings["check_wires"] and are_pullable(channels):
+            from .safety.wires import WireCheck
+
+            pipeline.wires = WireCheck(channels)
+            pipeline.check_wires()
+        if settings["failsafe"]:
+            self._add_failsafe(channels)
         self._guess, places, noise = first_look(channels, axes, read, settings, self._warn)
         tidy_heap()
         self._use(settings, "calibration", places, noise)
         self._sample(1, PROGRAM)
         self._describe(UNTOLD_FAULT)
-        if settings["failsafe"]:
-            _load("failsafe").begin(self, is_on_pins)
+        if settings["failsafe"] and frame[SHAPED] and not frame[FAULT]:
+            from .safety.failsafe import why_it_waits
+
+            self._warn(why_it_waits(settings, self._travels, axes))
         frame[NEEDS_CONTROL] = 0  # so that these two reads do not start the timer
         self._seen = [output_x(self), output_y(self)]
         frame[NEEDS_CONTROL] = 1
+
+    def _add_failsafe(self, channels: list[Channel]) -> None:
+        from .safety.failsafe import Failsafe
+
+        pipeline = self._pipeline
+        pipeline.failsafe = failsafe = Failsafe(len(channels))
+        if not are_on_pins(channels):
+            pipeline.reader = failsafe.guarded(pipeline.reader)
+        if pipeline.wires:
+            from .safety.softness import SoftnessJudge
+
+            may_accuse = not pipeline.wires.can_find_a_cut
+            for channel, axis, state in zip(channels, pipeline.axes, failsafe.states):
+                pipeline.extra_judges.append(SoftnessJudge(channel, axis, state, may_accuse))
 
     def _find_travels(self, settings: Options) -> list[Travel]:
         """Return each axis's (low, rest, high), and put what else its steps need in `settings`."""
@@ -145,7 +164,8 @@ class AnalogControl(Control):
                 noise = settings["noise"] = known
             pipeline.set_travels(settings, travels, places, noise)
             if settings["failsafe"]:
-                _load("failsafe").build(pipeline, travels)
+                pipeline.failsafe.set_travels(travels)
+                pipeline.rest()
 
         shaping = pipeline.scaling
         if settings["marks"] or settings["gate"] or settings["rotate"] or settings["axis_snap"]:
@@ -178,10 +198,8 @@ class AnalogControl(Control):
             self._use(with_options(self._settings, {name: value}, len(self._axes)), name)
 
     def _rest(self) -> None:
-        put_at_rest(self._frame)
+        self._pipeline.rest()
         self._frame[NEEDS_CONTROL] = 1
-        if self._pipeline.wires:
-            self._pipeline.wires[2]()
         if self._switch:
             self._switch.stop()
 
@@ -206,6 +224,8 @@ class AnalogControl(Control):
         frame, fault = self._frame, self._frame[word]
         if not fault:
             return None
+        from .safety.faults import describe
+
         text = describe(fault, self._labels)
         if frame[UNTOLD_FAULT]:
             frame[UNTOLD_FAULT], self._fault_read_at = 0, -1

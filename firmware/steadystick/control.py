@@ -131,6 +131,8 @@ class Control:
             try_out(self)
         counts[LATE] = counts[MISSED] = 0
         timer = scheduler(self._is_hard)
+        if self._pipeline:
+            self._pipeline.hurry = timer.hurry
         timer.run(timer.controls + [self])
         counts[IS_RUNNING], self._sampler = 1, sampler
 

@@ -23,6 +23,8 @@ def _move_to_soft_timer(control: Any) -> None:
         control._halt(control._sampler)
         control._is_hard = False
         soft = scheduler(False)
+        if control._pipeline:
+            control._pipeline.hurry = soft.hurry
         soft.run(soft.controls + [control])
         control._counts[IS_RUNNING] = 1
         control._warn(_ALLOCATES)

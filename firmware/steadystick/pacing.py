@@ -38,8 +38,8 @@ def pace(control: Any) -> None:
         from .sample.catch_up import build
 
         build(pipeline, control._settings)
-        judge = type(pipeline).judge  # which is too slow for an interrupt that calls update()
-        pipeline.judge = lambda: soon(judge, pipeline)
+        judge = type(pipeline).look  # which is too slow for an interrupt that calls update()
+        pipeline.look = lambda: soon(judge, pipeline)
     parts = (address(control._counts), control._sample, control._ticks_us, _take_over, control)
 
     @micropython.viper

@@ -16,3 +16,7 @@ _WOBBLE = 200  # how far slow noise may move an axis that is left alone
 def is_still(moved: int, noise: int) -> bool:
     """Tell whether two looks at an axis that differ by `moved` show it keeping still."""
     return abs(moved) <= _WOBBLE + noise
+
+
+def at_rail(level: int) -> bool:
+    return not RAIL < level < TOP - RAIL

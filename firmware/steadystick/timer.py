@@ -113,6 +113,7 @@ class _Scheduler:
         micropython.alloc_emergency_exception_buf(_MESSAGE_BYTES)
         schedule = micropython.schedule
         self.plan = [address(self._counts), clock(), BaseException, schedule, self._warn, None]
+        self._look_now = self._slow_tick
         self.tick = _new_tick(self.plan)
 
     def run(self, controls: list[Any]) -> None:
@@ -153,6 +154,9 @@ class _Scheduler:
         except TypeError:  # before MicroPython 1.26, every timer is soft
             self.timers[0].init(freq=self.rate_hz, callback=self.tick)
 
+    def hurry(self) -> None:
+        soon(self._look_now, None)
+
     def _warn(self, _unused: object) -> None:
         for control in self.controls:
             control._warn(message(OVERLOADED))
@@ -167,7 +171,7 @@ class _Scheduler:
                 self.start(lost_ticks)
             for control in self.controls:
                 if control._pipeline and self._counts[_DEBT] <= _MOST_DEBT_US:
-                    control._pipeline.judge()
+                    control._pipeline.look()
         except KeyboardInterrupt:
             micropython.schedule(hand_back_ctrl_c, None)  # since leaving `except` is a jump
 

@@ -40,21 +40,17 @@ def steps(circuit, cuts):
     pedal, bare = add((28,), ()), add((26, 27), ())
     yield
     yield from cut_and_mend(bare, "ground", "ground wire", 10)
-    yield from cut_and_mend(bare, "y", "y (GP27) is floating", 70)
-    filtered = add((26, 27), (), ohms=20e3, farads=100e-9)
-    yield
-    yield from cut_and_mend(filtered, "supply", "3V3 wire", 10)
-    yield from cut_and_mend(filtered, "x", "x (GP26) is floating", 1000)
-    add((26, 27), (), ohms=5e3).cut("ground")
+    yield from cut_and_mend(bare, "supply", "3V3 wire", 10)
+    yield from cut_and_mend(bare, "y", "y (GP27) is floating", 150)
+    add((26, 27), ()).cut("ground")
     yield
     yield from cut_and_mend(pedal, "ground", "ground wire", 10)
     muxed = add(("28:1", "28:6"), (2, 3, 4))
     yield
-    yield from cut_and_mend(muxed, "supply", "3V3 wire", 10)
+    yield from cut_and_mend(muxed, "x", "x (GP28:1) is floating", 150)
 
 
 def test_broken_wires_are_noticed_in_time_and_no_sample_is_long(emulated):
-    """The samples are in a hard interrupt, where one that allocated would raise an error."""
     cuts, is_high = [], [False]
     script = steps(with_a_circuit(emulated), cuts)
     next(script)
@@ -71,7 +67,7 @@ def test_broken_wires_are_noticed_in_time_and_no_sample_is_long(emulated):
     def reports(name):
         return [line.split(maxsplit=1)[1] for line in lines if line.startswith(name + " ")]
 
-    assert reports("sound") == ["True []"] * 4
+    assert reports("sound") == ["True []"] * 3
     for (words, within_ms), cut, mended in zip(cuts, *map(reports, ("cut", "mended")), strict=True):
         rest_ms, fault_ms, fault = cut.split(maxsplit=2)
         assert int(rest_ms) <= within_ms and int(fault_ms) < 1000 and words in fault

@@ -240,10 +240,11 @@ def test_failsafe_is_never_false_in_a_slow_loop(pico, rate_hz, told):
     )
     began = pico.seconds
     pico.adc[26] = lambda seconds: path[min(round(1000 * (seconds - began)), len(path) - 1)]
-    for x, fault, level in loop(
-        pico, stick, 1000 / rate_hz, len(path), lambda s: (s.x, s.fault, pico.level(pico.adc[26]))
-    ):
-        assert (x, fault) == (pytest.approx(level - 32768, abs=100), None)
+    for _ in range(len(path) * rate_hz // 1000):
+        pico.advance_ms(1000 / rate_hz)
+        level = pico.level(pico.adc[26])
+        stick.update()
+        assert (stick.x, stick.fault) == (pytest.approx(level - 32768, abs=100), None)
 
 
 def test_no_gap_overflows_anything(pico):

@@ -70,10 +70,10 @@ def test_repeats_keep_time_in_any_loop(pico, loop_ms, calls_update):
     stick = steadystick.Stick(26, 27)
     pad = steadystick.Dpad(stick, delay_ms=300, repeat_ms=200)
     pico.adc[27], times = 65535, []
-    for now_ms in range(0, 2050, loop_ms):
+    for _ in range(0, 2050, loop_ms):
         if calls_update:
             stick.update()
-        times += [now_ms for each in pad.pushes() if each == "up"]
+        times += [1000 * pico.seconds for each in pad.pushes() if each == "up"]
         pico.advance_ms(loop_ms)
     late = np.array(times) - times[0] - [0, *range(300, 2000, 200)]
     assert late.min() > -5 and late.max() < loop_ms + 5

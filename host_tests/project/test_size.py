@@ -52,7 +52,7 @@ def test_a_default_stick_loads_little_code_and_few_names(pico):
     built = build.compiled(build.folded())
     files = {path: code for path, code in built.items() if path.removesuffix(".mpy") in loaded}
     names = {name for code in files.values() for name in names_in(code)}
-    assert {b"Stick", b"open_wires"} <= names
+    assert {b"Stick", b"WireCheck"} <= names
     assert not [path for path in files if "/" in path], "each folder slows the start"
     size = sum(map(len, files.values()))
     assert size + BYTES_A_NAME * len(names) <= CEILING, f"{size} bytes, and {len(names)} names"

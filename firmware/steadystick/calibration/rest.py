@@ -8,8 +8,7 @@ from .._roots import square_root
 from .._words import words
 from ..filters.tracker import READING
 from ..inputs.channel import Channel, reader
-from ..rails import at_rail
-from ..rules import NOISIEST, is_still
+from ..rules import NOISIEST, at_rail, is_still
 
 WATCH_MS = 200  # whole cycles of mains hum
 _FEWEST_SAMPLES = 4

@@ -2,8 +2,8 @@
 
 from .._types import Travel
 from ..filters.median import Median
-from ..rails import rail_fault
 from ..rules import TOP, is_still
+from ..safety.faults import rail_causes
 from . import rest
 from .guard import Guard
 from .releases import Releases
@@ -27,7 +27,7 @@ def _check_rest(name: str, found: rest.Rest, centered: bool) -> None:
             "or the pin is floating because a wire is loose or on another pin"
         )
     if centered and found.at_rail:
-        fault = rail_fault(found.center)
+        fault = rail_causes(found.center)
         raise ValueError(f"{name} rests at {found.center}, the end of the range: likely {fault}")
 
 

@@ -2,21 +2,14 @@
 
 from typing import Any
 
-from .._words import records
-from ..faults import describe
-from ..inputs.channel import Channel, are_on_pins, open_channels, reader
-from ..sample.frame import FAULT, FRAME_WORDS, Y
-from ..wires import open_wires
-
-_MOST_MS = 1000  # which only a pin in doubt takes
+from ..inputs.channel import Channel, are_pullable, labels_of, open_channels
+from ..safety.faults import describe
+from ..safety.wires import WireCheck
 
 
 def _fault(channels: list[Channel]) -> str | None:
-    axes = records(len(channels), Y, FRAME_WORDS - len(channels) * Y)
-    if are_on_pins(channels):
-        open_wires(channels, axes, reader(channels), _MOST_MS)
-    fault = axes[0][FAULT]
-    return describe(fault, (channels[0].label(0), channels[-1].label(1))) if fault else None
+    fault = are_pullable(channels) and WireCheck(channels).look()
+    return describe(fault, labels_of(channels)) if fault else None
 
 
 def wire_fault(*sources: Any) -> str | None:

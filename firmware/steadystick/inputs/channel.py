@@ -5,7 +5,7 @@ from typing import Any
 from .._numbers import message
 from .._types import Step
 from ..messages import NO_ADC, SAME_PIN
-from .hardware import chip, machine
+from .hardware import chip, machine, pad_address
 from .registers import register_reader
 
 RADIO_PIN = 29  # sources.py finds out whether it is free
@@ -47,6 +47,14 @@ def open_channels(sources: tuple[Any, ...], oversample: int, settle_reads: int) 
 
 def are_on_pins(channels: list[Channel]) -> bool:
     return bool(channels[0].adc_pin and channels[-1].adc_pin)
+
+
+def are_pullable(channels: list[Channel]) -> bool:
+    return are_on_pins(channels) and bool(pad_address(channels[0].adc_pin))
+
+
+def labels_of(channels: list[Channel]) -> list[str]:
+    return [channel.label(axis) for axis, channel in enumerate(channels)]
 
 
 def reader(channels: list[Channel]) -> Step:

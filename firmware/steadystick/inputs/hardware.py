@@ -34,6 +34,14 @@ def chip() -> tuple[int, int, int, int] | None:
     return None
 
 
+def pad_address(pin: int) -> int:
+    """Return where a GPIO's pulls are set, or 0 if that is not known."""
+    addresses = chip()
+    if not addresses and sys.implementation.name != "micropython" and hasattr(machine(), "mem32"):
+        addresses = _CHIPS[0][1]  # the pico fixture has an RP2040's pads
+    return addresses[3] + 4 * pin if addresses else 0
+
+
 def tidy_heap() -> None:
     """Collect garbage, or the next objects split the heap, and a large buffer no longer fits."""
     if chip():

@@ -20,13 +20,10 @@ from ..filters.tracker import ESTIMATE, FRACTION_BITS, OUTLIER, RATE, READING
 from .frame import (
     FINE_GAP_US,
     GAP_US,
-    IS_RESTLESS,
     JUMP,
     JUMP_AGE_US,
-    LEAP,
     LIMIT,
     RAW,
-    WIRES_DUE_US,
 )
 
 _STATE = 1
@@ -44,7 +41,6 @@ LONGEST_BURST_US = 12_000
 _LONGEST_TAIL_US = 18_000  # with its way back, which a capacitor may have rounded
 _SHORTEST_BURST_US = 2000  # the filter ignores a lone spike anyway
 STAYS_ARMED_US = 4_000_000
-_RESTLESS_US = 140_000
 
 
 @micropython.viper
@@ -66,7 +62,6 @@ def _while_calm(axis: ptr32, state: ptr32, step: int, gap_us: int) -> object:
     state[_WAY] = way
     state[_BEFORE] = expected
     state[_DEPTH] = depth
-    axis[IS_RESTLESS] = 1 if axis[JUMP] >= LEAP and axis[JUMP_AGE_US] < _RESTLESS_US else 0
     axis[JUMP] = abs(step)
     axis[JUMP_AGE_US] = 0
 
@@ -118,8 +113,6 @@ def hold_back(axis: ptr32, state: ptr32) -> object:
             _while_away(axis, state, step)
         elif abs(step) > axis[LIMIT]:
             _while_calm(axis, state, step, frame[GAP_US])
-        if state[_STATE]:
-            frame[WIRES_DUE_US] = 0  # a broken wire is a jump too
         if state[IS_HOLDING]:
             axis[READING] = (axis[ESTIMATE] + axis[RATE]) >> FRACTION_BITS
         if not axis[NEXT]:

@@ -7,19 +7,19 @@ Viper reaches the first 32 words soonest, so the busiest shared words are at the
 
 from .._viper import micropython, object, ptr32
 from ..filters.tracker import TRACKER_WORDS
+from ..safety.faults import FIRST_SIGN, KIND_MASK
 
 # An axis's words, with who writes each. They are in counts, unless they say otherwise.
 RAW = TRACKER_WORDS  # bursts: the reading, before any was held back
 JUMP = RAW + 1  # bursts: the largest step of the last jump, or 0 if it came back or was a hand's
 JUMP_AGE_US = RAW + 2  # bursts
-IS_RESTLESS = RAW + 3  # bursts: that jump came soon after a leap, as a keypad's do
-NOISE = RAW + 4  # noise: the RMS noise, in sixteenths of a count
-LIMIT = RAW + 5  # noise: how far noise alone may take a reading from the last
-BAND = RAW + 6  # noise: how far it may take the level
-ANCHOR = RAW + 7  # hold: the middle of that band
-HELD = RAW + 8  # hold: the level, frozen once it has settled
-OFFSET = RAW + 9  # hold: how far that is from where it last rested
-POSITION = RAW + 10  # hold, and then each shape: -FULL..FULL
+NOISE = RAW + 3  # noise: the RMS noise, in sixteenths of a count
+LIMIT = RAW + 4  # noise: how far noise alone may take a reading from the last
+BAND = RAW + 5  # noise: how far it may take the level
+ANCHOR = RAW + 6  # hold: the middle of that band
+HELD = RAW + 7  # hold: the level, frozen once it has settled
+OFFSET = RAW + 8  # hold: how far that is from where it last rested
+POSITION = RAW + 9  # hold, and then each shape: -FULL..FULL
 Y = 32  # the size of a record, so y's word is x's plus this
 
 # The shared words.
@@ -27,26 +27,26 @@ OUTPUT = POSITION + 1  # x above y, 16 bits each, so that one store publishes bo
 STATE = OUTPUT + 1  # of the output
 GAP_US = OUTPUT + 2  # since the last sample
 NOW_US = OUTPUT + 3  # the sum of the gaps, which wraps
-WIRES_DUE_US = OUTPUT + 4  # these two count down to a turn
-JUDGE_DUE_US = OUTPUT + 5
-SHAPED = Y + OUTPUT  # outline's result, which each sample or failsafe copies to OUTPUT
+LOOK_DUE_US = OUTPUT + 4  # until the judges and the wire check look. A step may set it to 0.
+IS_BROKEN = OUTPUT + 5  # the wire check has proved a fault, so the readings mean nothing
+SHAPED = Y + OUTPUT  # outline's result, which the pipeline copies to OUTPUT
 NEEDS_CONTROL = SHAPED + 1  # a read may have an error to raise, or sampling to start
 PERIOD_US = SHAPED + 2
-FAULT = SHAPED + 3  # faults.py has the codes
+FAULT = SHAPED + 3  # safety/faults.py has the codes
 KEEPS_VALUE = SHAPED + 4  # a Knob has no rest
 STRETCH = SHAPED + 5  # Q4: how much more than 1 the marks magnify noise, where the control is now
-HAS_SAGGED = SHAPED + 6  # a pull has moved a pin, so the wire check can tell a jump from a break
-UNTOLD_FAULT = SHAPED + 7  # the latest, until a read has printed it
-HAS_FAILSAFE = SHAPED + 8
-RESTED_US = SHAPED + 9  # failsafe: how long it has been at rest, while it waits
-FIRST_TO_JUDGE = SHAPED + 10  # of the callers below: from this one on, a sample runs the judges
-LONG_GAP_US = SHAPED + 11  # after such a gap, the filter has to catch up
-FRAME_WORDS = SHAPED + 12
+UNTOLD_FAULT = SHAPED + 6  # the latest, until a read has printed it
+HAS_FAILSAFE = SHAPED + 7
+RESTED_US = SHAPED + 8  # failsafe: how long it has been at rest, while it waits
+FIRST_TO_JUDGE = SHAPED + 9  # of the callers below: from this one on, a sample runs the judges
+LONG_GAP_US = SHAPED + 10  # after such a gap, the filter has to catch up
+FRAME_WORDS = SHAPED + 11
 
-# The output's states. In all but the first, it is at rest.
+# The output's states, and failsafe's verdicts, from the best to the worst.
 FOLLOWING = 0
-WAITING = 1  # for rest, under failsafe
-STOPPED = 2  # or a wire is broken. The next sample that counts starts afresh.
+FROZEN = 1  # a verdict only: this sample is in doubt, so the output stays as it was
+WAITING = 2  # at rest, until failsafe has seen the control rest
+STOPPED = 3  # at rest, and the next sample that counts starts afresh
 
 # Who asks for a sample.
 BUSY_TICK = 0  # the timer, when it has no time to spare
@@ -56,12 +56,12 @@ PROGRAM = 2  # by update() or a read, so nobody knows when the next sample will 
 LONGEST_GAP_US = 16_000_000
 FINE_GAP_US = 4000  # samples that are further apart cannot tell a jump from a hand
 SLOW_US = 5000  # at such a period, the filter cannot wait a sample to believe a move
-LEAP = 4000  # a jump of this size is no radio's sag
 
 
 @micropython.viper
-def put_at_rest(frame: ptr32) -> object:
-    frame[STATE] = STOPPED
-    frame[RESTED_US] = 0
-    if not frame[KEEPS_VALUE]:
-        frame[OUTPUT] = 0
+def report(frame: ptr32, fault: int) -> object:
+    """Set the fault. The next read prints it, unless it replaces one of failsafe's signs."""
+    if frame[FAULT] != fault and frame[FAULT] & KIND_MASK < FIRST_SIGN:
+        frame[UNTOLD_FAULT] = fault
+        frame[NEEDS_CONTROL] = 1
+    frame[FAULT] = fault

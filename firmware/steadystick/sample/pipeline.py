@@ -1,8 +1,8 @@
 """One sample, from end to end.
 
-    read → wires → bursts → filter → hold and scale → snapback → shapes → outline → followers
-                                 ╰→ sums → the judges, ten times a second
+    read → bursts → filter → hold and scale → snapback → shapes → outline → sums → followers
 
+Ten times a second comes a *look*, by the wire check and the judges.
 An interrupt may come at any moment, so a new plan replaces the old in one store.
 """
 
@@ -18,29 +18,33 @@ from ..judges.noise import NoiseJudge, set_noise
 from .bursts import BURST_WORDS, hold_back
 from .frame import (
     BUSY_TICK,
+    FAULT,
     FIRST_TO_JUDGE,
     FOLLOWING,
     FRAME_WORDS,
+    FROZEN,
     GAP_US,
     HAS_FAILSAFE,
-    JUDGE_DUE_US,
+    IS_BROKEN,
     JUMP,
     KEEPS_VALUE,
     LONG_GAP_US,
     LONGEST_GAP_US,
+    LOOK_DUE_US,
     NOW_US,
     OUTPUT,
     PERIOD_US,
     PROGRAM,
     RAW,
+    RESTED_US,
     SHAPED,
     SLOW_US,
     STATE,
     STOPPED,
     STRETCH,
     WAITING,
-    WIRES_DUE_US,
     Y,
+    report,
 )
 from .hold import hold_and_scale, travel_records
 from .snapback import snapback
@@ -53,8 +57,9 @@ _NO_STRETCH = 1 << 4
 class Pipeline:
     """A frame, and the steps that work on it. An interrupt may call `sample(periods, caller)`."""
 
-    wires: Any = None  # the check, its state, and the function that turns its pulls off
-    failsafe: Step | None = None
+    wires: Any = None
+    failsafe: Any = None
+    hurry: Any = int  # asks its timer for a look at once
     followers: list[Any] = []  # noqa: RUF012  # follower.py replaces this
     last: Link | None = None  # their steps
     shaping: list[Step]
@@ -70,6 +75,8 @@ class Pipeline:
         frame[FIRST_TO_JUDGE] = PROGRAM if chip() else BUSY_TICK
         for axis in self.axes:
             prepare(axis, settings["rate_hz"], settings["steadiness"])
+        self._sound_output = 0  # for a Knob to keep: from the last look that found no fault
+        self.extra_judges: list[Any] = []
         self.reader, self.poll = reader, poll
         self.bursts = step_of(hold_back, records(axes, BURST_WORDS))
         self.sums = records(axes, SUM_WORDS)
@@ -93,14 +100,15 @@ class Pipeline:
             if poll:
                 poll(periods, caller)
 
-            frame[WIRES_DUE_US] = frame[WIRES_DUE_US] - gap_us
-            if frame[WIRES_DUE_US] <= 0:
-                frame[WIRES_DUE_US] = _LOOK_US
-                wires = me.wires
-                if wires:
-                    step, state, _ = wires
-                    if step(frame_at, state, caller):  # so its readings mean nothing
-                        return None
+            may_look = int(caller) >= frame[FIRST_TO_JUDGE]
+            if may_look:
+                frame[LOOK_DUE_US] -= gap_us
+            if frame[IS_BROKEN]:
+                frame[RAW] = frame[READING]
+                frame[Y + RAW] = frame[Y + READING]
+                if may_look and frame[LOOK_DUE_US] < gap_us:
+                    me.look()
+                return None
 
             if frame[STATE] == STOPPED:
                 me.start_afresh()
@@ -113,16 +121,22 @@ class Pipeline:
             while shaping:
                 step, state, shaping = shaping
                 step(frame_at, state)
-            if not frame[HAS_FAILSAFE]:  # which decides for itself
-                frame[OUTPUT] = frame[SHAPED]
+            verdict = FOLLOWING
+            if frame[HAS_FAILSAFE]:
+                step, state, _ = me.failsafe.step
+                verdict = int(step(frame_at, state))
+            if verdict != FROZEN:
+                frame[STATE] = verdict
+                frame[OUTPUT] = frame[SHAPED] if verdict == FOLLOWING else 0
             while last:
                 step, state, last = last
                 step(frame_at, state)
 
-            if int(caller) >= frame[FIRST_TO_JUDGE]:
-                frame[JUDGE_DUE_US] = frame[JUDGE_DUE_US] - gap_us
-                if frame[JUDGE_DUE_US] < gap_us:  # since the next sample would be too late
-                    me.judge()
+            if may_look and frame[LOOK_DUE_US] < gap_us:  # the next sample would be too late
+                me.look()
+            elif frame[LOOK_DUE_US] <= 0:
+                frame[LOOK_DUE_US] = 1
+                me.hurry()
 
         self.sample: Sample = sample
 
@@ -136,13 +150,35 @@ class Pipeline:
         frame[GAP_US] = frame[PERIOD_US]
         frame[STATE] = WAITING if frame[HAS_FAILSAFE] else FOLLOWING
 
-    def judge(self) -> None:
+    def rest(self) -> None:
+        """Put the output at rest, until the next sample that counts."""
+        frame = self.axes[0]
+        frame[STATE], frame[RESTED_US] = STOPPED, 0
+        if not frame[KEEPS_VALUE]:
+            frame[OUTPUT] = 0
+
+    def look(self) -> None:
         """This is too slow for a Pico's tick, so there a slower timer calls it."""
         frame = self.axes[0]
+        if self.wires:
+            self.check_wires()
         if frame[STATE] != STOPPED:
             for judge in self.judges:
                 judge.look()
-        frame[JUDGE_DUE_US] = _LOOK_US
+        frame[LOOK_DUE_US] = _LOOK_US
+
+    def check_wires(self) -> None:
+        frame = self.axes[0]
+        output, fault = frame[OUTPUT], self.wires.look()
+        if fault:
+            frame[IS_BROKEN] = 1
+            self.rest()
+            frame[OUTPUT] = self._sound_output
+            report(frame, fault)
+        elif frame[IS_BROKEN]:
+            frame[FAULT] = frame[IS_BROKEN] = 0
+        elif frame[KEEPS_VALUE]:
+            self._sound_output = output
 
     def set_travels(
         self, settings: Options, travels: list[Travel], places: list[int], noise: float | None
@@ -155,7 +191,7 @@ class Pipeline:
             for axis in self.axes:
                 set_noise(axis, round(16 * noise))
             self._noise_judges = [NoiseJudge(*each) for each in zip(self.axes, self.sums)]
-        judges: list[Any] = self._noise_judges[:]
+        judges: list[Any] = self.extra_judges + self._noise_judges
         is_calibrated = bool(calibration) or not settings["centered"]
         for axis, travel, ends, place in zip(self.axes, each_axis, travels, places):
             if settings["track_center"]:
@@ -167,9 +203,9 @@ class Pipeline:
     def plan(self, shaping: list[Step]) -> None:
         """Put the present steps into use."""
         link: Any = None
-        for step in reversed(shaping + [step_of(add_to_sums, self.sums)]):
+        watching = [step_of(add_to_sums, self.sums)] + (self.wires.steps if self.wires else [])
+        for step in reversed(shaping + watching):
             link = step[:2] + (link,)
-        last = self.failsafe[:2] + (self.last,) if self.failsafe else self.last
         first = (address(self.axes[0]),) + self.reader[:2] + (self.poll,) + self.bursts[:2]
-        self._plan[0] = first + self.smoothing[:2] + (link, last, self)
+        self._plan[0] = first + self.smoothing[:2] + (link, self.last, self)
         self.shaping = shaping  # which keeps their arrays alive

@@ -1,11 +1,10 @@
 """The centre finds itself, and never takes a hand for the rest."""
 
 import itertools
+import random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import steadystick
 from quality.loops import in_a_loop
@@ -246,21 +245,19 @@ def test_a_stick_that_stops_short_of_its_centre_rests_at_zero_on_both_sides(is_c
     assert not any(rest[400:].any() for rest in outputs[1::2])
 
 
-# Places that recur are what can mislead it, so each hand has a few that it likes.
-PLACES = st.lists(st.floats(-0.2, 0.2) | st.floats(-1, 1), min_size=2, max_size=3)
-PAUSES = st.lists(st.tuples(st.integers(0, 2), st.integers(100, 900)), min_size=6, max_size=14)
-
-
-@settings(max_examples=40)
-@given(st.booleans(), st.floats(-0.145, 0.145), PLACES, PAUSES, st.integers(1, 100))
-def test_whatever_came_before_it_never_pushes_by_itself(is_calibrated, home, places, stops, gap_ms):
-    at_power_on = places[0] if is_calibrated else home
-    travel = (0, round(32768 * (1 + home)), 65535)
-    known = steadystick.Calibration(travel, EVEN, 40) if is_calibrated else None
-    with Loop(gap_ms, at_power_on, calibration=known) as loop:
-        for place, pause_ms in stops:
-            loop.move(places[place % len(places)], 100)
-            loop.hold(pause_ms)
-        loop.move(home, 100)
-        loop.hold(30 if is_calibrated else 400)
+@pytest.mark.parametrize("seed", range(60))
+def test_whatever_came_before_it_never_pushes_by_itself(seed):
+    chance = random.Random(seed)
+    is_calibrated, home = seed % 2, chance.uniform(-0.145, 0.145)
+    # Places that recur are what can mislead it, so each hand has a few that it likes.
+    places = [chance.uniform(-size, size) for size in (0.15, chance.choice([0.15, 1]), 1)]
+    known = steadystick.Calibration((0, round(32768 * (1 + home)), 65535), EVEN, 40)
+    at_power_on = chance.choice([home, *places]) if is_calibrated else home
+    gap_ms = chance.randint(1, chance.choice([10, 100]))
+    with Loop(gap_ms, at_power_on, calibration=known if is_calibrated else None) as loop:
+        for _ in range(chance.randint(1, 16)):
+            loop.move(chance.choice(places), chance.randint(15, 300))
+            loop.hold(chance.choice([50, 450, 900]))
+        loop.move(home, chance.randint(15, 300))
+        loop.hold(30 + gap_ms if is_calibrated else 400)
         assert loop.stick.position == (0, 0)

@@ -1,8 +1,10 @@
 """Stillness under noise that changes, and what it costs in motion."""
 
+import random
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import steadystick
@@ -178,18 +180,16 @@ def test_a_knob_is_still_under_an_leds_pwm_within_3_s(pico, hertz, duty, from_th
     assert len({(pico.advance_ms(1), knob.value)[1] for _ in range(1500)}) == 1
 
 
-PLACE = st.floats(-1, 1)
-MOVES = st.lists(st.tuples(PLACE, st.integers(15, 80), st.integers(0, 40)), min_size=1, max_size=5)
-
-
-@settings(max_examples=40)
-@given(MOVES, st.sampled_from([0.1, 0.4, 1]), PLACE, st.integers(1, 20) | st.integers(1, 100))
-def test_whatever_shaking_came_before_a_hold_reads_where_it_is(moves, size, end, gap_ms):
+@pytest.mark.parametrize("seed", range(60))
+def test_whatever_shaking_came_before_a_hold_reads_where_it_is(seed):
+    chance = random.Random(seed)
+    gap_ms, size = chance.randint(1, chance.choice([10, 100])), chance.choice([0.1, 0.4, 1])
+    slowest_ms, longest_hold_ms = chance.choice([20, 60, 200]), chance.choice([0, 20, 100])
     with Loop(gap_ms, noise=160, track_center=False, **KNOWN) as loop:
-        for _ in range(1500 // sum(move_ms + hold_ms for _, move_ms, hold_ms in moves)):
-            for place, move_ms, hold_ms in moves:
-                loop.move(size * place, move_ms)
-                loop.follow([loop.place] * hold_ms)
-        loop.move(size * end, 15)
-        loop.hold(max(30, 3 * gap_ms))
-        assert np.abs(np.array(loop.hold(50)) - size * end).max() <= 0.025
+        for _ in range(80):
+            loop.move(chance.uniform(-size, size), chance.randint(15, slowest_ms))
+            loop.follow([loop.place] * chance.randint(0, longest_hold_ms))
+        for step in (0.04, chance.uniform(-0.5, 0.5)):
+            loop.move(np.clip(loop.place + step, -1, 1), 15)
+            loop.hold(max(30, 3 * gap_ms))
+            assert np.abs(np.array(loop.hold(50)) - loop.place).max() <= 0.025

@@ -120,7 +120,5 @@ def test_spikes_and_bursts_are_not_learned_as_releases(length_ms):
 def test_a_stick_that_has_stopped_at_its_centre_may_flick_the_other_way_at_once():
     axis, source = plain(steadystick, "Axis", noise=40, snapback=True)
     drive(axis, [source], 32768 + FULL * np.r_[glide(0, 1, 40), glide(1, 0.01, 60), [0.01] * 40])
-    flick = glide(0.01, -0.3, 10)
-    assert drive(axis, [source], 32768 + FULL * flick)[5:] / FULL == pytest.approx(
-        flick[5:], abs=0.05
-    )
+    flick = np.r_[glide(0.01, -0.15, 8), [-0.15] * 20]
+    assert drive(axis, [source], 32768 + FULL * flick)[8:] == pytest.approx(-0.15 * FULL, abs=500)

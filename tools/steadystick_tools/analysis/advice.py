@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from steadystick import Axis, Calibration, Knob, Stick
-from steadystick.rails import at_rail
-from steadystick.rules import FARTHEST_REST, MIDDLE
+from steadystick.rules import FARTHEST_REST, MIDDLE, at_rail
 
 from .stops import Session
 from .trial import Trial

@@ -8,7 +8,7 @@ import numpy as np
 
 from steadystick import FULL, Knob
 from steadystick._numbers import USUAL_RATE_HZ
-from steadystick.rails import rail_fault
+from steadystick.safety.faults import rail_causes
 
 from .. import options
 from ..analysis import advice
@@ -31,7 +31,7 @@ def _unusable(session: Session) -> str | None:
         return "does not begin at rest: if no hand was on it, the pin is likely floating"
     rest = session.opening[0]
     if session.axes == 1 and rest.at_rail and not session.ends:
-        return f"stays at {rest.center}: if it was moved, likely {rail_fault(rest.center)}"
+        return f"stays at {rest.center}: if it was moved, likely {rail_causes(rest.center)}"
     return None
 
 

@@ -21,9 +21,10 @@ from .fold import FOR_MYPY, REAL_NAMES, BuildError, Source
 BUNDLES = {
     "__init__": "__init__ _numbers _words rules filters.tracker",
     "control": "control timer inputs.hardware",
-    "stick": "analog stick wires start options inputs.channel sample.pipeline"
+    "stick": "analog stick start options inputs.channel sample.pipeline"
     " inputs.registers sample.outline sample.snapback sample.bursts sample.hold"
-    " sample.sums sample.frame faults",
+    " sample.sums sample.frame",
+    "_wires": "safety.wires safety.probe",
     "_judges": "judges.noise judges.center",
 }
 EXPORTED = {"FULL"}  # for programs to import, so it is kept as well as folded

@@ -71,7 +71,7 @@ SOUND = {
     "10k+10nF": {"series_ohms": 10e3, "farads": 10 * NF},
     "5V": {"volts": 5},
     "fed by a GPIO": {"feed_ohms": 50},
-    "5V through 2.2k": {"volts": 5, "feed_ohms": 2.2e3},
+    "digital+1k": {"track": lambda hand: round(2 * hand) / 2, "series_ohms": 1e3},
     "Hall": {"sensor": hall(0.06)},
     "Hall+1k": {"sensor": hall(0.01), "series_ohms": 1e3},
     "two keypads": {"sensor": keypad},

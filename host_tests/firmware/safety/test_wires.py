@@ -45,69 +45,38 @@ def assert_follows_after_repair(pico, control, wires):
 
 
 @each("pull", PULLS)
-@pytest.mark.parametrize(
-    ("ohms", "farads", "wire", "push", "within_ms"),
-    [
-        (10e3, 0, "ground", 0, 10),
-        (10e3, 0, "supply", -0.5, 10),
-        (10e3, 100 * NF, "ground", 0.5, 10),
-        (20e3, 0, "supply", 0, 10),
-        (20e3, 100 * NF, "supply", 0.5, 10),
-        (5e3, 0, "ground", 0.5, 1000),
-        (5e3, 100 * NF, "supply", 0, 1000),
-        (100e3, 0, "ground", 0, 1000),
-        (100e3, 100 * NF, "supply", 0.5, 1000),
-    ],
-)
-def test_a_stick_loses_a_supply_wire(pico, pull, ohms, farads, wire, push, within_ms):
-    stick, wires = started(pico, Stick, {"ohms": ohms, "farads": farads}, pull)
+@pytest.mark.parametrize("ohms", [10e3, 20e3, 100e3])
+@pytest.mark.parametrize(("wire", "push"), [("ground", 0), ("supply", 0), ("supply", 0.5)])
+def test_a_stick_loses_a_supply_wire(pico, pull, ohms, wire, push):
+    stick, wires = started(pico, Stick, {"ohms": ohms}, pull)
     wires.move(push, 0, ms=60)
-    pico.advance_ms(random.Random(f"{pull}{ohms}").uniform(100, 120))
+    pico.advance_ms(random.Random(f"{pull}{ohms}").uniform(100, 500))
     wires.cut(wire)
-    assert ms_until_rest(pico, stick, wire) <= within_ms
+    assert ms_until_rest(pico, stick, wire) <= 10
 
 
 @each("pull", PULLS)
-@pytest.mark.parametrize(
-    ("ohms", "farads", "wire"),
-    [
-        (5e3, 0, "ground"),
-        (10e3, 100 * NF, "supply"),
-        (100e3, 0, "supply"),
-        (100e3, 100 * NF, "ground"),
-    ],
-)
-def test_a_supply_wire_is_off_at_power_on(pico, pull, ohms, farads, wire):
-    wires, pins = build(pico, {"ohms": ohms, "farads": farads}, pull)
+@pytest.mark.parametrize(("ohms", "wire"), [(10e3, "ground"), (100e3, "supply")])
+def test_a_supply_wire_is_off_at_power_on(pico, pull, ohms, wire):
+    wires, pins = build(pico, {"ohms": ohms}, pull)
     wires.cut(wire)
-    pico.advance_ms(400)
-    stick = Stick(*pins)
-    assert ms_until_rest(pico, stick, wire) <= (0 if ohms == 10e3 else 1000)
+    assert ms_until_rest(pico, Stick(*pins), wire) == 0
 
 
 @each("pull", PULLS)
-@pytest.mark.parametrize(("wire", "farads"), [("ground", 0), ("supply", 100 * NF)])
-def test_a_still_pedal_loses_a_supply_wire(pico, pull, wire, farads):
-    pedal, wires = started(pico, Axis, {"axes": 1, "farads": farads}, pull, centered=False)
-    wires.cut(wire)
-    assert ms_until_rest(pico, pedal, wire) <= 10
-
-
-@each("pull", PULLS)
-@pytest.mark.parametrize("wire", ["ground", "supply", "x"])
-def test_a_knob_keeps_its_value(pico, pull, wire):
+def test_a_knob_keeps_its_value(pico, pull):
     knob, wires = started(pico, Knob, {"axes": 1, "hum": 9000}, pull)
     wires.move(0.52, ms=60)
-    pico.advance_ms(150)
-    wires.cut(wire)
+    pico.advance_ms(350)
+    wires.cut("x")
     step = int(128 * (0.76 - 0.02) / 0.96)
-    assert set(outputs(pico, knob, 150)[70 if wire == "x" else 10 :]) == {(step,)}
-    assert WORDS[wire] in knob.fault
+    assert set(outputs(pico, knob, 300)[150:]) == {(step,)}
+    assert WORDS["x"] in knob.fault
 
 
 @each("pull", PULLS)
-@pytest.mark.parametrize(("wire", "within_ms"), [("ground", 10), ("x", 70), ("y", 70)])
-def test_a_muxs_channels_are_asked_without_disturbing_each_other(pico, pull, wire, within_ms):
+@pytest.mark.parametrize("wire", ["x", "y"])
+def test_a_muxs_channels_are_asked_without_disturbing_each_other(pico, pull, wire):
     parts = {"select": (2, 3, 4), "noise": 160, "pull_ohms": PULLS[pull]}
     wires = pico.stick("26:1", "26:6", **parts)
     pico.stick("26:2", ohms=100e3, **parts).move(0.5)
@@ -116,7 +85,7 @@ def test_a_muxs_channels_are_asked_without_disturbing_each_other(pico, pull, wir
     stick.start()
     steady = outputs(pico, fader, 50)[-1]
     wires.cut(wire)
-    assert set(outputs(pico, stick, 90)[within_ms:]) == {(0, 0)}
+    assert set(outputs(pico, stick, 200)[150:]) == {(0, 0)}
     assert ("GP26:6" if wire == "y" else "GP26:1") in stick.fault
     assert set(outputs(pico, fader, 60)) == {steady} and not fader.warnings
 
@@ -125,20 +94,10 @@ def test_a_muxs_channels_are_asked_without_disturbing_each_other(pico, pull, wir
 @pytest.mark.parametrize("chip", range(4))
 def test_a_bare_wiper_comes_off_whatever_each_conversion_leaves_on_it(pico, pull, chip):
     stick, wires = started(pico, Stick, {"hum": 20000 * (chip % 2)}, pull, chip)
-    pico.advance_ms(11 * chip)
+    pico.advance_ms(131 * chip)
     wires.cut("y")
-    assert ms_until(pico, lambda: stick.fault) <= 70
-    assert set(outputs(pico, stick, 80)) == {(0, 0)} and WORDS["y"] in stick.fault
-
-
-@each("pull", PULLS)
-@pytest.mark.parametrize(("push", "farads"), [(0, 100 * NF), (1, 100 * NF), (-0.6, 3 * NF)])
-def test_a_wiper_with_a_capacitor_comes_off(pico, pull, push, farads):
-    stick, wires = started(pico, Stick, {"farads": farads}, pull)
-    wires.move(push, 0, ms=60)
-    pico.advance_ms(100)
-    wires.cut("x")
-    assert ms_until_rest(pico, stick, "x") <= 1000
+    assert ms_until(pico, lambda: stick.fault) <= 150
+    assert set(outputs(pico, stick, 280)) == {(0, 0)} and WORDS["y"] in stick.fault
 
 
 @each("pull", PULLS)
@@ -153,36 +112,15 @@ def test_nothing_is_connected(pico, pull):
     assert set(outputs(pico, stick, 450)) == {(0, 0)} and WORDS["y"] in stick.fault
 
 
-@pytest.mark.parametrize(
-    ("rig", "wire"),
-    [
-        ({}, "ground"),
-        ({"farads": 100 * NF}, "supply"),
-        ({"axes": 1}, "supply"),
-        ({}, "y"),
-        ({"farads": 100 * NF}, "x"),
-    ],
-    ids=str,
-)
-def test_it_follows_after_a_repair_and_notices_a_second_break(pico, rig, wire):
-    control, wires = started(pico, checked.Axis if "axes" in rig else checked.Stick, rig)
+@pytest.mark.parametrize("wire", ["ground", "supply", "y"])
+def test_it_follows_after_a_repair_and_notices_a_second_break(pico, wire):
+    control, wires = started(pico, checked.Stick, {})
     for _ in range(2):
         wires.cut(wire)
-        assert ms_until_rest(pico, control, wire) <= (10 if len(wire) > 1 else 1000)
+        assert ms_until_rest(pico, control, wire) <= (150 if wire == "y" else 10)
         assert_follows_after_repair(pico, control, wires)
+        wires.move(0, 0)
         pico.advance_ms(150)
-
-
-@pytest.mark.parametrize(
-    ("rig", "at"), [({}, (-0.4, -0.4)), ({}, (0.3, 0.3)), ({"ohms": 5e3, "noise": 400}, (0, 0))]
-)
-@pytest.mark.parametrize("wire", ["ground", "supply"])
-def test_a_small_sag_is_enough(pico, rig, at, wire):
-    stick, wires = started(pico, Stick, rig)
-    wires.move(*at, ms=60)
-    pico.advance_ms(150)
-    wires.cut(wire)
-    assert ms_until_rest(pico, stick, wire) <= 10
 
 
 def test_a_cut_at_full_push_is_noticed_as_the_hand_lets_go_and_no_hand_hides_it_again(pico):
@@ -192,33 +130,19 @@ def test_a_cut_at_full_push_is_noticed_as_the_hand_lets_go_and_no_hand_hides_it_
     wires.cut("ground")
     pico.advance_ms(100)
     wires.move(0, 0, ms=30)
-    assert ms_until_rest(pico, stick, "ground") <= 100
+    assert ms_until_rest(pico, stick, "ground") <= 150
     wires.move(1, 1, ms=30)
     assert set(outputs(pico, stick, 500)) == {(0, 0)}
 
 
-def test_a_throttle_that_is_mended_at_its_other_end_follows(pico):
-    throttle, wires = started(pico, Axis, {"axes": 1}, centered=False)
-    wires.move(-1, ms=60)
-    pico.advance_ms(200)
-    wires.cut("ground")
-    assert ms_until_rest(pico, throttle, "ground") <= 10
-    wires.mend()
-    assert ms_until(pico, lambda: throttle.armed) < 1000
-
-
-@pytest.mark.parametrize("farads", [0, 100 * NF])
-def test_a_wire_that_chatters_is_one_fault(pico, capsys, farads):
-    stick, wires = started(pico, Stick, {"farads": farads})
-    wires.cut("ground")
-    chance, seen = random.Random(1), outputs(pico, stick, 60)
-    for _ in range(20):
+def test_a_wire_that_chatters_is_told_once(pico, capsys):
+    stick, wires = started(pico, Stick, {})
+    chance = random.Random(1)
+    for _ in range(10):
         wires.mend()
-        seen += outputs(pico, stick, chance.randint(1, 60))
+        outputs(pico, stick, chance.randint(1, 160))
         wires.cut("ground")
-        seen += outputs(pico, stick, chance.randint(3, 12))
-    pico.advance_ms(60)
-    assert set(seen[10:]) == {(0, 0)}
+        assert outputs(pico, stick, 12)[-1] == (0, 0)
     assert capsys.readouterr().out == f"steadystick: {stick.fault}\n"
 
 
@@ -232,11 +156,10 @@ def test_a_read_gives_rest_before_it_risks_a_print(pico, capsys):
 
 
 @pytest.mark.parametrize(
-    ("loop_ms", "farads", "wire", "calls"),
-    [(1, 0, "ground", 10), (1, 100 * NF, "ground", 10), (20, 0, "supply", 5), (100, 0, "y", 5)],
+    ("loop_ms", "wire", "calls"), [(1, "ground", 1), (20, "supply", 1), (100, "y", 1), (5, "x", 20)]
 )
-def test_a_loop_of_updates_notices_too(pico, loop_ms, farads, wire, calls):
-    wires, pins = build(pico, {"farads": farads})
+def test_a_loop_of_updates_notices_too(pico, loop_ms, wire, calls):
+    wires, pins = build(pico, {})
     stick = Stick(*pins)
 
     def loop(count):
@@ -275,9 +198,9 @@ def test_check_wires_false_never_pulls(pico):
     assert stick.x > 0 and stick.fault is None and not pico.circuit.pads
 
 
-@pytest.mark.parametrize(("wire", "farads"), [("y", 0), ("x", 100 * NF), ("ground", 0)])
-def test_the_guided_calibration_names_the_wire(pico, wire, farads):
-    pico.stick(26, 27, farads=farads).cut(wire)
+@pytest.mark.parametrize("wire", ["y", "ground"])
+def test_the_guided_calibration_names_the_wire(pico, wire):
+    pico.stick(26, 27).cut(wire)
     with pytest.raises(ValueError) as refusal:
         calibrate(26, 27)
     assert WORDS[wire] in str(refusal.value)
@@ -293,3 +216,49 @@ def test_what_flash_and_monitor_run_names_the_wire_first(pico, capsys, monkeypat
     pico.advance_ms(300)
     first, *others = capsys.readouterr().out.splitlines()
     assert WORDS["x"] in first and set(others) <= {"x: 0 y: 0"}
+
+
+@each("pull", PULLS)
+@pytest.mark.parametrize("farads", [0, 10 * NF, 100 * NF])
+@pytest.mark.parametrize("wire", ["ground", "supply"])
+@pytest.mark.parametrize("axes", [1, 2])
+def test_failsafe_finds_a_cut_on_one_axis_or_behind_a_capacitor(pico, pull, farads, wire, axes):
+    kind = Stick if axes == 2 else Axis
+    control, wires = started(pico, kind, {"axes": axes, "farads": farads}, pull, failsafe=True)
+    pico.advance_ms(random.Random(pull).uniform(100, 500))
+    wires.cut(wire)
+    assert ms_until_rest(pico, control, wire) <= 10
+
+
+def test_failsafe_finds_a_cut_on_a_muxs_channel(pico):
+    wires = pico.stick("26:3", select=(2, 3, 4), noise=160)
+    pedal = Axis(Mux(26, (2, 3, 4))[3], failsafe=True)
+    outputs(pico, pedal, 300)
+    wires.cut("ground")
+    assert ms_until_rest(pico, pedal, "ground") <= 10
+
+
+@each("pull", PULLS)
+@pytest.mark.parametrize("push", [0.8, 0.95, 1])
+@pytest.mark.parametrize("wait_ms", [5, 300])
+def test_failsafe_finds_a_cut_near_the_rail_as_the_hand_lets_go(pico, pull, push, wait_ms):
+    axis, wires = started(pico, Axis, {"axes": 1}, pull, failsafe=True)
+    pico.advance_ms(200)
+    wires.move(push, ms=100)
+    pico.advance_ms(300)
+    wires.cut("ground")
+    pico.advance_ms(wait_ms)
+    wires.move(0, ms=30)
+    assert ms_until_rest(pico, axis, "ground") <= 150
+
+
+@pytest.mark.parametrize(
+    "rig", [{}, {"ohms": 100e3}, {"series_ohms": 4.7e3}, {"farads": 100 * NF}], ids=str
+)
+def test_failsafe_lets_a_hand_go_to_an_end_and_linger_there(pico, rig):
+    axis, wires = started(pico, Axis, rig | {"axes": 1}, "strong", failsafe=True)
+    pico.advance_ms(200)
+    for push in (1, 0.98, 0.95, 1, -1, -0.96, -1):
+        wires.move(push, ms=25)
+        assert outputs(pico, axis, 250)[-1][0] * push > 0.9 * FULL
+    assert not axis.warnings

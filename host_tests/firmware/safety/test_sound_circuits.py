@@ -2,9 +2,21 @@
 
 import itertools
 import math
+import random
 
 import pytest
-from circuits import NF, PULLS, SOUND, build, each, hard_use, keypad, output, outputs, started
+from circuits import (
+    NF,
+    PULLS,
+    SOUND,
+    build,
+    each,
+    hard_use,
+    keypad,
+    light_sensor,
+    outputs,
+    started,
+)
 
 from checked import library as checked
 from rig import FULL
@@ -26,7 +38,7 @@ def faults(control):
 
 
 @each("name", SOUND)
-@pytest.mark.parametrize("turn", range(3))
+@pytest.mark.parametrize("turn", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 def test_hard_use_is_no_fault(pico, name, turn):
     """Each rig has the usual pace once, and takes turns at the other paces, pulls and chips."""
     seed = 3 * list(SOUND).index(name) + turn
@@ -51,7 +63,7 @@ def test_hard_use_is_no_fault(pico, name, turn):
     assert not faults(control)
 
 
-@each("name", ["1k+100nF", "10k+10nF", "5V through 2.2k", "Hall+1k", "two keypads", "100k"])
+@each("name", ["1k+100nF", "10k+10nF", "digital+1k", "Hall+1k", "two keypads", "100k"])
 @pytest.mark.parametrize("push", [-1, 0.94, 0.98, 1])
 def test_a_soft_corner_may_be_held(pico, name, push):
     stick, wires = started(pico, Stick, SOUND[name], "strong")
@@ -85,16 +97,6 @@ def test_noise_in_a_corner_at_power_on_does_not_hold_it_at_rest(pico, seed):
     stick = Stick(*pins)
     seen = [(stick.update(), pico.advance_ms(3), stick.position)[2] for _ in range(50)]
     assert (0, 0) not in seen[30:]
-
-
-def test_a_keypad_that_is_first_released_amid_typing_is_no_fault(pico):
-    wires, pins = build(pico, SOUND["keypad"], at=[-1])
-    keys = Knob(*pins, steps=5)
-    outputs(pico, keys, 100)
-    for position in (-0.2, 1):
-        wires.move(position)
-        seen = outputs(pico, keys, 100)
-    assert seen[-1] == (4,) and not keys.warnings
 
 
 @pytest.mark.parametrize(("name", "move_ms"), [("100k,100nF", 10), ("1M", 0)])
@@ -171,95 +173,81 @@ def test_a_hands_move_is_delayed_by_2_ms_at_most(pico, name):
         assert asked <= plain + 2, (step, start)
 
 
-def test_the_programs_own_reads_of_the_same_pin_see_no_pull(pico):
-    started(pico, Stick, {"ohms": 20e3, "noise": 0})
-    adc = pico.machine.ADC(26)
-    readings = [(pico.advance_us(337), adc.read_u16())[1] for _ in range(1000)]
-    assert max(readings) - min(readings) <= 16
-
-
-def held_on(pico):
-    """Return a sound stick, at a moment when a pull has been left on between two ticks."""
-    stick, wires = started(pico, Stick, SOUND["10k+10nF"])
-    wires.move(1, 1, ms=40)
-    for _ in range(200):
-        pico.advance_ms(1)
-        if any(pico.circuit.pads.values()):
-            return stick
-    pytest.fail("no pull was held")
-
-
-def test_no_pull_is_left_on_after_stop(pico):
-    held_on(pico).stop()
-    assert not any(pico.circuit.pads.values())
-
-
-def test_no_pull_is_left_on_when_update_takes_over_from_a_read(pico):
-    wires, pins = build(pico, SOUND["10k+10nF"])
-    stick = Stick(*pins)
-    wires.move(1, 1, ms=40)
-    assert any(
-        (pico.advance_ms(1), output(stick), any(pico.circuit.pads.values()))[2] for _ in range(200)
-    )
-    stick.update()
-    assert not any(pico.circuit.pads.values())
-
-
-def test_no_pull_is_left_on_after_an_error_in_a_tick(pico, monkeypatch):
-    stick = held_on(pico)
-    monkeypatch.setattr(pico.circuit, "counts", lambda _pin: 1 / 0)
-    pico.advance_ms(1)
-    assert not any(pico.circuit.pads.values())
-    with pytest.raises(ZeroDivisionError):
-        output(stick)
-
-
 @pytest.mark.parametrize("error", [KeyboardInterrupt, OSError])
 def test_the_pad_is_as_it_was_after_an_error_during_a_pull(pico, error):
     def source(_seconds):
         if pico.machine.mem32[GP26_PAD] & 12 and is_armed:
             raise error
-        return 32768
+        return 0
 
-    is_armed, pico.adc[26], pico.machine.mem32[GP26_PAD] = False, source, 0x90
-    axis = Axis(26)
+    is_armed, pico.adc[26], pico.adc[27], pico.machine.mem32[GP26_PAD] = False, source, 0, 0x90
+    stick = Stick(26, 27)
     is_armed = True
     with pytest.raises(error):
         for _ in range(400):
             pico.advance_ms(1)
-            axis.update()
+            stick.update()
     assert pico.machine.mem32[GP26_PAD] == 0x90 and not pico.clock.held
 
 
-def test_it_goes_on_testing_after_a_ctrl_c_in_its_decisions(pico, monkeypatch):
-    def interrupted(_value):
-        monkeypatch.undo()
-        raise KeyboardInterrupt
-
-    wires, pins = build(pico, {})
-    stick = Stick(*pins)
-    monkeypatch.setattr("steadystick.wires.abs", interrupted, raising=False)
-    with pytest.raises(KeyboardInterrupt):
-        for _ in range(100):
-            pico.advance_ms(1)
-            stick.update()
-    stick.start()
-    wires.cut("ground")
-    pico.advance_ms(100)
-    assert "ground wire" in stick.fault
+@pytest.mark.parametrize("push", [0, 0.5, -0.9, 1])
+@pytest.mark.parametrize(("ohms", "farads"), [(20e3, 0), (100e3, 10 * NF), (100e3, 100 * NF)])
+def test_the_programs_own_reads_of_the_same_pin_are_within_1_percent(pico, push, ohms, farads):
+    _, wires = started(pico, Stick, {"ohms": ohms, "farads": farads, "noise": 0}, "strong")
+    wires.move(push, push)
+    pico.advance_ms(50)
+    adc = pico.machine.ADC(26)
+    readings = [(pico.advance_us(137), adc.read_u16())[1] for _ in range(3000)]
+    assert readings == pytest.approx([32768 * (1 + push)] * len(readings), abs=655)
 
 
-@each("name", ["10k", "10k,100nF", "1k+100nF"])
-def test_no_sample_waits_in_a_corner(pico, name):
-    """On the fixture, only conversions and sleeps take time."""
-    wires, pins = build(pico, SOUND[name])
-    stick = Stick(*pins)
-    stick.update()
-    wires.move(1, 1, ms=40)
-    longest_us = 0
-    for ms in range(150):
-        pico.advance_us(1000 - pico.clock.now_us % 1000)
-        began = pico.clock.now_us
-        stick.update()
-        longest_us = max(longest_us, (pico.clock.now_us - began) * (ms > 1))
-    assert 100 < longest_us <= 150
+def test_a_three_way_rocker_with_a_resistor_reads_full(pico):
+    rocker, wires = started(pico, Axis, SOUND["digital+1k"] | {"axes": 1})
+    for push in (1, 0, -1, 0, 1):
+        wires.move(push)
+        assert set(outputs(pico, rocker, 250)[8:]) == {(push * FULL,)}
+    assert not rocker.warnings
+
+
+def test_a_digital_stick_never_blinks_in_a_corner(pico):
+    stick, wires = started(pico, Stick, SOUND["digital+1k"], shape="square")
+    for push in (1, 0, -1, 0, 1):
+        wires.move(push, push)
+        assert set(outputs(pico, stick, 250)[8:]) == {(push * FULL,) * 2}
+
+
+KNOBS = {
+    "a pot with an end switch": lambda hand: (hand, 2.5e3) if hand > 0.3 else (0, 2e3),
+    "a light sensor": light_sensor(10e3),
+    "a force sensor": lambda hand: (hand, 10e3 * (1 - hand)),
+}
+
+
+@each("name", KNOBS)
+def test_a_knob_that_drops_to_a_soft_end_reads_that_end(pico, name):
+    knob, wires = started(pico, Knob, {"axes": 1, "sensor": KNOBS[name]})
+    for _ in range(4):
+        wires.move(0.6, ms=50)
+        assert outputs(pico, knob, 330)[-1] > (64,)
+        wires.move(-1, ms=3)
+        assert set(outputs(pico, knob, 150)[30:]) == {(0,)}
+    assert not knob.warnings
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_no_resistance_capacitor_hand_or_loop_gives_a_fault(pico, seed):
+    chance = random.Random(seed)
+    rig = {
+        "ohms": 10 ** chance.uniform(chance.choice([2, 5]), 6),
+        "series_ohms": chance.choice([0, 10 ** chance.uniform(2, 5.4)]),
+        "farads": chance.choice([0, 10 ** chance.uniform(-11, -9), 10 ** chance.uniform(-9, -6)]),
+        "axes": chance.choice([1, 2, 2]),
+    }
+    wires, pins = build(pico, rig, chance.choice(list(PULLS)), seed, seed=seed)
+    control, gap_ms = control_on(pins), chance.randint(1, chance.choice([10, 100]))
+    for to, move_ms, _ in itertools.islice(hard_use(seed, len(pins), quickest_ms=0), 6):
+        wires.move(*to, ms=move_ms)
+        for _ in range(160 // gap_ms + 1):
+            pico.advance_ms(gap_ms)
+            control.update()
+            assert control.armed

@@ -338,3 +338,13 @@ def test_hard_use_overflows_nothing():
     stick, sources = armed(RAIL_TO_RAIL, checked, noise=0)
     drive(stick, sources, hard_use(1, 2, np.zeros(1)))
     assert stick.fault is None
+
+
+@pytest.mark.parametrize("rate_hz", [100, 250, 500, 1000])
+def test_flicks_from_corner_to_corner_are_not_a_floating_pin(rate_hz):
+    stick, sources = armed(RAIL_TO_RAIL, rate_hz=rate_hz)
+    ends = [33000] + [0, 65535] * 60
+    durations_ms = np.random.default_rng(0).integers(15, 60, len(ends))
+    path = np.concatenate(list(map(glide, ends, ends[1:], durations_ms)))[:: 1000 // rate_hz]
+    drive(stick, sources, np.c_[path, path])
+    assert stick.noise < 100 and not stick.warnings
