@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import numpy as np
+import pytest
 
 from steadystick import FULL, Calibration
 from steadystick.rules import MIDDLE, TOP
 from steadystick_tools.analysis.playback import Playback
 from steadystick_tools.analysis.signals import Floats
 from steadystick_tools.console import markdown_table
+from steadystick_tools.fake_pico import Pico
 
 from .plays import Play, make_play
 
@@ -66,23 +69,44 @@ def through_plain_read(play: Play) -> Floats:
     return shaped(play.readings(play.path, seed=1) / MIDDLE - 1, center)
 
 
+def _calibration(play: Play) -> Calibration | None:
+    if play.calibrated_rest is None:
+        return None
+    x, y = ((0, round(MIDDLE * (1 + rest)), TOP) for rest in play.calibrated_rest)
+    return Calibration(x, y, round(play.noise))
+
+
+def through_timer(play: Play) -> Floats:
+    """A stick that a program only reads, so that it naps."""
+    with pytest.MonkeyPatch.context() as patch:
+        pico = Pico(Path.cwd(), [], patch)
+        opening = play.readings(np.tile(play.path[0], (_OPENING_MS, 1)), seed=2)
+        playback = Playback(opening.T.tolist(), calibration=_calibration(play))
+        playback.control.start()
+        outputs = []
+        for row in play.readings(play.path, seed=1).tolist():
+            playback.hold(row)
+            pico.advance_ms(1)
+            outputs.append(playback.control.position)
+    return np.asarray(np.array(outputs) / FULL)
+
+
 def through_stick(play: Play) -> Floats:
-    calibration = None
-    if play.calibrated_rest is not None:
-        x, y = ((0, round(MIDDLE * (1 + rest)), TOP) for rest in play.calibrated_rest)
-        calibration = Calibration(x, y, round(play.noise))
     opening = play.readings(np.tile(play.path[0], (_OPENING_MS, 1)), seed=2)
-    playback = Playback(opening.T.tolist(), calibration=calibration, rate_hz=1000)
+    playback = Playback(opening.T.tolist(), calibration=_calibration(play), rate_hz=1000)
     return np.asarray(playback.run(play.readings(play.path, seed=1)) / FULL)
 
 
 def tally(seed: int, make: Callable[[int], Play] = make_play) -> Tally:
     play = make(seed)
-    plain, ours = (chances(play, run(play)) for run in (through_plain_read, through_stick))
-    return {
-        "chances": Counter(harm for harm, _ in ours),
-        "a plain read with a deadzone": Counter(harm for harm, is_done in plain if is_done),
-        "Stick": Counter(harm for harm, is_done in ours if is_done),
+    runs = {
+        "a plain read with a deadzone": through_plain_read,
+        "Stick": through_stick,
+        "Stick, on its timer": through_timer,
+    }
+    results = {name: chances(play, run(play)) for name, run in runs.items()}
+    return {"chances": Counter(harm for harm, _ in results["Stick"])} | {
+        name: Counter(harm for harm, is_done in found if is_done) for name, found in results.items()
     }
 
 

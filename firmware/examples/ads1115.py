@@ -28,7 +28,7 @@ class Ads1115Input:
 
 
 x, y = Ads1115Input(0), Ads1115Input(1)
-stick = Stick(x, y, name="ads1115", rate_hz=100, oversample=1, failsafe=True)
+stick = Stick(x, y, name="ads1115", failsafe=True)
 while True:
     print("x:", stick.x, "y:", stick.y)
     time.sleep(0.1)

@@ -27,7 +27,7 @@ class Mcp3008Input:
         return code << 6 | code >> 4
 
 
-stick = Stick(Mcp3008Input(0), Mcp3008Input(1), name="mcp3008", oversample=1)
+stick = Stick(Mcp3008Input(0), Mcp3008Input(1), name="mcp3008")
 while True:
     print("x:", stick.x, "y:", stick.y)
     time.sleep(0.1)

@@ -9,7 +9,7 @@ from usb.device.midi import MIDIInterface
 
 from steadystick import Knob, Mux
 
-faders = [Knob(source, steps=128, rate_hz=500) for source in Mux(26, select=(2, 3, 4))]
+faders = [Knob(source, steps=128) for source in Mux(26, select=(2, 3, 4))]
 sent = [fader.value for fader in faders]
 midi = MIDIInterface()
 usb.device.get().init(midi, builtin_driver=True)  # without builtin_driver, the REPL is gone

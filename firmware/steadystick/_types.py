@@ -7,7 +7,7 @@ Say: TypeAlias = Callable[[str], None]
 Travel: TypeAlias = tuple[int, int, int]  # an axis's (low, rest, high), in counts
 Options: TypeAlias = dict[str, Any]
 Update: TypeAlias = Callable[[Any], Any]
-Sample: TypeAlias = Callable[[int, int], object]  # takes the periods since the last, and who calls
+Sample: TypeAlias = Callable[[int, int], Any]  # takes the periods since the last, and who calls
 # A viper function of the frame, its second argument, and whatever keeps that argument valid.
 Step: TypeAlias = tuple[Callable[..., Any], Any, Any]
 Link: TypeAlias = tuple[Callable[..., Any], Any, Any]  # the first two of those, and the next link

@@ -67,8 +67,9 @@ micropython = SimpleNamespace(
     viper=_viper,
     native=_unchanged,
     schedule=lambda function, argument: function(argument),
-    alloc_emergency_exception_buf=int,
-    heap_lock=int,
-    heap_unlock=int,
+    alloc_emergency_exception_buf=_unchanged,
+    stack_use=lambda: 0,
+    heap_lock=lambda: 0,
+    heap_unlock=lambda: 0,
 )
 address = ptr8 = uint = _unchanged

@@ -7,7 +7,7 @@ from . import NEEDS_MEMORY
 from ._numbers import FULL, message
 from ._types import Options, Say, Travel
 from ._viper import address, micropython, object, ptr32, uint
-from .control import EACH_READ, LAST_CALL, Control
+from .control import Control, is_pressed, make_way
 from .inputs.channel import Channel, are_on_pins, are_pullable, labels_of, open_channels, reader
 from .inputs.hardware import tidy_heap
 from .messages import IS_FIXED, IS_NONE
@@ -15,11 +15,9 @@ from .options import LACKED, LIVE, TABLE, with_options
 from .sample.frame import (
     FAULT,
     FOLLOWING,
-    NEEDS_CONTROL,
     NOISE,
     NOW_US,
     OUTPUT,
-    PROGRAM,
     SHAPED,
     STATE,
     UNTOLD_FAULT,
@@ -27,33 +25,46 @@ from .sample.frame import (
 )
 from .sample.outline import outline
 from .sample.pipeline import Pipeline
-from .start import first_look
-from .timer import is_heap_locked
+from .samplers.interrupts import is_heap_locked
+from .samplers.job import A_READER, ASKS, EACH_UPDATE, NOBODY_YET, PROGRAM, SAMPLED_AT, Job
+from .start import first_look, fit_to_sources
 
-_BOTH = 2
-_MOST_PLAIN_READS = 16  # in a sample, which is then sure to be quick enough for a timer
+_NAP_US = 4000
+_LONG_NAP_US = 20_000  # for a knob or a fader, which is never flicked
+
+
+@micropython.viper
+def _at_full_scale(_frame_at: object, _axis: object, value: object) -> object:
+    return value
 
 
 def _new_output(axis: int) -> Callable[[Any], Any]:
-    """Return the function that reads one axis, or _BOTH from one sample."""
+    """Return the function that reads one axis."""
 
     @micropython.viper
     def output(control: object) -> object:
+        control._job.before_read()
         frame_at = control._frame_at
-        frame = ptr32(uint(frame_at))
-        if frame[NEEDS_CONTROL]:
-            control._before_read()
-        in_range = control._in_range
-        both = frame[OUTPUT]
-        y = ((both & 0xFFFF) ^ 0x8000) - 0x8000
-        if int(axis) == _BOTH:
-            return in_range(frame_at, 0, both >> 16), in_range(frame_at, 1, y)
-        return in_range(frame_at, axis, y if axis else both >> 16)
+        both = ptr32(uint(frame_at))[OUTPUT]
+        value = both >> 16 if axis else ((both & 0xFFFF) ^ 0x8000) - 0x8000
+        return control._in_range(frame_at, axis, value)
 
     return output
 
 
-output_x, output_y, output_pair = _new_output(0), _new_output(1), _new_output(_BOTH)
+output_x, output_y = _new_output(0), _new_output(1)
+
+
+@micropython.viper
+def output_pair(control: object) -> object:
+    """Return both axes, from one sample."""
+    control._job.before_read()
+    frame_at = control._frame_at
+    both = ptr32(uint(frame_at))[OUTPUT]
+    x = ((both & 0xFFFF) ^ 0x8000) - 0x8000
+    y = both >> 16
+    in_range = control._in_range
+    return in_range(frame_at, 0, x), in_range(frame_at, 1, y)
 
 
 def _load(path: str) -> Any:
@@ -79,30 +90,38 @@ class AnalogControl(Control):
             if name not in TABLE or TABLE[name][1] & LACKED << len(sources):
                 raise TypeError(f"{type(self).__name__} has no option {name}")
         self._settings = settings = with_options(settings, given, len(sources))
+        self.warnings = []
+        self._is_rate_given = "rate_hz" in given
+        self._needs_trial = self._is_rate_given or bool(settings["smoothing"])
         try:
             channels = open_channels(sources, settings["oversample"], settings["settle_reads"])
-            keys = [each.key or each.source for each in channels]
-            super().__init__(keys, rate_hz and settings["rate_hz"])
+            keys: list[object] = [each.key or each.source for each in channels]
+            make_way(keys)
+            self._is_slow = fit_to_sources(channels, settings, given)
             self._sources, self._labels = sources, labels_of(channels)
             self._open(channels, settings)
         except MemoryError:
             raise MemoryError(NEEDS_MEMORY)  # noqa: B904  # MicroPython cannot chain errors
-        self._counts[LAST_CALL] = self._ticks_us()
-        is_quick = settings["oversample"] + settings["settle_reads"] <= _MOST_PLAIN_READS
-        is_special = rate_hz or settings["smoothing"] or channels[0].mux or channels[-1].mux
-        self._is_plain = self._is_hard and is_quick and not is_special
+        self._job.keys = keys
+        self._job.words[SAMPLED_AT] = self._job.ticks_us()
+
+    def _nap_us(self, settings: Options) -> int:
+        if self._needs_trial:
+            return 0
+        is_quick = settings["centered"] or settings["failsafe"] or self._switch
+        return _NAP_US if is_quick else _LONG_NAP_US
 
     def _open(self, channels: list[Channel], settings: Options) -> None:
-        # Any other source may be on a bus, which a hard timer could take in the middle of its use.
-        self._is_hard = is_on_pins = are_on_pins(channels)
+        self._is_on_pins = are_on_pins(channels)
         if settings["button"] is not None:
             self._switch = _load("inputs.switch").Switch(settings["button"], settings["rate_hz"])
-            self._is_hard = is_on_pins and self._switch.is_pin
+            self._is_on_pins = self._is_on_pins and self._switch.is_pin
         read, poll = reader(channels), self._switch and self._switch.sample
         self._pipeline = pipeline = Pipeline(settings, len(channels), read, poll)
         self._axes = axes = pipeline.axes
         self._frame = frame = axes[0]
-        self._sample = pipeline.sample
+        job = Job(settings["rate_hz"], self._nap_us(settings), pipeline.sample, pipeline.look)
+        super().__init__(job)
         self._frame_at = address(frame)
         self._fault_read_at = -1  # when a read first found the fault that is yet to be printed
 
@@ -118,15 +137,19 @@ class AnalogControl(Control):
         self._guess, places, noise = first_look(channels, axes, read, settings, self._warn)
         tidy_heap()
         self._use(settings, "calibration", places, noise)
-        self._sample(1, PROGRAM)
+        job.sample(1, PROGRAM)
+        for judge in pipeline.extra_judges:
+            judge.look()
         self._describe(UNTOLD_FAULT)
         if settings["failsafe"] and frame[SHAPED] and not frame[FAULT]:
             from .safety.failsafe import why_it_waits
 
             self._warn(why_it_waits(settings, self._travels, axes))
-        frame[NEEDS_CONTROL] = 0  # so that these two reads do not start the timer
+        job.hand_over(EACH_UPDATE, NOBODY_YET)  # so that these two reads do not start the timer
         self._seen = [output_x(self), output_y(self)]
-        frame[NEEDS_CONTROL] = 1
+        job.hand_over(NOBODY_YET, EACH_UPDATE)
+        if self._needs_trial or not self._is_on_pins:
+            self._expect_gaps()
 
     def _add_failsafe(self, channels: list[Channel]) -> None:
         from .safety.failsafe import Failsafe
@@ -174,7 +197,7 @@ class AnalogControl(Control):
         settings["range"] = settings["range"] or full_scale
         is_ranged = self._is_knob or settings["range"] != full_scale  # a knob needs the backlash
         in_range = is_ranged and _load("shapes.ranges").build(settings, travels)
-        self._in_range = in_range or (lambda frame, axis, position: position)
+        self._in_range = in_range or _at_full_scale
         pipeline.plan(shaping + [outline(settings)])
         self._settings, self._travels = settings, travels
 
@@ -199,25 +222,26 @@ class AnalogControl(Control):
 
     def _rest(self) -> None:
         self._pipeline.rest()
-        self._frame[NEEDS_CONTROL] = 1
         if self._switch:
             self._switch.stop()
 
-    def _before_read(self) -> None:
+    def _expect_calls(self) -> None:
+        self._expect_gaps()
+        super()._expect_calls()
+
+    def _expect_gaps(self) -> None:
+        from .sample.catch_up import build
+
+        build(self._pipeline, self._settings, self._is_slow)
+
+    def _attend(self, is_stale: bool) -> None:
+        Control._attend(self, is_stale)  # super() would allocate
         frame = self._frame
-        if not frame[NEEDS_CONTROL]:
-            return
-        frame[NEEDS_CONTROL] = 0
-        try:
-            Control._before_read(self)
-            # A print can block, so the program first gets a sample in which to stop its motors.
-            if frame[UNTOLD_FAULT] and self._fault_read_at < 0:
-                self._fault_read_at = frame[NOW_US]
-            if self._fault_read_at != frame[NOW_US] and not is_heap_locked():
-                self._describe(UNTOLD_FAULT)
-        finally:
-            if self._sampler <= EACH_READ or frame[UNTOLD_FAULT]:
-                frame[NEEDS_CONTROL] = 1
+        # A print can block, so the program first gets a sample in which to stop its motors.
+        if frame[UNTOLD_FAULT] and self._fault_read_at < 0:
+            self._fault_read_at = frame[NOW_US]
+        if self._fault_read_at != frame[NOW_US] and not is_heap_locked():
+            self._describe(UNTOLD_FAULT)
 
     def _describe(self, word: int) -> str | None:
         """Return the text of the fault in this word. If a fault is untold, print the text too."""
@@ -229,6 +253,7 @@ class AnalogControl(Control):
         text = describe(fault, self._labels)
         if frame[UNTOLD_FAULT]:
             frame[UNTOLD_FAULT], self._fault_read_at = 0, -1
+            self._job.words[ASKS] &= ~A_READER
             self._warn(text)
         return text
 
@@ -242,31 +267,27 @@ class AnalogControl(Control):
     @property
     def noise(self) -> int:
         """The RMS noise now, in counts, of the noisier axis."""
-        self._before_read()
+        self._job.before_read()
         return max(self._frame[NOISE], self._frame[Y + NOISE]) + 8 >> 4
 
     @property
     def fault(self) -> str | None:
         """What is wrong with its wires or its source, or None."""
-        self._before_read()
+        self._job.before_read()
         return self._describe(FAULT)
 
     @property
     def armed(self) -> bool:
         """Whether the output is following the stick."""
-        self._before_read()
+        self._job.before_read()
         return self._frame[STATE] == FOLLOWING and not self._frame[FAULT]
 
-    @property
-    def pressed(self) -> bool:
-        """Whether the button is down."""
-        self._before_read()
-        return self._switch.is_pressed() if self._switch else False
+    pressed = property(is_pressed)
 
     @property
     def presses(self) -> int:
         """How often the button has gone down, so that a slow loop misses no click."""
-        self._before_read()
+        self._job.before_read()
         return self._switch.presses() if self._switch else 0
 
     def recenter(self) -> None:

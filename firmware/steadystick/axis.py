@@ -36,5 +36,5 @@ class Axis(AnalogControl):
     @property
     def raw(self) -> int:
         """The latest reading, in counts."""
-        self._before_read()
+        self._job.before_read()
         return self._frame[RAW]

@@ -3,8 +3,11 @@
 from typing import Any
 
 from ._numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer
-from .control import Control
+from .control import Control, is_pressed, make_way
 from .inputs.switch import EDGES, Switch
+from .samplers.job import Job
+
+_NAP_US = 5000  # half of the debounce
 
 
 class Button(Control):
@@ -19,31 +22,33 @@ class Button(Control):
         given = USUAL_RATE_HZ if rate_hz is None else rate_hz
         self._rate_hz = integer("rate_hz", given, 1, FASTEST_RATE_HZ)
         self._switch = Switch(pin, self._rate_hz, bool(pull_up))
-        super().__init__([str(pin)], rate_hz and self._rate_hz)
+        keys: list[object] = [str(pin)]
+        make_way(keys)
+        self.warnings = []
+        self._is_on_pins = self._switch.is_pin
+        self._is_rate_given = rate_hz is not None
+        self._needs_trial = self._is_rate_given or not self._is_on_pins
         self._was_pressed = False
-        self._sample, self._is_hard = self._switch.sample, self._switch.is_pin
-        self._is_plain = self._is_hard and rate_hz is None
+        nap_us = 0 if self._is_rate_given else _NAP_US
+        super().__init__(Job(self._rate_hz, nap_us, self._switch.sample, None))
+        self._job.keys = keys
 
     @property
     def rate_hz(self) -> int:
         return self._rate_hz
 
-    @property
-    def pressed(self) -> bool:
-        """Whether it is down."""
-        self._before_read()
-        return self._switch.is_pressed()
+    pressed = property(is_pressed)
 
     @property
     def presses(self) -> int:
         """How often it has gone down, so that a slow loop misses no click."""
-        self._before_read()
+        self._job.before_read()
         return self._switch.presses()
 
     def edges(self) -> int:
         """Return how often it has gone down or up. It is odd while down."""
-        self._before_read()
-        return self._switch._state[EDGES]
+        self._job.before_read()
+        return self._switch.state[EDGES]
 
     def changed(self) -> bool:
         """Whether `pressed` differs from what it was at the last call."""

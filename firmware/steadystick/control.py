@@ -1,96 +1,103 @@
-"""A control's life: who samples it, and starting, stopping and failing."""
+"""A control's life: who samples it, and starting, stopping and failing.
+
+               ┌────────────┐  a read   ┌─────────────┐  no timer is free,  ┌───────────┐
+    it is made │ NOBODY_YET │ ────────> │ READS_TIMER │ ──────────────────> │ EACH_READ │
+               └────────────┘ <──────── └─────────────┘  or it is too slow  └───────────┘
+                          an error, or a new control on its pins
+
+    From any state:      start()                stop()             update()
+                            v                      v                  v   (but not once started)
+                    ┌───────────────┐ an error ┌─────────┐     ┌─────────────┐
+                    │ STARTED_TIMER │ ───────> │ STOPPED │     │ EACH_UPDATE │
+                    └───────────────┘          └─────────┘     └─────────────┘
+
+The state is one word, which only `Job.hand_over` changes, and an interrupt may do that at any
+moment. Whatever must allocate to follow the change is a *chore*, and follows from the state.
+"""
 
 import os
 from collections.abc import Callable
-from typing import Any
 
-from ._numbers import USUAL_RATE_HZ
-from ._types import Sample
-from ._words import WRAP, words
-from .inputs.hardware import clock
-from .sample.frame import PROGRAM
-from .timer import (
-    IS_RUNNING,
+from ._viper import micropython, object, ptr32
+from .inputs.hardware import has_clock
+from .inputs.switch import EDGES, IS_SAMPLED
+from .samplers.interrupts import hand_back_ctrl_c, is_stack_full
+from .samplers.job import (
+    A_TIMER,
+    ANYONE,
+    EACH_READ,
+    EACH_UPDATE,
+    HAS_CHORES,
+    HAS_ERROR,
     LATE,
     MISSED,
-    TIMER_WORDS,
-    hand_back_ctrl_c,
-    is_heap_locked,
-    is_stack_full,
-    scheduler,
-    schedulers,
-    soon,
+    NOBODY_YET,
+    OWED_US,
+    PERIOD_US,
+    PROGRAM,
+    READS_TIMER,
+    SAMPLED_AT,
+    SAMPLER,
+    STARTED_TIMER,
+    STOPPED,
+    Job,
 )
-
-# The words of `_counts` by which pacing.py times the program's own calls of update().
-IS_PACED = TIMER_WORDS
-LAST_CALL = TIMER_WORDS + 1
-CALLS_OWED = TIMER_WORDS + 2  # the time since a sample was due, plus half a period
-CALL_PERIOD_US = TIMER_WORDS + 3
-MAY_SKIP = TIMER_WORDS + 4  # an early call does nothing
-_COUNT_WORDS = TIMER_WORDS + 5
-
-# Who samples.
-NOBODY_YET = 0
-EACH_READ = 1  # since no timer could be started
-_AUTO_TIMER = 2  # which a read started
-THE_PROGRAM = 3  # by start(), update() and stop()
+from .samplers.roster import roster
 
 _NO_TIMER_FREE = 12  # ENOMEM
 _FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
 
 
 class Control:
-    """Anything that is sampled. There is one way to stop, whether by `stop()` or by an error.
-
-    A subclass gives it `rate_hz`, `_sample(periods, caller)`, and `_rest()`, which puts the output
-    at rest until the next sample. An interrupt may call those.
-    """
+    """Anything that is sampled. A subclass makes its job, and has `_rest()`."""
 
     _rest: Callable[[], None]
-    _sample: Sample
-    _on_tick: Sample
-    _is_hard: bool  # whether a hard timer is allowed, and once it has started, whether one is used
-    _is_plain: bool  # it reads pins at the usual rate, so it needs no trial in guests.py
-    _pipeline: Any = None  # a Button has none
-    _paced: Any = None  # pacing.py's update(), once it is needed
+    _is_on_pins = True  # so it uses no bus, which a hard timer could take in the middle of its use
+    _is_slow = False  # a sample takes too long for a hard timer
+    _needs_trial = False  # the program chose how much a timer has to do
+    _is_rate_given = False
+    _error: BaseException | None = None  # that stopped it, and has not been raised yet
+    _sample_now: Callable[[bool], object] | None = None  # once the program's calls need it
+    _is_read = False
+    _allocates = False
 
-    def __init__(self, keys: list[Any], rate_hz: int | None) -> None:
-        # One that only a read has started makes way for a new one, so that it can be freed.
-        for each in schedulers.values():
-            for old in each.controls:
-                for key in keys:
-                    if old._sampler == _AUTO_TIMER and key in old._keys:
-                        old._halt(NOBODY_YET)
-                        old._rest()
-        self.warnings: list[str] = []
-        self._error: BaseException | None = None  # that stopped it, and has not been raised yet
-        self._sampler = NOBODY_YET
-        self._keys, self._ticks_us = keys, clock()
-        self._counts = counts = words(_COUNT_WORDS)
-        counts[CALL_PERIOD_US] = 1_000_000 // (rate_hz or USUAL_RATE_HZ)
-        counts[CALLS_OWED], counts[LAST_CALL] = counts[CALL_PERIOD_US] // 2, self._ticks_us()
-        counts[MAY_SKIP] = rate_hz is None
+    warnings: list[str]
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        job.rest, job.fail, job.attend, job.chores = (
+            self._rest,
+            self._fail,
+            self._attend,
+            self._chores,
+        )
 
     def update(self) -> None:
         """Take a sample, and catch up with the time since the last.
 
-        It ends the sampling that a read began. An interrupt may call it.
+        It ends the sampling that a read began, and does nothing after `start()`.
+        An interrupt may call it.
         """
-        if not self._paced:
-            soon(Control._expect_gaps, self)
-        if self._paced:
-            self._paced()
-        elif not self.running:
-            self._sample(1, PROGRAM)
+        job = self._job
+        if job.words[SAMPLER] == EACH_UPDATE and self._sample_now:
+            self._sample_now(not self._is_rate_given)
+            return
+        self._raise_error()
+        if job.hand_over(EACH_UPDATE, ANYONE - STARTED_TIMER):
+            job.words[OWED_US] = job.words[PERIOD_US] // 2
+            job.do_chores()
+            if self._sample_now:
+                self._sample_now(False)
+            else:
+                job.sample(1, PROGRAM)
 
     def start(self, *, hard: bool = True) -> None:
         """Sample in the background until `stop()`. With `hard=False`, from a soft timer."""
         self._raise_error()
-        self._halt(THE_PROGRAM)
-        self._is_hard = bool(hard)
         try:
-            self._run(THE_PROGRAM)
+            self._job.hand_over(EACH_UPDATE, ANYONE)  # so that a read starts no timer meanwhile
+            self._sample_afresh()
+            self._start_timer(STARTED_TIMER, ANYONE, hard)
         except BaseException:
             self.stop()
             raise
@@ -100,102 +107,138 @@ class Control:
 
         If an error has stopped it already, and has not been raised yet, this raises it.
         """
-        self._halt(THE_PROGRAM)
+        self._job.hand_over(STOPPED, ANYONE)
         self._rest()
+        self._job.do_chores()
         self._raise_error()
 
     @property
     def running(self) -> bool:
         """Whether it is sampled in the background."""
-        return self._counts[IS_RUNNING] != 0
+        return self._job.words[SAMPLER] & A_TIMER != 0
 
     @property
     def late(self) -> int:
         """Samples since `start()` that were taken more than half a period late."""
-        return self._counts[LATE] & WRAP
+        return self._job.words[LATE]
 
     @property
     def missed(self) -> int:
         """Samples since `start()` that were never taken."""
-        return self._counts[MISSED]
+        return self._job.words[MISSED]
 
-    def _run(self, sampler: int) -> None:
-        """Join a timer. It is a ValueError if a sample is too slow, and else an OSError."""
-        counts, self._on_tick = self._counts, self._sample
-        if self._is_plain and type(self).update is Control.update:
-            if sampler == THE_PROGRAM:
-                self._sample_afresh()
-        else:
-            from .guests import try_out
+    def _start_timer(self, sampler: int, only_from: int, hard: bool) -> None:
+        """It is a ValueError if a sample is too slow, and an OSError if no timer is free."""
+        job = self._job
+        if self._needs_trial:
+            from .samplers.trial import check_rate
 
-            try_out(self)
-        counts[LATE] = counts[MISSED] = 0
-        timer = scheduler(self._is_hard)
-        if self._pipeline:
-            self._pipeline.hurry = timer.hurry
-        timer.run(timer.controls + [self])
-        counts[IS_RUNNING], self._sampler = 1, sampler
+            check_rate(job)
+        job.hard = hard and not (self._is_slow or self._allocates)
+        job.words[LATE] = job.words[MISSED] = 0
+        job.words[SAMPLED_AT] = job.ticks_us()
+        if job.hand_over(sampler, only_from):
+            roster.add(job)
+            roster.refresh()
 
-    def _halt(self, sampler: int) -> None:
-        counts, self._sampler = self._counts, sampler
-        if counts[IS_RUNNING]:
-            counts[LAST_CALL] = self._ticks_us()
-        counts[IS_PACED] = counts[IS_RUNNING] = 0
-        # An interrupt cannot make a new list, so there it stays listed, and the ticks skip it.
-        for each in schedulers.values() if not is_heap_locked() else ():
-            if self in each.controls:
-                others = each.controls[:]
-                others.remove(self)
-                each.run(others)
+    def _sample_afresh(self) -> None:
+        job = self._job
+        job.words[SAMPLED_AT] = job.ticks_us()
+        job.sample(_FRESH_US // job.words[PERIOD_US] + 1, PROGRAM)
 
-    def _fail(self, error: BaseException | None) -> None:
-        """End its sampling, unless this error from a tick costs only that sample."""
-        if isinstance(error, KeyboardInterrupt) and hasattr(os, "dupterm_notify"):
-            hand_back_ctrl_c(None)
+    def _attend(self, is_stale: bool) -> None:
+        """Do what a read must, before it may take the output."""
+        self._raise_error()
+        if not is_stale:
             return
-        if not is_stack_full(error):
-            self._error, self._counts[IS_RUNNING] = error, 0
+        if self._job.words[SAMPLER] == EACH_READ and self._sample_now and has_clock():
+            self._sample_now(True)
+            return
+        self._sample_afresh()
+        self._is_read = True
+        self._job.do_chores()
+
+    def _chores(self) -> None:
+        job = self._job
+        job.words[HAS_CHORES] = 0
+        if self._is_read:
+            self._is_read = False
+            self._start_for_reads()
+        if job.words[SAMPLER] & (EACH_READ | EACH_UPDATE) and not self._sample_now:
+            self._expect_calls()
+        if self._allocates and job.hard:
+            job.hard = False
+            self._warn("a source or a filter allocates memory, so it runs from a soft timer")
+        if roster.is_newly_starved():
+            self._warn(
+                "sampling needs over 75% of the processor, so some is shed: "
+                "give the controls a lower rate_hz, or a lower oversample"
+            )
+        if job in roster.jobs:
+            roster.refresh()
+
+    def _start_for_reads(self) -> None:
+        try:
+            if self._job.words[SAMPLER] == NOBODY_YET:
+                self._start_timer(READS_TIMER, NOBODY_YET, self._is_on_pins)
+            else:
+                roster.refresh()  # since its timer has died
+        except (OSError, RuntimeError, ValueError) as error:
+            if isinstance(error, OSError) and error.errno != _NO_TIMER_FREE:  # the source's own
+                raise
+            self._job.hand_over(EACH_READ, NOBODY_YET | READS_TIMER)
+
+    def _expect_calls(self) -> None:
+        from .samplers.calls import paced
+
+        self._sample_now = paced(self._job)
+
+    def _fail(self, error: BaseException, caller: int) -> None:
+        """Take an error from a sample or a look. Some cost a timer only that one."""
+        job = self._job
+        if caller == PROGRAM:
+            self._rest()
+            raise error
+        job.words[MISSED] += 1
+        if isinstance(error, MemoryError) and job.hard:
+            self._allocates = True
+            job.do_chores()
+        elif isinstance(error, KeyboardInterrupt) and hasattr(os, "dupterm_notify"):
+            hand_back_ctrl_c()
+            return  # at once, since a jump would take it again
+        elif not is_stack_full(error):
+            self._error, job.words[HAS_ERROR] = error, 1
+            job.hand_over(NOBODY_YET, READS_TIMER)
+            job.hand_over(STOPPED, STARTED_TIMER)
             self._rest()
 
     def _raise_error(self) -> None:
-        """Raise the error that ended background sampling, once. Then a read may try again."""
+        """Raise the error that ended background sampling, once."""
         error = self._error
         if error:
-            self._error = None
-            self._halt(NOBODY_YET if self._sampler == _AUTO_TIMER else THE_PROGRAM)
+            self._error, self._job.words[HAS_ERROR] = None, 0
+            self._job.do_chores()
             raise error
-
-    def _expect_gaps(self) -> None:
-        """Load what samples need if they may come at any time."""
-        if not (self._paced or is_heap_locked()):
-            from .pacing import pace
-
-            pace(self)
-
-    def _sample_afresh(self) -> None:
-        self._counts[LAST_CALL] = self._ticks_us()
-        self._sample(_FRESH_US // self._counts[CALL_PERIOD_US] + 1, PROGRAM)
-
-    def _before_read(self) -> None:
-        self._raise_error()
-        if self._sampler <= EACH_READ:
-            self._sample_afresh()
-            soon(Control._start_for_reads, self)
-
-    def _start_for_reads(self) -> None:
-        if self._sampler == NOBODY_YET and not is_heap_locked():
-            try:
-                self._halt(NOBODY_YET)  # an interrupt may have left it listed
-                scheduler(self._is_hard)  # first, so that no sample is tried in vain
-                self._run(_AUTO_TIMER)
-            except (OSError, RuntimeError, ValueError) as error:
-                if isinstance(error, OSError) and error.errno != _NO_TIMER_FREE:  # the source's own
-                    raise
-                from .pacing import sample_at_each_read
-
-                sample_at_each_read(self)
 
     def _warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
             print("steadystick:", message)
+
+
+def make_way(keys: list[object]) -> None:
+    """Stop any control on these pins that only a read had started, so that it can be freed."""
+    for job in roster.jobs[:]:
+        if any(key in job.keys for key in keys) and job.hand_over(NOBODY_YET, READS_TIMER):
+            job.rest()
+            roster.refresh()
+
+
+@micropython.viper
+def is_pressed(control: object) -> bool:
+    """Whether the button is down."""
+    control._job.before_read()
+    if not control._switch:
+        return False
+    state = ptr32(control._switch.state)
+    return state[EDGES] & state[IS_SAMPLED] != 0

@@ -16,23 +16,26 @@ from ._numbers import FARTHEST, FULL, integer, is_integer, number
 from ._viper import micropython, object, ptr32, uint
 from ._words import NEXT, WRAP, records
 from .analog import AnalogControl
-from .follower import follow
+from .follower import FOLLOWER_WORDS, Follower, before_read, check_stick
 from .sample.frame import GAP_US, OUTPUT, PERIOD_US
 
 # An axis's record.
-_PLACE = 1  # in steps
-_LOWEST = 2
-_HIGHEST = 3
-_PARTS = 4  # how far it has gone towards the next step
-_FINE = 5  # Q15: how far it has gone towards the next part
-_TRAVELLED = 6  # the sum of its steps, which wraps
-_REPORTED = 7  # that sum at the last moved()
-_GAIN = 8  # parts in a period at a full push: at most FULL, and negative if reversed
-_PARTS_IN_A_STEP = 9  # below 2^29
-_SIGN = 10  # -1 if the limits are reversed
-_HAS_BEGUN = 11  # a sample has been seen; only x's record uses this
-_CURSOR_WORDS = 12
+_PLACE = FOLLOWER_WORDS  # in steps
+_LOWEST = FOLLOWER_WORDS + 1
+_HIGHEST = FOLLOWER_WORDS + 2
+_PARTS = FOLLOWER_WORDS + 3  # how far it has gone towards the next step
+_FINE = FOLLOWER_WORDS + 4  # Q15: how far it has gone towards the next part
+_TRAVELLED = FOLLOWER_WORDS + 5  # the sum of its steps, which wraps
+_REPORTED = FOLLOWER_WORDS + 6  # that sum at the last moved()
+_GAIN = (
+    FOLLOWER_WORDS + 7
+)  # parts in a period at a full push: at most FULL, and negative if reversed
+_PARTS_IN_A_STEP = FOLLOWER_WORDS + 8  # below 2^29
+_SIGN = FOLLOWER_WORDS + 9  # -1 if the limits are reversed
+_HAS_BEGUN = FOLLOWER_WORDS + 10  # a sample has been seen; only x's record uses this
+_CURSOR_WORDS = FOLLOWER_WORDS + 11
 
+_HAS_ONLY_X = "a Cursor on an Axis has only x"
 _FASTEST = 1_000_000
 _MOST_PARTS_A_HZ = 50_000  # which keeps a step below 2^29 parts
 _LONGEST_WATCHED_US = 1_500_000
@@ -46,7 +49,7 @@ def _follow(frame: ptr32, state: ptr32) -> object:
     if state[_HAS_BEGUN] and frame[PERIOD_US] < frame[GAP_US] <= _LONGEST_WATCHED_US:
         periods = frame[GAP_US] // frame[PERIOD_US]
     state[_HAS_BEGUN] = 1
-    position = frame[OUTPUT] >> 16
+    position = ((frame[OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
     while True:
         if position:
             size = position if position > 0 else 0 - position
@@ -70,19 +73,26 @@ def _follow(frame: ptr32, state: ptr32) -> object:
         if not state[NEXT]:
             break
         state = ptr32(uint(state) + state[NEXT])
-        position = ((frame[OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
+        position = frame[OUTPUT] >> 16
 
 
 def _coordinate(axis: int) -> Any:
     """Return the property for `x` or `y`."""
 
-    def get(cursor: Any) -> Any:
-        return cursor._record(axis)[_PLACE]
+    @micropython.viper
+    def get(cursor: object) -> int:
+        state = ptr32(uint(before_read(cursor)))
+        if axis and not state[NEXT]:
+            raise AttributeError(_HAS_ONLY_X)
+        if axis:
+            state = ptr32(uint(state) + state[NEXT])
+        return state[_PLACE]
 
     def put(cursor: Any, place: int) -> None:
         if not is_integer(place):
             raise ValueError(f"{'xy'[axis]} must be an integer, got {repr(place)}")
-        state = cursor._record(axis)
+        get(cursor)  # so that the time until now counts at the old place
+        state = cursor._records[axis]
         state[_PLACE] = min(max(int(place), state[_LOWEST]), state[_HIGHEST])
 
     return property(get, put)
@@ -96,7 +106,7 @@ def _ends(name: str, limits: Any) -> list[int]:
     return [integer("each end of " + name, end, -FARTHEST, FARTHEST) for end in limits]
 
 
-class Cursor:
+class Cursor(Follower):
     """Moves `speed` steps a second at a full push. `x` and `y` give the places at each end."""
 
     x = _coordinate(0)
@@ -109,8 +119,7 @@ class Cursor:
         x: tuple[int, int] | None = None,
         y: tuple[int, int] | None = None,
     ) -> None:
-        if not isinstance(stick, AnalogControl):
-            raise ValueError(f"stick must be a Stick or an Axis, got {repr(stick)}")
+        check_stick(stick)
         if len(stick._axes) == 1 and y is not None:
             raise ValueError(f"a Cursor on an Axis has only x, got y={repr(y)}")
         self.stick, self._records = stick, records(len(stick._axes), _CURSOR_WORDS)
@@ -120,8 +129,7 @@ class Cursor:
             state[_LOWEST], state[_HIGHEST] = min(first, last), max(first, last)
             state[_SIGN], state[_PARTS_IN_A_STEP] = 1 if first < last else -1, 1
         self._use(speed)
-        self._step, self._state = _follow, self._records[0]
-        follow(self)
+        super().__init__(stick, _follow, self._records[0])
 
     @property
     def speed(self) -> float:
@@ -130,7 +138,7 @@ class Cursor:
 
     @speed.setter
     def speed(self, speed: float) -> None:
-        self._before_read()  # the time until now counts at the old speed
+        before_read(self)  # the time until now counts at the old speed
         if speed != self._speed:
             self._use(speed)
 
@@ -154,16 +162,6 @@ class Cursor:
             state[_GAIN] = gain * state[_SIGN]
         self._speed = speed
 
-    def _before_read(self) -> None:
-        follow(self)
-        self.stick._before_read()
-
-    def _record(self, axis: int) -> ptr32:
-        if axis >= len(self._records):
-            raise AttributeError("a Cursor on an Axis has only x")
-        self._before_read()
-        return self._records[axis]
-
     @property
     def position(self) -> tuple[int, int]:
         return self.x, self.y
@@ -177,7 +175,7 @@ class Cursor:
 
     def moved(self) -> Any:
         """Return the whole steps since the last call: (dx, dy), or on an Axis only dx."""
-        self._before_read()
+        before_read(self)
         moves = []
         for state in self._records:
             travelled = state[_TRAVELLED]

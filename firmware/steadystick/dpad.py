@@ -17,28 +17,28 @@ import time
 from typing import Any
 
 from ._numbers import FULL, integer, number
-from ._viper import micropython, object, ptr32
+from ._viper import micropython, object, ptr32, uint
 from ._words import WRAP, words
 from .analog import AnalogControl
-from .follower import follow
+from .follower import FOLLOWER_WORDS, Follower, before_read, check_stick
 from .sample.frame import FOLLOWING, GAP_US, OUTPUT, STATE
 
 _NAMES = (None, "right", "up-left", "up", "up-right", "down-left", "down", "down-right", "left")
 
 # The words of a Dpad's state. hid/hat.py reads the public ones.
-_DIRECTION = 0  # the direction that counts as held
-_SEEN = 1  # the direction that the last sample showed
-_SEEN_US = 2  # for how long, up to _RESTED_US
-_REPEAT_DUE_US = 3
-WRITTEN = 4  # a count of the pushes, which wraps
-_TAKEN = 5  # that count at the last pushes()
-_ENTER_SQUARED = 6  # the square of the radius at which a direction begins
-_LEAVE_SQUARED = 7  # the square of the radius under which it ends
-_DIAGONAL_SLOPE = 8  # Q8: minor / major above this is a diagonal
-_LEAVE_SLOPE = 9  # Q8: across / along above this has left a sector
-_DELAY_US = 10
-_REPEAT_US = 11
-QUEUE = 12  # the first word of a ring of pushes
+_DIRECTION = FOLLOWER_WORDS  # the direction that counts as held
+_SEEN = FOLLOWER_WORDS + 1  # the direction that the last sample showed
+_SEEN_US = FOLLOWER_WORDS + 2  # for how long, up to _RESTED_US
+_REPEAT_DUE_US = FOLLOWER_WORDS + 3
+WRITTEN = FOLLOWER_WORDS + 4  # a count of the pushes, which wraps
+_TAKEN = FOLLOWER_WORDS + 5  # that count at the last pushes()
+_ENTER_SQUARED = FOLLOWER_WORDS + 6  # the square of the radius at which a direction begins
+_LEAVE_SQUARED = FOLLOWER_WORDS + 7  # the square of the radius under which it ends
+_DIAGONAL_SLOPE = FOLLOWER_WORDS + 8  # Q8: minor / major above this is a diagonal
+_LEAVE_SLOPE = FOLLOWER_WORDS + 9  # Q8: across / along above this has left a sector
+_DELAY_US = FOLLOWER_WORDS + 10
+_REPEAT_US = FOLLOWER_WORDS + 11
+QUEUE = FOLLOWER_WORDS + 12  # the first word of a ring of pushes
 QUEUE_SIZE = 32
 
 DIRECTIONS = 9
@@ -58,8 +58,8 @@ def _now_ms() -> int:
 @micropython.viper
 def _follow(frame: ptr32, state: ptr32) -> object:
     """Work out the direction from this sample, and queue a push if it is new or due to repeat."""
-    x = frame[OUTPUT] >> 16
-    y = ((frame[OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
+    x = ((frame[OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
+    y = frame[OUTPUT] >> 16
     squared = x * x + y * y
     held = state[_DIRECTION]
     seen = 0
@@ -112,7 +112,14 @@ def _follow(frame: ptr32, state: ptr32) -> object:
     state[WRITTEN] = (written + 1) & WRAP
 
 
-class Dpad:
+@micropython.viper
+def held_direction(dpad: object) -> int:
+    state = ptr32(uint(before_read(dpad)))
+    # `_follow` does not run after a stop or a broken wire, so its direction may be stale.
+    return state[_DIRECTION] if ptr32(uint(dpad.stick._frame_at))[STATE] == FOLLOWING else 0
+
+
+class Dpad(Follower):
     """Turns a stick into "up", "down", "left" and "right", which repeat as a key does."""
 
     def __init__(
@@ -123,9 +130,8 @@ class Dpad:
         delay_ms: int = 400,
         repeat_ms: int = 100,
     ) -> None:
-        if not isinstance(stick, AnalogControl):
-            raise ValueError(f"stick must be a Stick or an Axis, got {repr(stick)}")
-        self.stick, self.ways, self.threshold = stick, ways, threshold
+        check_stick(stick)
+        self.ways, self.threshold = ways, threshold
         self.delay_ms, self.repeat_ms = delay_ms, repeat_ms
         if ways not in (4, 8):
             raise ValueError(f"ways must be 4 or 8, got {repr(ways)}")
@@ -140,8 +146,7 @@ class Dpad:
         state[_SEEN_US] = _RESTED_US
         _follow(stick._frame, state)  # a direction that is held already is no new push
         state[_TAKEN] = state[WRITTEN]
-        self._step, self._state = _follow, state
-        follow(self)
+        super().__init__(stick, _follow, state)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("ways", "threshold", "delay_ms", "repeat_ms") and hasattr(self, name):
@@ -149,20 +154,14 @@ class Dpad:
         object.__setattr__(self, name, value)
 
     @property
+    @micropython.native
     def direction(self) -> str | None:
         """Where the stick is held now, or None."""
-        return _NAMES[self._before_read()]
-
-    def _before_read(self) -> int:
-        """Bring the stick up to date, and return the direction that is held."""
-        follow(self)
-        self.stick._before_read()
-        # `_follow` does not run after a stop or a broken wire, so its direction may be stale.
-        return self._state[_DIRECTION] if self.stick._frame[STATE] == FOLLOWING else 0
+        return _NAMES[held_direction(self)]
 
     def pushes(self) -> list[str]:
         """Return each push and repeat since the last call, oldest first, up to 2 s old."""
-        self._before_read()
+        before_read(self)
         state = self._state
         pushes: list[Any] = []
         written = state[WRITTEN]

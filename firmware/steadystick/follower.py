@@ -1,30 +1,63 @@
 """What a `Dpad` and a `Cursor` share: a step that sees a control's output after every sample.
 
 A program may make a new one for each screen, and nothing says when the old is done with. So a
-control keeps a list of its followers, with the most recently read first, and runs only the first
-eight. One that has dropped off the list joins it again when it is read.
+control runs only the eight that were read most recently. One that was dropped joins again when it
+is read.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-from ._viper import address
+from ._viper import address, micropython, object, ptr32, uint
+from ._words import WRAP
+from .analog import AnalogControl
+from .sample.frame import READS
+
+# A follower's first record has these words. Its own come after them.
+_IS_FOLLOWING = 1
+_READ_AT = 2  # by its control's count of READS
+FOLLOWER_WORDS = 3
 
 _MOST_FOLLOWERS = 8
 
 
-def follow(follower: Any) -> None:
-    """Put a follower first on its `stick`'s list. It must have a `_step` and a `_state`."""
-    pipeline = follower.stick._pipeline
-    followers = pipeline.followers
-    if follower in followers:
-        for place in range(followers.index(follower), 0, -1):  # insert() could allocate
-            followers[place], followers[place - 1] = followers[place - 1], follower
-        return
-    # It is new, or had dropped off. Rebuild the chain of (step, state, next) that a sample runs.
-    followers = [follower] + followers[: _MOST_FOLLOWERS - 1]
-    link: Any = None
-    for each in followers:
-        link = (each._step, address(each._state), link)
-    pipeline.last = link
-    pipeline.plan(pipeline.shaping)
-    pipeline.followers = followers  # this keeps alive each array that the chain points to
+class Follower:
+    def __init__(self, stick: AnalogControl, step: Callable[..., Any], state: ptr32) -> None:
+        self.stick = stick
+        self._step, self._state = step, state
+        self._parts = (stick._job, stick._frame_at, address(state))
+        self._follow()
+
+    def _follow(self) -> None:
+        pipeline, frame = self.stick._pipeline, self.stick._frame
+        frame[READS] = self._state[_READ_AT] = (frame[READS] + 1) & WRAP
+        others = pipeline.followers[:]
+        others.sort(key=lambda each: (frame[READS] - each._state[_READ_AT]) & WRAP)
+        if len(others) == _MOST_FOLLOWERS:
+            others.pop()._state[_IS_FOLLOWING] = 0
+        link: Any = None
+        for each in others + [self]:
+            link = (each._step, address(each._state), link)
+        pipeline.last = link
+        pipeline.plan(pipeline.shaping)
+        pipeline.followers = others + [self]  # this keeps alive each array that the chain points to
+        self._state[_IS_FOLLOWING] = 1
+
+
+@micropython.viper
+def before_read(follower: object) -> object:
+    """Bring its control up to date, and return the address of its own first record."""
+    job, frame_at, state_at = follower._parts
+    frame = ptr32(uint(frame_at))
+    state = ptr32(uint(state_at))
+    state[_READ_AT] = (frame[READS] + 1) & WRAP
+    frame[READS] = state[_READ_AT]
+    if not state[_IS_FOLLOWING]:
+        follower._follow()
+    job.before_read()
+    return state_at
+
+
+def check_stick(stick: AnalogControl) -> None:
+    if not isinstance(stick, AnalogControl):
+        raise ValueError(f"stick must be a Stick or an Axis, got {repr(stick)}")

@@ -22,13 +22,14 @@ from .hid.layout import (
     spare_usage,
 )
 from .hid.packing import chain_switches, chain_values, pack_switches, pack_values
+from .samplers.job import NAP_US, PERIOD_US
 from .stick import Stick
 
 # The hat's 0..7, clockwise from up, or 8 at rest, for each state of four buttons' bits.
 # From the lowest bit, those are up, down, left and right.
 _HAT_OF_BUTTONS = b"\x08\x00\x04\x08\x06\x07\x05\x06\x02\x01\x03\x02\x08\x00\x04\x08"
-_X_BIT = 16  # where each axis begins in a control's output word
-_Y_BIT = 0
+_X_BIT = 0  # where each axis begins in a control's output word
+_Y_BIT = 16
 _MOST_BUTTONS = 32
 _LONGEST_NAME = 40  # MicroPython cuts a USB string there, and takes each byte for a letter
 
@@ -160,6 +161,8 @@ class Gamepad:
         from .hid.link import Link
 
         for control in self._controls:
+            times = control._job.words
+            times[NAP_US] = times[PERIOD_US]  # a game cannot wait for a nap
             if not control.running:
                 control.start()
         self._link = self._link or Link(self.descriptor, self._at_rest, self._name)

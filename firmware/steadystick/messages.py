@@ -17,7 +17,6 @@ NO_ADC = 9
 SAME_PIN = 10
 WAS_MOVING = 11
 WAS_FAR_OUT = 12
-OVERLOADED = 13
 
 TEXTS = {
     NOT_AN_INTEGER: "{} must be an integer in {}..{}, got {!r}",
@@ -37,5 +36,4 @@ TEXTS = {
     WAS_FAR_OUT: "{} read {} at start, far from the middle: if it was not held there, "
     "check that it runs on 3V3, or calibrate (an axis with no spring, such as a throttle or a "
     "knob, needs Axis(centered=False))",
-    OVERLOADED: "sampling needs over 75% of the processor, so some is shed: see `missed`",
 }

@@ -10,20 +10,53 @@ from typing import Any
 from ._numbers import message
 from ._types import Options, Say, Step, Travel
 from ._viper import ptr32
-from ._words import WRAP
+from ._words import WRAP, records
 from .filters.tracker import READING
-from .inputs.channel import Channel
-from .inputs.hardware import clock
+from .inputs.channel import Channel, are_on_pins, reader
+from .inputs.hardware import clock, has_clock
 from .messages import WAS_FAR_OUT, WAS_MOVING
 from .rules import FARTHEST_REST, MIDDLE, NOISIEST, RAIL, SAVED_PATH, TOP, USUAL_NOISE, is_still
 from .sample.frame import FAULT
+from .samplers.trial import SPARE_US
 
 _WATCH_MS = 100  # whole cycles of mains hum, at a reading each ms
 _QUICK_READINGS = 16
 _FEWEST_READINGS = 4
 _FAR = 12000  # further out, a thumb or a 5 V supply is the likelier cause
 _FARTHEST_ON_5_V = 21000
+_OWN_WORK_US = 150  # in a sample, apart from reading
+_SLOW_READ_US = 1000
 _KNOB_NOISE = 400  # a knob is often left at an end, where noise cannot be measured
+
+
+def _read_us(channels: list[Channel]) -> int:
+    """Return the usual time of one read of each. The first may find a reading waiting."""
+    convert, run, _kept = reader([Channel(channel.source, 1, 0) for channel in channels])
+    frame, ticks_us, times = records(len(channels), READING + 1)[0], clock(), []
+    for _ in range(3):
+        began = ticks_us()
+        convert(frame, run)
+        times.append((ticks_us() - began) & WRAP)
+    return sorted(times)[1]
+
+
+def fit_to_sources(channels: list[Channel], settings: Options, given: Options) -> bool:
+    """Lower any `oversample` or rate that was not given, to fit. Tell whether reads are slow."""
+    is_on_a_mux = any(channel.mux for channel in channels)
+    if not has_clock() or (are_on_pins(channels) and not is_on_a_mux):
+        return False
+    read_us = _read_us(channels) + 1
+    if "oversample" not in given:
+        reads = (SPARE_US // settings["rate_hz"] - _OWN_WORK_US) // read_us - settings[
+            "settle_reads"
+        ]
+        settings["oversample"] = min(max(reads, 1), settings["oversample"])
+        for channel in channels:
+            channel.oversample = settings["oversample"]
+    if "rate_hz" not in given:
+        sample_us = read_us * (settings["oversample"] + settings["settle_reads"]) + _OWN_WORK_US
+        settings["rate_hz"] = min(max(SPARE_US // sample_us, 1), settings["rate_hz"])
+    return read_us > _SLOW_READ_US
 
 
 def _watch(axes: list[ptr32], read: Step, count: int, apart_us: int) -> list[list[int]]:

@@ -23,5 +23,5 @@ class Stick(AnalogControl):
     @property
     def raw(self) -> tuple[int, int]:
         """The latest readings, in counts."""
-        self._before_read()
+        self._job.before_read()
         return self._frame[RAW], self._frame[Y + RAW]

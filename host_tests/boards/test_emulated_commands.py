@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -239,10 +240,13 @@ def test_bench_reports_every_row_and_that_nothing_allocates(command, image, monk
     print(output)
     rows = [line.split("|")[1:-1] for line in output.splitlines() if line.startswith("|")][2:]
     ours = {name.strip(): figures for name, *figures in rows if "float" not in name}
-    assert {"Stick.update", "Stick.update, at rest", "stick.x", "Spring(20).step"} < set(ours)
+    assert {"Stick.update", "Stick.update, at rest", "Spring(20).step"} < set(ours)
     assert all(float(mean) <= int(worst) for mean, worst, *_ in ours.values())
-    assert [name for name, figures in ours.items() if int(figures[2])] == ["stick.position"]
-    assert "two sticks at 1 kHz" in output and "a stick starts with" in output
+    assert [name for name, figures in ours.items() if int(figures[2])] == []
+    for line in ("one stick, at rest", "one stick, moving", "sixteen knobs", "two plain reads"):
+        assert line in output
+    assert re.search(r"Cursor.x: \d+ us, and 0 bytes", output) and "a stick starts with" in output
+    assert int(re.search(r"interrupts for at most (\d+)", output)[1]) <= 250
 
 
 def record(command, emulated, seconds, **expect):

@@ -80,10 +80,10 @@ def test_pins_timers_and_files(emulated):
 
 
 def test_nothing_locks_the_board_or_ends_sampling(emulated):
-    starts = ("fast", "six", "too", "wrong", "alloc", "deep", "unref")
+    starts = ("fast", "four", "too", "wrong", "alloc", "deep", "unref")
     assert [line for line in run(emulated, "sampling.py") if line.startswith(starts)] == [
         "fast True 0",
-        "six True 0",
+        "four True 0",
         "too many True True",
         *["wrong 0"] * 2,
         "allocating -32767 True",
@@ -99,8 +99,23 @@ def test_it_is_a_good_guest_of_a_demanding_program(emulated):
     assert lines == [
         "again True",
         "interrupt True",
-        *["timers True False"] * 2,
+        "timers True False",
+        "timers True True",
         "free-running True",
+    ]
+
+
+def test_it_takes_no_callback_no_time_and_no_options(emulated):
+    for pin in range(6, 18):
+        emulated.mcu.gpio[pin].set_input_value(True)
+    lines = run(emulated, "guest.py")
+    print(*lines, sep="\n")
+    assert lines == [
+        "own timer 1 False",
+        "lost 0 0",
+        "full heap True True True",
+        f"panel {{{int(128 * (1000 / 4095 - 0.02) / 0.96)}}} 0",
+        *["load cell 32767 True True"] * 2,
     ]
 
 

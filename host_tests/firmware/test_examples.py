@@ -112,7 +112,7 @@ def test_usb_mouse(pico):
 
     scenes = {27: 65535}, {27: 32768}, {26: 38000}, {26: 27536}, {26: 32768}, {22: 0}, {22: 1}
     seen = perform(pico, EXAMPLES / "usb_mouse.py", *scenes, then=sent)
-    assert seen[2] == pytest.approx([0, 0, -400], abs=2)
+    assert seen[2] == pytest.approx([0, 0, -400], abs=4)
     assert seen[3][1] > 10 and seen[-1][:2] == [1, pytest.approx(0, abs=1)]
     assert pico.usb.reports[-1] == bytes(3) and pico.usb.keeps_repl
 

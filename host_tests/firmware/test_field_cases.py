@@ -108,7 +108,7 @@ def test_the_running_sum_does_not_overflow():
 
 
 def test_the_clock_wrapping_disturbs_nothing(pico):
-    stick = Stick(26, 27)
+    stick = Stick(26, 27, check_wires=False)
     x = pico.adc[26] = Source(50000)
     pico.clock.now_us = TICKS - 300_500
     stick.start()

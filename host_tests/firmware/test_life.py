@@ -22,7 +22,7 @@ def options_of(kind):
     manual = (ROOT / "docs" / "api.md").read_text().split("### ")[0]
     words = {"none": None, "the saved one": None}
     options = {
-        name: words[default] if default in words else eval(default.strip("`"))
+        name: words[default] if default in words else eval(default.strip("`").split(", or")[0])
         for names, default in re.findall(
             r"^\| (`[^|]*`) \| ([^|]*) \|[^|]*\|[^|]*\|$", manual, re.M
         )

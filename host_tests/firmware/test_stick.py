@@ -307,18 +307,3 @@ def test_raw_and_changed():
     drive(stick, (x, y), [(20000, 50000)] * 5 + [(20000, 40000)] * 1500)
     assert not stick.changed()
     assert lib.Axis(Source(123), centered=False).raw == 123
-
-
-def test_a_subclass_can_wrap_update(pico):
-    class Counting(steadystick.Stick):
-        count = 0
-
-        def update(self):
-            self.count += 1
-            super().update()
-
-    stick = Counting(26, 27)
-    stick.start()
-    stick.count, pico.adc[26] = 0, 0
-    pico.advance_ms(20)
-    assert (stick.count, stick.x) == (20, -FULL)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from rig import ROOT
+from steadystick_tools.device import build
 
 LIBRARY = ROOT / "firmware" / "steadystick"
 
@@ -28,8 +29,7 @@ def test_what_a_default_stick_does_not_use_is_not_imported():
         "shapes",
         "filters.base",
         "calibration",
-        "pacing",
-        "guests",
+        "samplers.calls",
     }
 
 
@@ -44,11 +44,10 @@ LAYERS = [
     "gamepad hid dpad cursor follower",
     "knob axis stick button",
     "analog options start calibration",
-    "safety control pacing guests",
-    "timer",
+    "safety control",
     "shapes",
     "sample judges",
-    "inputs filters",
+    "samplers inputs filters",
     "rules messages _roots _numbers _words _types _viper NEEDS_MEMORY",
 ]
 
@@ -82,3 +81,14 @@ def test_no_pointer_is_indexed_by_one_of_the_first_three_locals():
                 uses = [n for n in nodes if isinstance(n, ast.Subscript)]
                 indices = {ast.unparse(n.slice) for n in uses if ast.unparse(n.value) != "small"}
                 assert not indices & set(list(dict.fromkeys(names))[:3]), (path, function.name)
+
+
+def test_no_far_word_is_stored_in_a_chain_of_assignments():
+    """For an index of 32 or more, mpy-cross 1.25 overwrites the value on its way to the next."""
+    for path, text in build.folded(bundles={}).items():
+        for function in ast.walk(ast.parse(text)):
+            if "micropython.viper" in map(ast.unparse, getattr(function, "decorator_list", ())):
+                for line in ast.walk(function):
+                    for target in getattr(line, "targets", [])[:-1]:
+                        index = ast.unparse(getattr(target, "slice", ast.Constant(0)))
+                        assert not index.isdigit() or int(index) < 32, (path, line.lineno)

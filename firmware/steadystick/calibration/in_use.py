@@ -3,9 +3,9 @@
 from typing import Any
 
 from .._types import Say
-from ..control import NOBODY_YET, THE_PROGRAM
 from ..inputs.channel import Channel, open_channels
-from ..sample.frame import NEEDS_CONTROL, NOISE, RAW
+from ..sample.frame import NOISE, RAW
+from ..samplers.job import EACH_UPDATE, NOBODY_YET, SAMPLER, STARTED_TIMER, STOPPED
 from .values import Calibration
 
 
@@ -36,14 +36,14 @@ def calibrate(control: Any, seconds: int, say: Say, marks: int) -> Any:
     from .routine import guide
 
     name, centered, asks = control.name, control._settings["centered"], control.check_wires
-    was_running, sampler = control.running, control._sampler
+    sampler = control._job.words[SAMPLER]
     control.stop()
     try:
         channels = _channels(control)
         control.calibration = guide(channels, name, seconds, centered, say, marks, asks)
     finally:
-        if sampler != THE_PROGRAM:  # the next read starts it again
-            control._sampler, control._frame[NEEDS_CONTROL] = NOBODY_YET, 1
-        elif was_running:
-            control.start(hard=control._is_hard)
+        if sampler == STARTED_TIMER:
+            control.start(hard=control._job.hard)
+        elif sampler not in (STOPPED, EACH_UPDATE):  # the next read starts it again
+            control._job.hand_over(NOBODY_YET, STOPPED)
     return control.calibration

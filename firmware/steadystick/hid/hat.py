@@ -1,7 +1,7 @@
 """A `Dpad` as a hat switch. Each push gets a report, so that no flick is too short to be seen."""
 
 from .._words import WRAP
-from ..dpad import DIRECTIONS, QUEUE, QUEUE_SIZE, WRITTEN, Dpad
+from ..dpad import DIRECTIONS, QUEUE, QUEUE_SIZE, WRITTEN, Dpad, held_direction
 
 # For each of a Dpad's directions: 0..7, clockwise from up, or 8 at rest.
 _HAT_OF_DIRECTION = b"\x08\x02\x07\x00\x01\x05\x04\x03\x06"
@@ -15,7 +15,7 @@ class Hat:
 
     def next_value(self, is_afresh: bool) -> int:
         """Return each push in turn, and then what is held. `is_afresh` skips the waiting pushes."""
-        direction, state = self._dpad._before_read(), self._dpad._state
+        direction, state = held_direction(self._dpad), self._dpad._state
         written = state[WRITTEN]
         waiting = min((written - self._shown) & WRAP, 0 if is_afresh else _MOST_WAITING)
         if waiting:

@@ -6,7 +6,7 @@ from .._numbers import FULL
 from .._viper import address, micropython, object, ptr8, ptr32, uint
 from .._words import WRAP
 from ..inputs.switch import EDGES, IS_SAMPLED
-from ..sample.frame import NEEDS_CONTROL, OUTPUT
+from ..sample.frame import OUTPUT
 
 # Linux smooths any change of under 510, and ignores one of under 127, so a slow return would stop
 # short of rest. Keeping this gap beside the rest and each end makes the last step a whole one.
@@ -21,7 +21,7 @@ def chain_values(values: list[tuple[int, Any, int]]) -> object:
     """
     chain: object = None
     for first_byte, control, first_bit in values:
-        chain = (control, control._frame_at, first_bit, first_byte, chain)
+        chain = (control._job, control._frame_at, first_bit, first_byte, chain)
     return chain
 
 
@@ -36,7 +36,7 @@ def chain_switches(switches: list[tuple[int, Any, int]]) -> object:
             raise ValueError(
                 "a Stick or an Axis in buttons needs its own button=, and one has none"
             )
-        chain = (control, address(control._switch._state), bit // 8, value << bit % 8, chain)
+        chain = (control._job, address(control._switch.state), bit // 8, value << bit % 8, chain)
     return chain
 
 
@@ -44,10 +44,9 @@ def chain_switches(switches: list[tuple[int, Any, int]]) -> object:
 def pack_values(report: ptr8, chain: object) -> object:
     """Write each axis as 16 bits, low byte first, keeping `_GAP` clear beside rest and each end."""
     while chain:
-        control, frame_at, first_bit, first_byte, chain = chain
+        job, frame_at, first_bit, first_byte, chain = chain
         frame = ptr32(uint(frame_at))
-        if frame[NEEDS_CONTROL]:
-            control._before_read()
+        job.before_read()
         value = ((frame[OUTPUT] >> int(first_bit) & 0xFFFF) ^ 0x8000) - 0x8000
         size = value if value > 0 else 0 - value
         if size < _GAP:
@@ -68,10 +67,10 @@ def pack_switches(report: ptr8, told: ptr32, chain: object, is_afresh: bool) -> 
     """
     number = 0
     while chain:
-        control, switch_at, first_byte, bits, chain = chain
+        job, switch_at, first_byte, bits, chain = chain
         switch = ptr32(uint(switch_at))
         if not switch[IS_SAMPLED]:  # an error may have stopped it
-            control._before_read()
+            job.before_read()
         edges = switch[EDGES]
         waiting = 0 if is_afresh else (edges - told[number]) & WRAP
         if waiting > _MOST_WAITING:  # drop the oldest whole clicks

@@ -48,6 +48,10 @@ def tidy_heap() -> None:
         gc.collect()
 
 
+def has_clock() -> bool:
+    """A computer has none, but for the pico fixture's."""
+    return hasattr(time, "ticks_us")
+
+
 def clock() -> Callable[[], Any]:
-    """Return `ticks_us`, or where there is none, a clock that stays at 0."""
-    return getattr(time, "ticks_us", int)
+    return time.ticks_us if has_clock() else lambda: 0

@@ -6,6 +6,7 @@ from .._numbers import is_integer
 from .._types import Sample
 from .._viper import address, micropython, object, ptr32, uint
 from .._words import WRAP, words
+from ..samplers.job import A_NAP
 from .hardware import chip, machine
 
 EDGES = 0  # odd while pressed
@@ -29,7 +30,7 @@ class Switch:
         self.is_pin = hasattr(pin, "PULL_UP")
         if self.is_pin:
             pin.init(pin.IN, pin.PULL_UP if pull_up else pin.PULL_DOWN)
-        self._state = state = words(_WORDS)
+        self.state = state = words(_WORDS)
         state[_NEEDED] = max(rate_hz * _DEBOUNCE_MS // 1000, 2 if rate_hz >= 100 else 1)
         state[_RELEASED] = pull_up
         # Calling a Pin takes half the time of calling its value().
@@ -37,29 +38,28 @@ class Switch:
         state_at = address(state)
 
         @micropython.viper
-        def sample(periods: int, _caller: object) -> object:
+        def sample(periods: int, _caller: object) -> int:
+            """Return A_NAP, unless it is making up its mind."""
             state = ptr32(uint(state_at))
             expected = (state[EDGES] & 1) ^ state[_RELEASED]
             if (1 if level() else 0) != expected:
                 periods += state[_DISAGREED]
                 if periods < state[_NEEDED]:
                     state[_DISAGREED] = periods
-                    return None
+                    return 0
                 if (1 if level() else 0) == expected:  # after a gap, one reading could be a glitch
-                    return None
+                    return 0
                 state[EDGES] = (state[EDGES] + 1) & WRAP
             state[_DISAGREED] = 0
             state[IS_SAMPLED] = 1
+            return A_NAP
 
         self.sample: Sample = sample
 
     def presses(self) -> int:
-        edges = self._state[EDGES]
+        edges = self.state[EDGES]
         return (edges >> 1) + (edges & 1)
-
-    def is_pressed(self) -> bool:
-        return bool(self._state[EDGES] & self._state[IS_SAMPLED])
 
     def stop(self) -> None:
         """Read as released until a sample finds it still held, which is no new press."""
-        self._state[IS_SAMPLED] = 0
+        self.state[IS_SAMPLED] = 0

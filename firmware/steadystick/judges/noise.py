@@ -20,15 +20,13 @@ from ..sample.sums import (
     AVERAGE,
     CAPPED_TOTAL,
     COUNT,
+    HAS_TURNED,
     HIGHEST,
     HIGHEST_AVERAGE,
     LARGEST_STEP,
     LOWEST,
     LOWEST_AVERAGE,
-    QUICK,
     QUICK_BENDS,
-    SERIES_WORDS,
-    SLOW,
     TOTAL,
     WIDEST_GAP_US,
 )
@@ -57,39 +55,42 @@ def set_noise(axis: ptr32, noise: int, wander: int = 0) -> None:
 class NoiseJudge:
     """Turns one axis's sums into its noise."""
 
-    def __init__(self, axis: ptr32, sums: ptr32) -> None:
-        self._axis, self._sums = axis, sums
-        self._quick = self._slow = axis[NOISE]  # what each series last measured
+    def __init__(self, axis: ptr32, quick: ptr32, slow: ptr32, spans: ptr32) -> None:
+        self.axis, self.quick, self.slow, self.spans = axis, quick, slow, spans
+        self.quick_noise = self.slow_noise = axis[NOISE]  # what each series last measured
         self._louder_looks = self._quieter_looks = 0  # in a row
         self._wander = 0
         self._open_window()
 
     def look(self) -> None:
-        axis, sums = self._axis, self._sums
-        if sums[QUICK + COUNT] >= QUICK_BENDS:
-            self._quick = self._measure(QUICK)
-        if sums[SLOW + COUNT] >= _FEWEST_SLOW_BENDS:
-            self._slow = self._measure(SLOW)
-            sums[LOWEST_AVERAGE] = sums[HIGHEST_AVERAGE] = sums[AVERAGE]
-        self._watch_wander(sums[LOWEST], sums[HIGHEST])
-        sums[LOWEST] = sums[HIGHEST] = axis[LEVEL]
+        axis, spans = self.axis, self.spans
+        if not spans[HAS_TURNED]:  # it has been napping
+            return
+        spans[HAS_TURNED] = 0
+        if self.quick[COUNT] >= QUICK_BENDS:
+            self.quick_noise = self._measure(self.quick)
+        if self.slow[COUNT] >= _FEWEST_SLOW_BENDS:
+            self.slow_noise = self._measure(self.slow)
+            spans[LOWEST_AVERAGE] = spans[HIGHEST_AVERAGE] = spans[AVERAGE]
+        self._watch_wander(spans[LOWEST], spans[HIGHEST])
+        spans[LOWEST] = spans[HIGHEST] = axis[LEVEL]
 
-        noise, measured = axis[NOISE], max(self._quick, self._slow)
+        noise, measured = axis[NOISE], max(self.quick_noise, self.slow_noise)
         is_clipped = abs(axis[LEVEL] - MIDDLE) > MIDDLE - RAIL - (noise >> 3)
         if measured > noise or not is_clipped:  # a rail may only hide the noise
             noise = self._follow(noise, measured)
         set_noise(axis, noise, self._wander)
 
-    def _measure(self, series: int) -> int:
+    def _measure(self, series: ptr32) -> int:
         """Empty a series, and return its noise. That is no rise, if a hand could have made it."""
-        sums, count = self._sums, self._sums[series + COUNT]
-        noise = sums[series + CAPPED_TOTAL] * _NOISE_IN_A_BEND // count
+        before, count = self.axis[NOISE], series[COUNT]
+        noise = series[CAPPED_TOTAL] * _NOISE_IN_A_BEND // count
         # Bends overrate a ripple that turns at every reading, whose RMS is half of its step.
-        noise = min(noise, (sums[series + LARGEST_STEP] << 4) // 2)
-        if sums[series + TOTAL] // count <= self._most_by_hand(sums[series + WIDEST_GAP_US]):
-            noise = min(noise, self._axis[NOISE])
-        for word in range(series + COUNT, series + SERIES_WORDS):
-            sums[word] = 0
+        noise = min(noise, (series[LARGEST_STEP] << 4) // 2)
+        if noise > before and series[TOTAL] // count <= self._most_by_hand(series[WIDEST_GAP_US]):
+            noise = before
+        series[COUNT] = series[TOTAL] = series[CAPPED_TOTAL] = 0
+        series[LARGEST_STEP] = series[WIDEST_GAP_US] = 0
         return noise
 
     def _most_by_hand(self, gap_us: int) -> int:
@@ -97,7 +98,7 @@ class NoiseJudge:
 
         That grows as the cube of the gap, so from about 10 ms on, a hand could explain anything.
         """
-        moved = self._sums[HIGHEST_AVERAGE] - self._sums[LOWEST_AVERAGE]
+        moved = self.spans[HIGHEST_AVERAGE] - self.spans[LOWEST_AVERAGE]
         gap_ms = min(gap_us // 1000, _MOST_GAP_MS)
         return moved * (gap_ms**3 + _DEAD_STOP_MS_CUBED) // _FLICK_MS_CUBED
 
@@ -109,7 +110,7 @@ class NoiseJudge:
         return min(noise + (measured - noise) // (2 if is_sure else 8), LARGEST_NOISE << 4)
 
     def _open_window(self) -> None:
-        self._window_low = self._window_high = self._axis[LEVEL]
+        self._window_low = self._window_high = self.axis[LEVEL]
         self._window_looks = 0
         self._window_path = 0  # the sum of each look's span
 

@@ -32,16 +32,16 @@ from ..sample.frame import (
     GAP_US,
     JUMP,
     JUMP_AGE_US,
-    LOOK_DUE_US,
+    NEEDS_LOOK,
     NOISE,
     RAW,
     RESTED_US,
     SHAPED,
     STATE,
+    UNTOLD_FAULT,
     WAITING,
-    report,
 )
-from ..timer import is_stack_full
+from ..samplers.interrupts import is_stack_full
 from .faults import FLOATING, HIGH, JUMPED, OF_Y, OUTSIDE, RAISED, SOFT, STARTED, THROTTLE_ADVICE
 
 # An axis's words, in counts.
@@ -89,7 +89,7 @@ def _sign(frame: ptr32, axis: ptr32, state: ptr32, is_breaking: bool) -> int:
         if rail and is_breaking:
             state[HAS_JUMPED] = 1
         if rail and (is_breaking or state[IS_NEW_TO_A_RAIL]):
-            frame[LOOK_DUE_US] = 0
+            frame[NEEDS_LOOK] = 1
         return 0
     if rail and rail != state[_RESTING_RAIL] and is_breaking:
         return JUMPED
@@ -114,7 +114,8 @@ def _watch_axis(frame: ptr32, axis: ptr32, state: ptr32, of_axis: int) -> int:
     state[_HAS_RAISED] = 0
     if sign and is_sure:
         if not frame[FAULT]:  # the first reason stands
-            report(frame, sign + of_axis + (HIGH if reading > MIDDLE else 0))
+            frame[FAULT] = sign + of_axis + (HIGH if reading > MIDDLE else 0)
+            frame[UNTOLD_FAULT] = frame[FAULT]
         return WAITING
     if sign or state[HAS_JUMPED] or (axis[JUMP] >= _BREAK and axis[JUMP_AGE_US] == 0):
         return FROZEN

@@ -16,14 +16,14 @@ from .._words import records, step_of
 from ..filters.tracker import READING
 from ..inputs.channel import Channel
 from ..rules import TOP
-from ..sample.frame import LOOK_DUE_US, RAW, Y
+from ..sample.frame import NEEDS_LOOK, RAW, Y
 from .faults import HIGH, OF_Y, OPEN_SUPPLY, OPEN_WIPER
 from .probe import DOWN, UP, Probe
 
 _LOOSE_TRIES = 2
-_LOOSE_SWING = TOP * 2 // 3
+_LOOSE_SWING = TOP * 3 // 5  # a conversion can take a third from a loose pin
 _PULSE_US = 5  # with the call, about 8. That carries a bare pin from rail to rail.
-_RETURN_US = 60  # a sound pin that a pulse could move has come most of the way back by then
+_RETURN_US = 80  # a sound pin that a pulse could move has come most of the way back by then
 
 AT_A_RAIL = 2048
 _FOLLOW_TRIES = 12
@@ -59,7 +59,7 @@ def _notice_corner(frame: ptr32, state: ptr32) -> object:
         state[_IS_IN_A_CORNER] = 0
     elif not state[_IS_IN_A_CORNER]:
         state[_IS_IN_A_CORNER] = 1
-        frame[LOOK_DUE_US] = 0
+        frame[NEEDS_LOOK] = 1
 
 
 class WireCheck:

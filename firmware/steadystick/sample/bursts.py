@@ -101,8 +101,10 @@ def _while_away(axis: ptr32, state: ptr32, step: int) -> object:
 
 
 @micropython.viper
-def hold_back(axis: ptr32, state: ptr32) -> object:
+def hold_back(axis: ptr32, state: ptr32) -> bool:
+    """Tell whether any axis is in the middle of a jump."""
     frame = axis
+    is_jumping = False
     while True:
         step = axis[READING] - axis[RAW]
         axis[RAW] = axis[READING]
@@ -115,7 +117,9 @@ def hold_back(axis: ptr32, state: ptr32) -> object:
             _while_calm(axis, state, step, frame[GAP_US])
         if state[IS_HOLDING]:
             axis[READING] = (axis[ESTIMATE] + axis[RATE]) >> FRACTION_BITS
+        if state[_STATE] != _CALM:
+            is_jumping = True
         if not axis[NEXT]:
-            break
+            return is_jumping
         axis = ptr32(uint(axis) + axis[NEXT])
         state = ptr32(uint(state) + state[NEXT])

@@ -13,11 +13,12 @@ from typing import Any
 
 from .._types import Options
 from .._viper import address, micropython, object, ptr32, uint
-from .._words import NEXT, WRAP
+from .._words import WRAP
 from ..filters.tracker import READING
 from ..inputs.hardware import clock
-from .frame import BUSY_TICK, FINE_GAP_US, GAP_US, PERIOD_US, PROGRAM, RAW, SLOW_US, Y
-from .sums import COUNT, QUICK, QUICK_BENDS, add_bend
+from ..samplers.job import BUSY_TICK, PROGRAM
+from .frame import FINE_GAP_US, GAP_US, PERIOD_US, RAW, SLOW_US, Y
+from .sums import COUNT, QUICK_BENDS, add_bends
 
 FRESH_READINGS = 8
 _PASSES_IN_A_TICK = 4
@@ -25,27 +26,16 @@ _MOST_PASSES = 4096  # the longest average
 _BUDGET_US = 1000  # and a quarter of the gap, so that a slow source makes the next gap no longer
 
 
-@micropython.viper
-def _add_to_quick_bends(axis: ptr32, sums: ptr32) -> object:
-    """Between sparse samples, only a run of fresh readings can show the noise."""
-    while sums[QUICK + COUNT] < QUICK_BENDS:
-        add_bend(axis, sums, QUICK, 0)
-        if not axis[NEXT]:
-            break
-        axis = ptr32(uint(axis) + axis[NEXT])
-        sums = ptr32(uint(sums) + sums[NEXT])
-
-
-def build(pipeline: Any, settings: Options) -> None:
+def build(pipeline: Any, settings: Options, is_source_slow: bool) -> None:
     """Give it the function that runs all passes but the last, and leaves that one's reading."""
-    each_sums, is_adaptive = pipeline.sums, not settings["smoothing"]
+    quick, is_adaptive = pipeline.sums[0][0], not settings["smoothing"]
     steps = pipeline.reader[:2] + pipeline.smoothing[:2]
-    more: Any = (is_adaptive, clock(), address(each_sums[0]))
+    more: Any = (is_adaptive, is_source_slow, clock(), address(quick))
 
     @micropython.viper
     def catch_up(frame_at: object, caller: int) -> object:
         read, reader, smooth, smoother = steps
-        is_adaptive, ticks_us, sums_at = more
+        is_adaptive, is_source_slow, ticks_us, quick_at = more
         frame = ptr32(uint(frame_at))
         is_slow = frame[PERIOD_US] >= SLOW_US
         periods = frame[GAP_US] // frame[PERIOD_US]
@@ -56,14 +46,17 @@ def build(pipeline: Any, settings: Options) -> None:
             left = 1 if caller == BUSY_TICK else _PASSES_IN_A_TICK
         is_clear_of_bursts = frame[READING] == frame[RAW] and frame[Y + READING] == frame[Y + RAW]
         may_read = (caller == PROGRAM or is_slow) and is_clear_of_bursts
+        if is_source_slow:
+            may_read = False
+        # Between sparse samples, only a run of fresh readings can show the noise.
         is_sparse = frame[GAP_US] > FINE_GAP_US
 
         began_us = int(ticks_us())
         while left and (int(ticks_us()) - began_us) & WRAP < _BUDGET_US + (frame[GAP_US] >> 2):
             smooth(frame_at, smoother)
             if may_read and left <= FRESH_READINGS:
-                if is_sparse:
-                    _add_to_quick_bends(frame_at, sums_at)
+                if is_sparse and ptr32(uint(quick_at))[COUNT] < QUICK_BENDS:
+                    add_bends(frame_at, quick_at, 0)
                 x = frame[READING]
                 y = frame[Y + READING]
                 read(frame_at, reader)

@@ -5,9 +5,7 @@ writes these words. Each axis has a record, which begins with the filter's words
 Viper reaches the first 32 words soonest, so the busiest shared words are at the end of x's record.
 """
 
-from .._viper import micropython, object, ptr32
 from ..filters.tracker import TRACKER_WORDS
-from ..safety.faults import FIRST_SIGN, KIND_MASK
 
 # An axis's words, with who writes each. They are in counts, unless they say otherwise.
 RAW = TRACKER_WORDS  # bursts: the reading, before any was held back
@@ -20,17 +18,20 @@ ANCHOR = RAW + 6  # hold: the middle of that band
 HELD = RAW + 7  # hold: the level, frozen once it has settled
 OFFSET = RAW + 8  # hold: how far that is from where it last rested
 POSITION = RAW + 9  # hold, and then each shape: -FULL..FULL
+DRIFT = RAW + 10  # nap
 Y = 32  # the size of a record, so y's word is x's plus this
 
 # The shared words.
-OUTPUT = POSITION + 1  # x above y, 16 bits each, so that one store publishes both
+OUTPUT = DRIFT + 1  # y above x, 16 bits each, so that one store publishes both
 STATE = OUTPUT + 1  # of the output
 GAP_US = OUTPUT + 2  # since the last sample
 NOW_US = OUTPUT + 3  # the sum of the gaps, which wraps
-LOOK_DUE_US = OUTPUT + 4  # until the judges and the wire check look. A step may set it to 0.
+NEEDS_LOOK = OUTPUT + 4  # a step sets this, to have the judges and the wire check look at once
+SINCE_TURN_US = OUTPUT + 6  # these two belong to the sums
+SUMS_DUE_US = Y + OUTPUT + 12
 IS_BROKEN = OUTPUT + 5  # the wire check has proved a fault, so the readings mean nothing
 SHAPED = Y + OUTPUT  # outline's result, which the pipeline copies to OUTPUT
-NEEDS_CONTROL = SHAPED + 1  # a read may have an error to raise, or sampling to start
+STILL_LOOKS = SHAPED + 1  # in a row, at which it could have napped
 PERIOD_US = SHAPED + 2
 FAULT = SHAPED + 3  # safety/faults.py has the codes
 KEEPS_VALUE = SHAPED + 4  # a Knob has no rest
@@ -38,9 +39,10 @@ STRETCH = SHAPED + 5  # Q4: how much more than 1 the marks magnify noise, where 
 UNTOLD_FAULT = SHAPED + 6  # the latest, until a read has printed it
 HAS_FAILSAFE = SHAPED + 7
 RESTED_US = SHAPED + 8  # failsafe: how long it has been at rest, while it waits
-FIRST_TO_JUDGE = SHAPED + 9  # of the callers below: from this one on, a sample runs the judges
+READS = SHAPED + 9  # by its followers, which wraps
 LONG_GAP_US = SHAPED + 10  # after such a gap, the filter has to catch up
-FRAME_WORDS = SHAPED + 11
+RESTS_ANYWHERE = SHAPED + 11  # as a knob or a fader does, and not only at 0
+FRAME_WORDS = SHAPED + 13
 
 # The output's states, and failsafe's verdicts, from the best to the worst.
 FOLLOWING = 0
@@ -48,20 +50,6 @@ FROZEN = 1  # a verdict only: this sample is in doubt, so the output stays as it
 WAITING = 2  # at rest, until failsafe has seen the control rest
 STOPPED = 3  # at rest, and the next sample that counts starts afresh
 
-# Who asks for a sample.
-BUSY_TICK = 0  # the timer, when it has no time to spare
-TICK = 1
-PROGRAM = 2  # by update() or a read, so nobody knows when the next sample will come
-
 LONGEST_GAP_US = 16_000_000
 FINE_GAP_US = 4000  # samples that are further apart cannot tell a jump from a hand
 SLOW_US = 5000  # at such a period, the filter cannot wait a sample to believe a move
-
-
-@micropython.viper
-def report(frame: ptr32, fault: int) -> object:
-    """Set the fault. The next read prints it, unless it replaces one of failsafe's signs."""
-    if frame[FAULT] != fault and frame[FAULT] & KIND_MASK < FIRST_SIGN:
-        frame[UNTOLD_FAULT] = fault
-        frame[NEEDS_CONTROL] = 1
-    frame[FAULT] = fault

@@ -26,7 +26,7 @@ ZERO_LOW = 2
 ZERO_HIGH = 3
 _HIGH_END = 4
 _HOLD_US = 5
-_SETTLING_US = 6  # left until the level is frozen
+SETTLING_US = 6  # left until the level is frozen
 _FROZEN_AT = 7  # or _MOVING
 REST = 8  # the place in the zero where it was last still
 _TRAVEL_WORDS = 9
@@ -47,10 +47,10 @@ def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
             if (moved if moved > 0 else 0 - moved) > _MOVING_BANDS * axis[BAND]:
                 travel[_FROZEN_AT] = _MOVING
             axis[ANCHOR] = axis[HELD] = level
-            travel[_SETTLING_US] = travel[_HOLD_US]
-        elif travel[_SETTLING_US] > 0:
-            travel[_SETTLING_US] = travel[_SETTLING_US] - frame[GAP_US]
-            if travel[_SETTLING_US] <= 0:
+            travel[SETTLING_US] = travel[_HOLD_US]
+        elif travel[SETTLING_US] > 0:
+            travel[SETTLING_US] = travel[SETTLING_US] - frame[GAP_US]
+            if travel[SETTLING_US] <= 0:
                 axis[ANCHOR] = axis[HELD] = travel[_FROZEN_AT] = level
             elif travel[_FROZEN_AT] == _MOVING:
                 axis[HELD] = level

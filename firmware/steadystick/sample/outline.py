@@ -74,7 +74,7 @@ def _outline(frame: ptr32, state: ptr32) -> object:
         if minor > FULL:
             minor = FULL
         x, y = major if x >= y else minor, minor if x >= y else major
-    frame[SHAPED] = (x * x_sign * state[_X_SIGN] << 16) | (y * y_sign * state[_Y_SIGN] & 0xFFFF)
+    frame[SHAPED] = (y * y_sign * state[_Y_SIGN] << 16) | (x * x_sign * state[_X_SIGN] & 0xFFFF)
 
 
 def outline(settings: Options) -> Step:

@@ -9,17 +9,17 @@ An interrupt may come at any moment, so a new plan replaces the old in one store
 from typing import Any
 
 from .._types import Link, Options, Sample, Step, Travel
-from .._viper import address, micropython, object, ptr32, uint
+from .._viper import address, micropython, ptr32, uint
 from .._words import WRAP, records, step_of
 from ..filters.tracker import READING, prepare, settle, track
-from ..inputs.hardware import chip
 from ..judges.center import CenterJudge
 from ..judges.noise import NoiseJudge, set_noise
-from .bursts import BURST_WORDS, hold_back
+from ..safety.faults import FIRST_SIGN, KIND_MASK
+from ..samplers.job import A_LOOK, A_NAP, A_READER, NAPPING_TICK, PROGRAM
+from .bursts import ARMED_US, BURST_WORDS, hold_back
 from .frame import (
-    BUSY_TICK,
+    BAND,
     FAULT,
-    FIRST_TO_JUDGE,
     FOLLOWING,
     FRAME_WORDS,
     FROZEN,
@@ -27,30 +27,38 @@ from .frame import (
     HAS_FAILSAFE,
     IS_BROKEN,
     JUMP,
+    JUMP_AGE_US,
     KEEPS_VALUE,
     LONG_GAP_US,
     LONGEST_GAP_US,
-    LOOK_DUE_US,
+    NEEDS_LOOK,
     NOW_US,
     OUTPUT,
     PERIOD_US,
-    PROGRAM,
     RAW,
     RESTED_US,
+    RESTS_ANYWHERE,
     SHAPED,
+    SINCE_TURN_US,
     SLOW_US,
     STATE,
+    STILL_LOOKS,
     STOPPED,
     STRETCH,
+    SUMS_DUE_US,
+    UNTOLD_FAULT,
     WAITING,
     Y,
-    report,
 )
-from .hold import hold_and_scale, travel_records
+from .hold import SETTLING_US, hold_and_scale, travel_records
+from .nap import is_undisturbed
 from .snapback import snapback
-from .sums import SUM_WORDS, add_to_sums
+from .sums import sum_records, sums_step
 
-_LOOK_US = 100_000
+_LOOKS_TO_NAP = 2  # so that after a false alarm, the filter has a whole look in which to be sure
+_WIDEST_BAND_TO_NAP = (
+    700  # nothing measures the noise in a nap, so this must be harmless if it falls
+)
 _NO_STRETCH = 1 << 4
 
 
@@ -59,7 +67,6 @@ class Pipeline:
 
     wires: Any = None
     failsafe: Any = None
-    hurry: Any = int  # asks its timer for a look at once
     followers: list[Any] = []  # noqa: RUF012  # follower.py replaces this
     last: Link | None = None  # their steps
     shaping: list[Step]
@@ -72,14 +79,17 @@ class Pipeline:
         frame[HAS_FAILSAFE] = bool(settings["failsafe"])
         # A Knob keeps its value while it is stopped, unless it has failsafe.
         frame[STATE], frame[KEEPS_VALUE] = STOPPED, settings["is_knob"] > frame[HAS_FAILSAFE]
-        frame[FIRST_TO_JUDGE] = PROGRAM if chip() else BUSY_TICK
+        frame[RESTS_ANYWHERE] = not (settings["centered"] or settings["track_center"])
         for axis in self.axes:
             prepare(axis, settings["rate_hz"], settings["steadiness"])
         self._sound_output = 0  # for a Knob to keep: from the last look that found no fault
         self.extra_judges: list[Any] = []
+        self.peek = is_undisturbed  # since using any global would cost every sample 2 µs
         self.reader, self.poll = reader, poll
-        self.bursts = step_of(hold_back, records(axes, BURST_WORDS))
-        self.sums = records(axes, SUM_WORDS)
+        self.guards = records(axes, BURST_WORDS)
+        self.bursts = step_of(hold_back, self.guards)
+        self.sums = sum_records(axes)
+        self.sums_step = sums_step(self.sums)
         # This is a step, its state, and its reset. int() stands in for a reset that does nothing.
         self.smoothing: Any = (track, None, int)
         # Until catch_up.py is loaded, one more pass is enough for the filter to believe a jump.
@@ -88,39 +98,43 @@ class Pipeline:
         self._plan = plan
 
         @micropython.viper
-        def sample(periods: int, caller: object) -> object:
+        def sample(periods: int, caller: int) -> int:
             (steps,) = plan  # which has what every sample needs, since a member is slower to reach
             frame_at, read, reader, poll, guard, bursts, smooth, smoother, shaping, last, me = steps
             frame = ptr32(uint(frame_at))
             if periods * frame[PERIOD_US] > LONGEST_GAP_US:
                 periods = LONGEST_GAP_US // frame[PERIOD_US]
-            frame[GAP_US] = gap_us = periods * frame[PERIOD_US]
-            frame[NOW_US] = (frame[NOW_US] + gap_us) & WRAP
+            frame[GAP_US] = periods * frame[PERIOD_US]
+            frame[NOW_US] = (frame[NOW_US] + frame[GAP_US]) & WRAP
             read(frame_at, reader)
-            if poll:
-                poll(periods, caller)
-
-            may_look = int(caller) >= frame[FIRST_TO_JUDGE]
-            if may_look:
-                frame[LOOK_DUE_US] -= gap_us
+            nap = int(poll(periods, caller)) if poll else A_NAP
             if frame[IS_BROKEN]:
                 frame[RAW] = frame[READING]
                 frame[Y + RAW] = frame[Y + READING]
-                if may_look and frame[LOOK_DUE_US] < gap_us:
-                    me.look()
-                return None
-
+                return nap | (A_READER if frame[UNTOLD_FAULT] else 0)
             if frame[STATE] == STOPPED:
                 me.start_afresh()
-                if int(caller) != PROGRAM:  # a tick has no time for more
-                    return None
-            guard(frame_at, bursts)
-            if frame[GAP_US] >= frame[LONG_GAP_US]:
-                me.catch_up(frame_at, caller)
-            smooth(frame_at, smoother)
-            while shaping:
-                step, state, shaping = shaping
-                step(frame_at, state)
+                if caller != PROGRAM:  # a tick has no time for more
+                    return 0
+
+            is_peek = caller == NAPPING_TICK and frame[STILL_LOOKS] >= _LOOKS_TO_NAP
+            if not (is_peek and me.peek(frame_at)):
+                if caller == NAPPING_TICK:  # it has been still, so the filter has missed nothing
+                    frame[STILL_LOOKS] = 0
+                    frame[GAP_US] = frame[PERIOD_US]
+                if guard(frame_at, bursts):
+                    nap = 0
+                if frame[GAP_US] >= frame[LONG_GAP_US]:
+                    me.catch_up(frame_at, caller)
+                smooth(frame_at, smoother)
+                while shaping:
+                    step, state, shaping = shaping
+                    step(frame_at, state)
+                frame[SINCE_TURN_US] += frame[GAP_US]
+                if frame[SINCE_TURN_US] + (frame[GAP_US] >> 1) > frame[SUMS_DUE_US]:
+                    step, state, _ = me.sums_step
+                    step(frame_at, state)
+
             verdict = FOLLOWING
             if frame[HAS_FAILSAFE]:
                 step, state, _ = me.failsafe.step
@@ -132,11 +146,11 @@ class Pipeline:
                 step, state, last = last
                 step(frame_at, state)
 
-            if may_look and frame[LOOK_DUE_US] < gap_us:  # the next sample would be too late
-                me.look()
-            elif frame[LOOK_DUE_US] <= 0:
-                frame[LOOK_DUE_US] = 1
-                me.hurry()
+            if frame[SHAPED] and not frame[RESTS_ANYWHERE]:
+                frame[STILL_LOOKS] = 0
+            asks = nap if frame[STILL_LOOKS] >= _LOOKS_TO_NAP else 0
+            asks |= A_LOOK if frame[NEEDS_LOOK] else 0
+            return asks | (A_READER if frame[UNTOLD_FAULT] else 0)
 
         self.sample: Sample = sample
 
@@ -153,32 +167,50 @@ class Pipeline:
     def rest(self) -> None:
         """Put the output at rest, until the next sample that counts."""
         frame = self.axes[0]
-        frame[STATE], frame[RESTED_US] = STOPPED, 0
+        frame[STATE], frame[RESTED_US], frame[STILL_LOOKS] = STOPPED, 0, 0
         if not frame[KEEPS_VALUE]:
             frame[OUTPUT] = 0
 
-    def look(self) -> None:
-        """This is too slow for a Pico's tick, so there a slower timer calls it."""
+    def look(self) -> int:
         frame = self.axes[0]
+        frame[NEEDS_LOOK] = 0
         if self.wires:
             self.check_wires()
         if frame[STATE] != STOPPED:
             for judge in self.judges:
                 judge.look()
-        frame[LOOK_DUE_US] = _LOOK_US
+            is_still = self._could_nap()
+            frame[STILL_LOOKS] = min(frame[STILL_LOOKS] + 1, _LOOKS_TO_NAP) if is_still else 0
+        return A_READER if frame[UNTOLD_FAULT] else 0
+
+    def _could_nap(self) -> bool:
+        for number in range(len(self.axes)):
+            axis = self.axes[number]
+            if self._travels[number][SETTLING_US] > 0 or axis[BAND] > _WIDEST_BAND_TO_NAP:
+                return False
+            # An armed guard would take the first sample of a flick, after a nap, for a burst.
+            if (
+                self.guards[number][ARMED_US] > axis[JUMP_AGE_US]
+                and not self.axes[0][RESTS_ANYWHERE]
+            ):
+                return False
+        return True
 
     def check_wires(self) -> None:
         frame = self.axes[0]
-        output, fault = frame[OUTPUT], self.wires.look()
+        fault = self.wires.look()
         if fault:
             frame[IS_BROKEN] = 1
             self.rest()
             frame[OUTPUT] = self._sound_output
-            report(frame, fault)
+            is_told = frame[FAULT] == fault or frame[FAULT] & KIND_MASK >= FIRST_SIGN  # by failsafe
+            if not is_told:
+                frame[UNTOLD_FAULT] = fault
+            frame[FAULT] = fault
         elif frame[IS_BROKEN]:
             frame[FAULT] = frame[IS_BROKEN] = 0
         elif frame[KEEPS_VALUE]:
-            self._sound_output = output
+            self._sound_output = frame[OUTPUT]
 
     def set_travels(
         self, settings: Options, travels: list[Travel], places: list[int], noise: float | None
@@ -190,7 +222,7 @@ class Pipeline:
         if noise is not None:
             for axis in self.axes:
                 set_noise(axis, round(16 * noise))
-            self._noise_judges = [NoiseJudge(*each) for each in zip(self.axes, self.sums)]
+            self._noise_judges = [NoiseJudge(*each) for each in zip(self.axes, *self.sums)]
         judges: list[Any] = self.extra_judges + self._noise_judges
         is_calibrated = bool(calibration) or not settings["centered"]
         for axis, travel, ends, place in zip(self.axes, each_axis, travels, places):
@@ -198,14 +230,16 @@ class Pipeline:
                 judges.append(CenterJudge(axis, travel, ends, place, is_calibrated))
         if settings["snapback"]:
             scaling.append(snapback(travels, calibration and calibration.snapback))
+        self._travels = each_axis
         self.judges, self.scaling, frame[STRETCH] = judges, scaling, _NO_STRETCH
 
     def plan(self, shaping: list[Step]) -> None:
         """Put the present steps into use."""
         link: Any = None
-        watching = [step_of(add_to_sums, self.sums)] + (self.wires.steps if self.wires else [])
+        watching = self.wires.steps if self.wires else []
         for step in reversed(shaping + watching):
             link = step[:2] + (link,)
         first = (address(self.axes[0]),) + self.reader[:2] + (self.poll,) + self.bursts[:2]
         self._plan[0] = first + self.smoothing[:2] + (link, self.last, self)
+        self.axes[0][STILL_LOOKS] = 0  # since a peek would not use them
         self.shaping = shaping  # which keeps their arrays alive

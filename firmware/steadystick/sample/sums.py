@@ -14,33 +14,32 @@ Each turn also notes how far the level has ranged, and how far a slow average of
 A bend is below 2^20, and a judgement takes at most a few hundred.
 """
 
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT
+from .._types import Step
+from .._viper import address, micropython, object, ptr32, uint
+from .._words import NEXT, records
 from ..filters.tracker import LEVEL, READING
-from .frame import FINE_GAP_US, GAP_US, NOISE, RAW
+from .frame import FINE_GAP_US, GAP_US, NOISE, RAW, SINCE_TURN_US, SUMS_DUE_US
 
-# The words of a series.
-_LAST = 0  # reading
-_LAST_STEP = 1
-_LAST_CHANGE = 2  # of the step
-_IN_A_ROW = 3  # readings that were evenly spaced
-COUNT = 4  # of the bends. A judgement empties this word and those after it.
-TOTAL = 5  # of their sizes
-CAPPED_TOTAL = 6  # in which a spike or a step counts for no more than three usual bends
-LARGEST_STEP = 7
-WIDEST_GAP_US = 8  # between two of its readings
-SERIES_WORDS = 9
+# An axis's words in a series.
+_LAST = 1  # reading
+_LAST_STEP = 2
+_LAST_CHANGE = 3  # of the step
+_IN_A_ROW = 4  # readings that were evenly spaced
+COUNT = 5  # of the bends.
+TOTAL = 6  # of their sizes
+CAPPED_TOTAL = 7  # in which a spike or a step counts for no more than three usual bends
+LARGEST_STEP = 8
+WIDEST_GAP_US = 9  # between two of its readings
+_SERIES_WORDS = 10
 
-# An axis's words.
-QUICK = 1  # where each series begins
-SLOW = QUICK + SERIES_WORDS
-_SINCE_TURN_US = SLOW + SERIES_WORDS
-LOWEST = _SINCE_TURN_US + 1  # of the level
-HIGHEST = LOWEST + 1
-AVERAGE = LOWEST + 2  # of the readings, over about four turns
-LOWEST_AVERAGE = LOWEST + 3
-HIGHEST_AVERAGE = LOWEST + 4
-SUM_WORDS = LOWEST + 5
+# An axis's spans.
+LOWEST = 1  # of the level
+HIGHEST = 2
+AVERAGE = 3  # of the readings, over about four turns
+LOWEST_AVERAGE = 4
+HIGHEST_AVERAGE = 5
+HAS_TURNED = 6  # since the last look
+_SPAN_WORDS = 7
 
 QUICK_BENDS = 24  # are enough for a judgement
 _TURN_US = 6000
@@ -48,57 +47,77 @@ _LEAST_CAP = 64
 
 
 @micropython.viper
-def add_bend(axis: ptr32, sums: ptr32, series: int, gap_us: int) -> object:
-    step = axis[READING] - sums[series + _LAST]
-    change = step - sums[series + _LAST_STEP]
-    bend = change - sums[series + _LAST_CHANGE]
-    sums[series + _LAST] = axis[READING]
-    sums[series + _LAST_STEP] = step
-    sums[series + _LAST_CHANGE] = change
-    if gap_us > sums[series + WIDEST_GAP_US]:
-        sums[series + WIDEST_GAP_US] = gap_us
-    if sums[series + _IN_A_ROW] < 3:
-        sums[series + _IN_A_ROW] += 1
-    else:
-        size = abs(bend)
-        cap = (axis[NOISE] * 11 >> 4) + _LEAST_CAP  # three usual bends are 11 times the noise
-        sums[series + TOTAL] += size
-        sums[series + CAPPED_TOTAL] += min(size, cap)
-        sums[series + COUNT] += 1
-        if abs(step) > sums[series + LARGEST_STEP]:
-            sums[series + LARGEST_STEP] = abs(step)
-
-
-@micropython.viper
-def _take_turn(axis: ptr32, sums: ptr32) -> object:
-    add_bend(axis, sums, SLOW, sums[_SINCE_TURN_US])
-    sums[_SINCE_TURN_US] = 0
-    level = axis[LEVEL]
-    average = sums[AVERAGE] + ((axis[RAW] - sums[AVERAGE]) >> 2)
-    sums[AVERAGE] = average
-    if level < sums[LOWEST]:
-        sums[LOWEST] = level
-    if level > sums[HIGHEST]:
-        sums[HIGHEST] = level
-    if average < sums[LOWEST_AVERAGE]:
-        sums[LOWEST_AVERAGE] = average
-    if average > sums[HIGHEST_AVERAGE]:
-        sums[HIGHEST_AVERAGE] = average
-
-
-@micropython.viper
-def add_to_sums(axis: ptr32, sums: ptr32) -> object:
-    frame = axis
-    gap_us = frame[GAP_US]
+def add_bends(axis: ptr32, series: ptr32, gap_us: int) -> object:
     while True:
-        if gap_us <= FINE_GAP_US and sums[QUICK + COUNT] < QUICK_BENDS:
-            add_bend(axis, sums, QUICK, gap_us)
+        step = axis[READING] - series[_LAST]
+        change = step - series[_LAST_STEP]
+        bend = change - series[_LAST_CHANGE]
+        series[_LAST] = axis[READING]
+        series[_LAST_STEP] = step
+        series[_LAST_CHANGE] = change
+        if gap_us > series[WIDEST_GAP_US]:
+            series[WIDEST_GAP_US] = gap_us
+        if series[_IN_A_ROW] < 3:
+            series[_IN_A_ROW] += 1
         else:
-            sums[QUICK + _IN_A_ROW] = 0
-        sums[_SINCE_TURN_US] += gap_us
-        if sums[_SINCE_TURN_US] + (gap_us >> 1) > _TURN_US:  # no sample will be nearer to it
-            _take_turn(axis, sums)
+            size = abs(bend)
+            cap = (axis[NOISE] * 11 >> 4) + _LEAST_CAP  # three usual bends are 11 times the noise
+            series[COUNT] += 1
+            series[TOTAL] += size
+            series[CAPPED_TOTAL] += min(size, cap)
+            step = abs(step)
+            if step > series[LARGEST_STEP]:
+                series[LARGEST_STEP] = step
         if not axis[NEXT]:
             break
         axis = ptr32(uint(axis) + axis[NEXT])
-        sums = ptr32(uint(sums) + sums[NEXT])
+        series = ptr32(uint(series) + series[NEXT])
+
+
+@micropython.viper
+def _widen_spans(axis: ptr32, spans: ptr32) -> object:
+    while True:
+        level = axis[LEVEL]
+        average = spans[AVERAGE] + ((axis[RAW] - spans[AVERAGE]) >> 2)
+        spans[AVERAGE] = average
+        spans[HAS_TURNED] = 1
+        if level < spans[LOWEST]:
+            spans[LOWEST] = level
+        if level > spans[HIGHEST]:
+            spans[HIGHEST] = level
+        if average < spans[LOWEST_AVERAGE]:
+            spans[LOWEST_AVERAGE] = average
+        if average > spans[HIGHEST_AVERAGE]:
+            spans[HIGHEST_AVERAGE] = average
+        if not axis[NEXT]:
+            break
+        axis = ptr32(uint(axis) + axis[NEXT])
+        spans = ptr32(uint(spans) + spans[NEXT])
+
+
+@micropython.viper
+def add_to_sums(frame_at: object, parts: object) -> object:
+    """Call this once the time since the last turn is nearly `SUMS_DUE_US`."""
+    quick_at, slow_at, spans_at = parts
+    frame = ptr32(uint(frame_at))
+    quick = ptr32(uint(quick_at))
+    gap_us = frame[GAP_US]
+    if gap_us <= FINE_GAP_US and quick[COUNT] < QUICK_BENDS:
+        add_bends(frame_at, quick_at, gap_us)
+        frame[SUMS_DUE_US] = 0
+    else:
+        quick[_IN_A_ROW] = ptr32(uint(quick) + quick[NEXT])[_IN_A_ROW] = 0
+        frame[SUMS_DUE_US] = _TURN_US
+    if frame[SINCE_TURN_US] + (gap_us >> 1) > _TURN_US:  # no sample will be nearer to the turn
+        add_bends(frame_at, slow_at, frame[SINCE_TURN_US])
+        _widen_spans(frame_at, spans_at)
+        frame[SINCE_TURN_US] = 0
+
+
+def sum_records(axes: int) -> tuple[list[ptr32], list[ptr32], list[ptr32]]:
+    """Return each axis's record in the quick series, the slow one, and the spans."""
+    return records(axes, _SERIES_WORDS), records(axes, _SERIES_WORDS), records(axes, _SPAN_WORDS)
+
+
+def sums_step(sums: tuple[list[ptr32], ...]) -> Step:
+    return add_to_sums, tuple(address(each_axis[0]) for each_axis in sums), sums

@@ -21,7 +21,7 @@ from typing import Any, TypeAlias
 
 from .._numbers import FARTHEST, FULL, number
 from .._types import Options, Travel
-from .._viper import micropython, ptr32, uint
+from .._viper import micropython, object, ptr32, uint
 from .._words import NEXT, records
 from ..sample.frame import BAND, HELD, STRETCH, Y
 from ..sample.outline import WHOLE
@@ -127,15 +127,23 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
 
 def _in_floats(in_range: _InRange, pairs: list[Any], centered: bool) -> _InRange:
     """Wrap `in_range`, to scale each axis whose ends are floats from full scale to those ends."""
+    scales: list[Any] = [None, None]
+    for axis, (first, last) in enumerate(pairs):
+        if isinstance(first, float):
+            rest = (first + last) / 2 if centered else first
+            scales[axis] = (first, rest, last, (last - rest) / FULL)
+    x_scale, y_scale = scales
 
-    def in_floats(frame_at: uint, is_y: int, output: int) -> float:
+    @micropython.viper
+    def in_floats(frame_at: object, is_y: object, output: object) -> object:
         value = in_range(frame_at, is_y, output)
-        if is_y >= len(pairs) or not isinstance(pairs[is_y][0], float):
+        scale = y_scale if is_y else x_scale
+        if not scale:
             return value
-        first, last = pairs[is_y]
-        rest: float = (first + last) / 2 if centered else first
-        end: float = last if value > 0 else first
-        return end if abs(value) == FULL else rest + (end - rest) * abs(value) / FULL
+        first, rest, last, gain = scale
+        if int(value) == FULL:
+            return last
+        return first if int(value) == -FULL else rest + gain * value
 
     return in_floats
 

@@ -1,6 +1,7 @@
 """What only real interrupts can show. GP26 is at code 1000, GP27 at 3000 and GP28 at 4095."""
 
 import gc
+import sys
 import time
 
 import machine
@@ -9,6 +10,7 @@ import micropython
 from steadystick import Axis, Calibration, Mux, Stick
 
 EVEN = (1, 32768, 65535)
+HAS_HARD_TIMERS = sys.implementation.version >= (1, 26)
 KNOWN = {"calibration": Calibration(EVEN, EVEN, 40)}
 
 
@@ -37,12 +39,12 @@ def stall(controls):
     return missed > 20, controls[0].missed - missed
 
 
-fast = [Stick(26, 27, rate_hz=3000, **KNOWN), Axis(28, rate_hz=3000, **KNOWN)]
+fast = [Stick(26, 27, rate_hz=2500, **KNOWN), Axis(28, rate_hz=2500, **KNOWN)]
 print("fast", *run(fast, lambda: stall(fast)))
-many = [Stick(26, 27, **KNOWN) for _ in range(18)]
-print("six", *run(many[:6], lambda: stall(many)))
-run(many, lambda: time.sleep_ms(100))
-print("too many", many[0].missed > 10, "shed" in many[-1].warnings[0])
+many = [Stick(26, 27, rate_hz=1000, **KNOWN) for _ in range(12)]
+print("four", *run(many[:4], lambda: stall(many)))
+run(many, lambda: time.sleep_ms(200))
+print("too many", many[0].missed > 10, sum(len(each.warnings) for each in many) == 1)
 many.clear()
 
 
@@ -53,7 +55,7 @@ def read_our_own():
 
 mux = Mux(27, (2, 3, 4))
 for sources in ((26, 27), (machine.ADC(26), mux[3])):
-    print("wrong", run([Stick(*sources, rate_hz=3000, **KNOWN)], read_our_own))
+    print("wrong", run([Stick(*sources, rate_hz=2000, **KNOWN)], read_our_own))
 
 
 class Counting:
@@ -79,7 +81,9 @@ def is_sampled(source, wait_ms=5):
 source = Allocating()
 axis = Axis(source, **KNOWN)
 print(
-    "allocating", run([axis], lambda: is_sampled(source) and axis.value), "soft" in axis.warnings[0]
+    "allocating",
+    run([axis], lambda: is_sampled(source) and axis.value),
+    len(axis.warnings) == HAS_HARD_TIMERS,
 )
 
 
@@ -92,7 +96,9 @@ def dive():
 
 def after_a_dive():
     dive()
-    return is_sampled(source, 150), axis.value, axis.missed > 0
+    time.sleep_ms(150)
+    value = axis.value  # which restarts a timer that the stack had no room for
+    return is_sampled(source), value, axis.missed > 0
 
 
 source = Counting()

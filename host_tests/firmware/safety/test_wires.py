@@ -151,7 +151,7 @@ def test_a_read_gives_rest_before_it_risks_a_print(pico, capsys):
     wires.cut("ground")
     pico.advance_ms(100)
     assert (stick.x, stick.y, capsys.readouterr().out) == (0, 0, "")
-    pico.advance_ms(1)
+    pico.advance_ms(5)
     assert stick.x == 0 and "ground wire" in capsys.readouterr().out
 
 

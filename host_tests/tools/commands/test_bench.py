@@ -22,7 +22,7 @@ def test_the_table_compares_each_call_with_its_own_baseline(capsys):
     output = capsys.readouterr().out
     assert table(output)["Stick.update, failsafe"] == ["75.0", "80", "0", "8.0x"]
     assert table(output)["stick.x"][-1] == ""
-    assert "one stick at 1 kHz: 7.4%" in output
+    assert "one stick: 7.4%" in output
 
 
 def test_a_call_is_timed_truly_and_its_worst_is_never_below_its_mean(pico, monkeypatch, capsys):

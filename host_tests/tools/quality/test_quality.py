@@ -104,4 +104,4 @@ def test_each_harm_is_counted_when_it_is_done_and_only_then():
 @pytest.mark.parametrize("seed", range(1, 4))
 def test_a_default_stick_does_no_harm_in_a_play(seed):
     tally = harm.tally(seed)
-    assert tally["chances"].total() >= 14 and not tally["Stick"]
+    assert tally["chances"].total() >= 14 and not (tally["Stick"] or tally["Stick, on its timer"])

@@ -39,9 +39,12 @@ class Playback:
         for source in self._sources:
             source.opening = None
 
-    def step(self, readings: Sequence[int]) -> tuple[int, ...]:
+    def hold(self, readings: Sequence[int]) -> None:
         for source, reading in zip(self._sources, readings, strict=False):
             source.level = reading
+
+    def step(self, readings: Sequence[int]) -> tuple[int, ...]:
+        self.hold(readings)
         self.control.update()
         return self.control.position if len(self._sources) == 2 else (self.control.value,)
 

@@ -34,7 +34,7 @@ class Trial:
         opening = session.readings[session.first :][: session.look].T.tolist()
         playback = Playback(opening, kind, rate_hz=session.rate_hz, **options)
         self.control = playback.control
-        guards = _records(self.control._pipeline.bursts, session.axes)
+        guards = self.control._pipeline.guards
         self._armed_at: dict[int, int] = {}  # by axis
         self.outputs = np.zeros_like(session.readings)
         for at, row in enumerate(session.readings[session.first :].tolist(), session.first):

@@ -31,9 +31,10 @@ _PROGRAMS = {
     },
 }
 _LINES = {
-    "share": "{} at 1 kHz: {:.1f}% of the processor",
-    "churn": "{}, {:g} s while the heap churns: worst sample {} us, longest gap {} us, "
-    "{} late, {} missed",
+    "read": "{}: {:.0f} us, and {:.0f} bytes",
+    "share": "{}: {:.1f}% of the processor",
+    "hold-off": "one stick holds off interrupts for at most {} us",
+    "churn": "{}, {:g} s while the heap churns: {} samples missed",
 }
 
 
@@ -54,7 +55,7 @@ def _pulled(level: float, pad: Any) -> float:
 
 def measure(board: Board, scripts: list[str], **settings: object) -> list[list[Any]]:
     output = board.mpremote(
-        *("exec", "; ".join(f"{name} = {value}" for name, value in settings.items())),
+        *("exec", "; ".join(f"{name} = {value}" for name, value in settings.items()) or "pass"),
         *(part for name in scripts for part in ("run", str(ON_BOARD / name))),
     )
     return [json.loads(line) for line in output.splitlines() if line.startswith("[")]
@@ -96,9 +97,12 @@ def _bench_on(board: Board, kind: str, churn_seconds: int, move: Callable[[bool]
     settings = {"CHURN_SECONDS": churn_seconds, "WITH_MUX": kind == "emulated"}
     move(True)
     results = measure(board, ["floats.py", "timing.py"], MOVING=True, **settings)
-    results += measure(board, ["load.py"], **settings)  # afresh, since a whole pad needs the room
+    results += measure(board, ["reads.py"])  # each afresh, since a whole pad needs the room
+    results += measure(board, ["load.py"], MOVING=True, **settings)
     move(False)
-    show(results + measure(board, ["timing.py"], MOVING=False, **settings))
+    for script in ("load.py", "timing.py"):
+        results += measure(board, [script], MOVING=False, **settings)
+    show(results)
     _show_memory(board)
 
 
@@ -121,6 +125,8 @@ def bench(port: str | None, churn_seconds: int) -> None:
             level = _circling if is_moving else _resting
             pico.pins = lambda pin, seconds: _pulled(level(pin, seconds), pico.mcu.gpio[pin])
 
+        for pin in (*range(6, 18), 22):  # no button is pressed
+            pico.mcu.gpio[pin].set_input_value(True)
         _bench_on(Board(pico.port), "emulated", churn_seconds, move)
 
 

@@ -20,10 +20,11 @@ from .fold import FOR_MYPY, REAL_NAMES, BuildError, Source
 # Bytecode comes first, since each of its functions' line tables grows with its line number.
 BUNDLES = {
     "__init__": "__init__ _numbers _words rules filters.tracker",
-    "control": "control timer inputs.hardware",
+    "control": "control samplers.roster samplers.interrupts samplers.job samplers.timer"
+    " inputs.hardware",
     "stick": "analog stick start options inputs.channel sample.pipeline"
     " inputs.registers sample.outline sample.snapback sample.bursts sample.hold"
-    " sample.sums sample.frame",
+    " sample.nap sample.sums sample.frame",
     "_wires": "safety.wires safety.probe",
     "_judges": "judges.noise judges.center",
 }

@@ -174,6 +174,8 @@ class Wiring:
             return
         if self._is_moving:
             self._rewire()
+        if self._hum:
+            self._pick_up_hum(now - seconds, now)
         if self._shared_ohms or any(self._pulls):
             for _ in range(_STEPS):
                 self._step(seconds / _STEPS)
@@ -181,6 +183,16 @@ class Wiring:
         for axis, (level, ohms) in enumerate(self._sources):
             left = math.exp(-seconds / ((ohms + 1) * self._farads))
             self._levels[axis] = min(level + (self._levels[axis] - level) * left, _CLAMP)
+
+    def _pick_up_hum(self, before: float, now: float) -> None:
+        """Mains reaches a loose pin through a stray capacitance, so it adds only its changes."""
+        change = math.sin(2 * math.pi * _MAINS_HZ * now) - math.sin(
+            2 * math.pi * _MAINS_HZ * before
+        )
+        size = self._hum / _FULL_SCALE * self._chip.pin_farads / self._farads
+        for axis, (_, ohms) in enumerate(self._sources):
+            if ohms >= _LEAK_OHMS:
+                self._levels[axis] += size * change
 
     def _step(self, seconds: float) -> None:
         """Take a backward Euler step, in which each pin is fed `current - siemens × level`."""
@@ -227,9 +239,6 @@ class Wiring:
         self._levels[axis] += (charge - self._levels[axis]) * share * unfilled
         chip.last_level = self._levels[axis]
         counts = chip.last_level * _FULL_SCALE
-        if self._hum and ohms >= _LEAK_OHMS:
-            size = self._hum * chip.pin_farads / self._farads
-            counts += size * math.sin(2 * math.pi * _MAINS_HZ * self._now)
         if chip.short_codes:
             counts += 16 * chip.short_codes * (1 - 2 * counts / _FULL_SCALE)
         if self._noise:

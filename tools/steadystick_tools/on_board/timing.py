@@ -21,7 +21,7 @@ EVEN = ss.Calibration((0, 32768, 65535), (0, 32768, 65535), noise=40)
 CALLS = 100  # few enough that no collection falls among the float versions' calls
 ROUNDS = 4  # for code that does not allocate: enough to take in the slow work's turns
 CONTROLS: "list[Any]" = []
-NO_ARGUMENT, SAMPLE, STEP, X, POSITION = range(5)
+NO_ARGUMENT, SAMPLE, STEP = range(3)
 # A noisy sweep with a jump in it, so that every branch has its turn.
 SAMPLES = [20000 + 150 * n + n * 7919 % 160 + (9000 if n > 90 else 0) for n in range(CALLS)]
 
@@ -48,18 +48,10 @@ def batch_us(subject: "Any", way: "int | None", samples: "list[int]") -> int:
         began = time.ticks_us()
         for sample in samples:
             subject(sample)
-    elif way == STEP:  # the samples serve as times too, and no two in a row are the same
+    else:  # the samples serve as times too, and no two in a row are the same
         began = time.ticks_us()
         for sample in samples:
             subject(sample, 100_000, sample)
-    elif way == X:
-        began = time.ticks_us()
-        for _ in samples:
-            _ = subject.x
-    else:
-        began = time.ticks_us()
-        for _ in samples:
-            _ = subject.position
     spent = time.ticks_diff(time.ticks_us(), began)
     machine.enable_irq(state)
     return spent
@@ -161,8 +153,3 @@ if MOVING:
     if WITH_MUX:
         mux = ss.Mux(26, select=(2, 3, 4))
         measure_stick(", on a Mux", (mux[0], mux[1]))
-    CONTROLS.clear()
-    measure("stick.x", stick, X)
-    measure("stick.position", stick, POSITION)
-    stick.range = (0, 180)
-    measure("stick.x, with a range", stick, X)

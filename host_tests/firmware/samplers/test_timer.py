@@ -1,17 +1,21 @@
 """start() and stop(). boards/on_board/sampling.py has what needs real interrupts."""
 
 import gc
+import re
 import sys
 import threading
+import time
 import weakref
 
 import pytest
 
 import steadystick
 from rig import EVEN, FULL, TICKS, Source, plain
-from steadystick import Axis, Button, Calibration, Stick
+from steadystick import Axis, Button, Calibration, Stick, _viper
+from steadystick.gamepad import Gamepad
 
 KNOWN = {"calibration": Calibration(EVEN, EVEN, 0), "oversample": 1}
+AWAKE = KNOWN | {"rate_hz": 1000}  # so that it takes no naps
 
 
 class Costly(Source):
@@ -74,7 +78,7 @@ def test_stopping_one_leaves_the_others_and_stopping_all_frees_the_timer(pico):
     ("stall_ms", "late", "missed"), [(1.3, 0, 0), (1.7, 1, 0), (5.2, 1, 4), (9000.2, 1, 8999)]
 )
 def test_late_and_missed_samples_are_counted(pico, hard, start_us, stall_ms, late, missed):
-    stick = steadystick.Stick(26, 27)
+    stick = steadystick.Stick(26, 27, rate_hz=1000, check_wires=False)
     pico.clock.now_us = start_us
     stick.start(hard=hard)
     pico.advance_ms(100)
@@ -114,11 +118,12 @@ def test_after_a_stall_under_load_all_goes_on(pico, count, cost_us, rate_hz, sta
 
 
 @pytest.mark.parametrize("grows_later", [False, True])
-def test_too_much_work_is_shed_evenly_counted_and_warned_of(pico, grows_later):
+def test_too_much_work_is_shed_evenly_counted_and_warned_of(pico, grows_later, capsys):
     sources = [Costly(pico, 10 if grows_later else 400) for _ in range(4)]
-    controls = [Axis(source, **KNOWN) for source in sources]
+    controls = [Axis(source, **AWAKE) for source in sources]
     for control in controls:
         control.start()
+    pico.advance_ms(20)
     for source in sources:
         source.cost_us = 400
         source.times.clear()
@@ -128,11 +133,12 @@ def test_too_much_work_is_shed_evenly_counted_and_warned_of(pico, grows_later):
     assert 0.7 < sum(taken) * 400 / 1e6 < 0.76  # so the program has a quarter
     assert max(taken) - min(taken) <= 1
     assert controls[0].missed - missed_before == pytest.approx(1000 - taken[0], abs=4)
-    assert all(len(each.warnings) == 1 and "shed" in each.warnings[0] for each in controls)
+    (warning,) = capsys.readouterr().out.splitlines()
+    assert "shed" in warning and "rate_hz" in warning
 
 
 def test_a_rate_that_would_starve_the_program_is_refused(pico):
-    with pytest.raises(ValueError, match=r"rate_hz must be in 1\.\.1250 .* got 2000"):
+    with pytest.raises(ValueError, match=r"rate_hz=2000 is too fast .* give rate_hz=1000 or less"):
         Axis(Costly(pico, 400), rate_hz=2000, **KNOWN).start()
     assert not pico.clock.alarms
 
@@ -224,29 +230,103 @@ def test_position_never_mixes_two_samples_or_two_settings_across_threads():
 
 
 def test_a_stop_in_the_middle_of_a_sample_leaves_rest(pico):
-    class Interrupted(Source):
-        interrupt = int
+    class Interrupted(steadystick.Median):
+        def update(self, sample):
+            if pico.seconds > 0.01:
+                axis.stop()
+            return sample
 
-        def read_u16(self):
-            self.interrupt()
-            return super().read_u16()
-
-    source = Interrupted(65535)
-    axis = Axis(source, **KNOWN)
+    axis = Axis(Source(65535), smoothing=Interrupted, **KNOWN)
     axis.start(hard=False)
-    source.interrupt = axis.stop
-    pico.advance_ms(5)
+    pico.advance_ms(20)
     assert (axis.value, axis.running) == (0, False)
 
 
-def test_on_a_pico_a_slow_rate_ticks_and_the_slow_timer_judges(pico, monkeypatch):
-    for module in ("timer", "sample.pipeline"):
-        monkeypatch.setattr(f"steadystick.{module}.chip", lambda: True)
-    pico.advance_ms(5000)
-    source = Source(40000, noise=300)
-    axis = Axis(source, rate_hz=5, **KNOWN)
-    axis.start()
-    source.level = 20000
-    pico.advance_ms(30_000)
-    assert axis.value < -FULL // 4
-    assert axis.noise > 100
+def test_a_soft_timer_asks_for_one_tick_at_a_time(pico):
+    Axis(Source(), **AWAKE).start(hard=False)
+    pico.advance_ms(50)
+    assert [alarm.period_us for alarm in pico.clock.alarms] == [0]
+
+
+@pytest.mark.parametrize("hard", [True, False])
+def test_a_read_restarts_a_timer_that_micropython_has_dropped(pico, hard):
+    axis = Axis(26, **KNOWN)
+    axis.start(hard=hard)
+    pico.clock.alarms.clear()
+    for pico.adc[26], wait_ms, expected in ((0, 150, -FULL), (65535, 30, FULL)):
+        pico.advance_ms(wait_ms)
+        assert axis.value == expected
+
+
+def test_controls_at_a_low_rate_all_get_their_looks(pico, monkeypatch):
+    monkeypatch.setattr(_viper.micropython, "schedule", pico.clock.schedule)
+    sources = [Source(40000, noise=300, seed=seed) for seed in range(4)]
+    axes = [Axis(source, rate_hz=20, **KNOWN) for source in sources]
+    for axis in axes:
+        axis.start()
+    pico.advance_ms(20_000)
+    assert [axis.noise for axis in axes] == pytest.approx([300] * 4, rel=0.3)
+
+
+def test_update_from_the_programs_own_timer_is_the_only_sampler(pico):
+    stick = Stick(26, 27)
+    timer = pico.machine.Timer(freq=333, callback=lambda _: stick.update())
+    for pico.adc[26], expected in ((32768, 0), (65535, FULL), (0, -FULL)):
+        assert [(stick.x, pico.advance_ms(1))[0] for _ in range(200)][-1] == expected
+    timer.deinit()
+    assert not (stick.running or pico.clock.alarms)
+
+
+def test_a_panel_needs_no_options(pico, capsys):
+    select = (2, 3, 4, 5)
+    pots = [pico.stick(f"26:{channel}", select=select, noise=90) for channel in range(16)]
+    knobs = [steadystick.Knob(channel) for channel in steadystick.Mux(26, select=select)]
+    buttons = [Button(pin) for pin in range(6, 18)]
+    for control in knobs + buttons:
+        control.start()
+    for place, expected in ((1, 127), (-1, 0)):
+        for pot in pots:
+            pot.move(place, ms=300)
+        pico.advance_ms(350)
+        assert [knob.value for knob in knobs] == [expected] * 16
+    assert capsys.readouterr().out == ""
+
+
+class LoadCell(Source):
+    """It has a new reading 80 times a second, and a read waits for the next."""
+
+    taken = -1
+
+    def read_u16(self):
+        if time.ticks_us() // 12_500 == self.taken:
+            time.sleep_us(12_500 - time.ticks_us() % 12_500)
+        self.taken = time.ticks_us() // 12_500
+        return super().read_u16()
+
+
+@pytest.mark.parametrize("begin", ["read", "start", "gamepad", "update"])
+def test_a_slow_source_gets_a_rate_that_fits_it(pico, begin):
+    cell = LoadCell(0)
+    brake = Axis(cell, centered=False)
+    if begin != "read":
+        getattr(
+            Gamepad(triggers=[brake]) if begin == "gamepad" else brake,
+            "update" if begin == "update" else "start",
+        )()
+    for cell.level in (0, 65535, 0):
+        began = pico.seconds
+        value = (begin == "update" and brake.update(), brake.value)[1]
+        assert pico.seconds - began <= 0.0126
+        pico.advance_ms(100)
+        value = (begin == "update" and brake.update(), brake.value)[1]
+        assert value == cell.level // 2
+    assert brake.running == (begin != "update") and brake.oversample == 1 and not brake.warnings
+    assert not any(alarm.hard for alarm in pico.clock.alarms)
+
+
+@pytest.mark.parametrize("options", [{"rate_hz": 500}, {"rate_hz": 100, "oversample": 4}])
+def test_values_that_cannot_work_are_refused_with_ones_that_do(pico, options):
+    with pytest.raises(ValueError, match="too fast") as refusal:
+        Axis(LoadCell(), **options).start()
+    advised = int(re.search(r"give rate_hz=(\d+)", str(refusal.value))[1])
+    Axis(LoadCell(), **options | {"rate_hz": advised}).start()

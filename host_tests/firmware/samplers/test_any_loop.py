@@ -81,7 +81,7 @@ def test_a_source_too_slow_for_the_timer_is_read_when_asked(pico):
             return super().read_u16()
 
     source = Slow()
-    axis = Axis(source)
+    axis = Axis(source, rate_hz=1000)
     for source.level, expected in ((65535, FULL), (0, -FULL)):
         began = pico.seconds
         assert (axis.value, axis.running) == (expected, False)

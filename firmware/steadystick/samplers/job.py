@@ -1,0 +1,178 @@
+"""A *job*: all that a sampler knows of a control, and the one door that every sample goes through.
+
+Times are in µs, and wrap at 2^30.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from .._types import Sample
+from .._viper import address, micropython, object, ptr32, uint
+from .._words import WRAP, words
+from ..inputs.hardware import clock
+from .interrupts import has_arrived, is_heap_locked, later
+
+# Who samples. control.py draws these. Each is one bit, so that a set of them is a number.
+NOBODY_YET = 1
+EACH_READ = 2
+EACH_UPDATE = 4
+READS_TIMER = 8
+STARTED_TIMER = 16
+STOPPED = 32
+A_TIMER = READS_TIMER | STARTED_TIMER
+ANYONE = 63
+
+# Who calls for a sample.
+PROGRAM = 0  # by update() or a read, so nobody knows when the next sample will come
+TICK = 1
+BUSY_TICK = 2  # which has no time to spare
+NAPPING_TICK = 3  # at the end of a nap
+
+# What a sample or a look may ask for, in what it returns.
+A_NAP = 1
+A_LOOK = 2
+A_READER = 4  # it has something to print
+
+# A job's words.
+SAMPLER = 0
+ASKS = 1  # what was last asked for
+HAS_ERROR = 2  # that the program has not been told of
+HAS_CHORES = 3
+PERIOD_US = 4
+NAP_US = 5  # a whole number of periods, and only one if it never naps
+STRIDE_US = 6  # from the last tick's sample to the next: a period, or a nap
+OWED_US = 7  # the time since its last sample was due, plus a half for rounding
+SAMPLED_AT = 8
+LOOK_US = 9  # from one look to the next
+UNHURRIED_LOOK_US = 10  # the same, while it naps or its timer is busy
+_SINCE_LOOK_US = 11
+LATE = 12
+MISSED = 13
+_IS_SAMPLING = 14
+_JOB_WORDS = 15
+
+USUAL_LOOK_US = 100_000
+PATIENCE_US = 100_000  # a timer that is later than this has died
+_DEEP_STACK = 4800  # bytes of the 8 kB stack, with the sample that asks
+_LONGEST_WAIT_US = 300_000  # for the program to come up from there
+_LONGEST_US = 1 << 28
+
+
+def _behind_a_door(job: "Job", sample: Sample) -> Sample:
+    """A caller that finds a sample under way leaves at once."""
+    parts = (job.words_at, sample, job, BaseException)
+    error: Any = None  # viper cannot catch an error into a local
+
+    @micropython.viper  # so that no soft callback can come between testing the door and closing it
+    def enter(periods: object, caller: object) -> object:
+        nonlocal error
+        words_at, sample, job, any_error = parts
+        words = ptr32(uint(words_at))
+        if words[_IS_SAMPLING] or words[SAMPLER] == STOPPED:
+            return None
+        words[_IS_SAMPLING] = 1
+        try:
+            words[ASKS] = int(sample(periods, caller))
+            gap_us = int(periods) * words[PERIOD_US]
+            if words[_SINCE_LOOK_US] < _LONGEST_US:
+                words[_SINCE_LOOK_US] += min(gap_us, _LONGEST_US)
+            look_us = words[LOOK_US] if int(caller) <= TICK else words[UNHURRIED_LOOK_US]
+            is_last_chance = words[_SINCE_LOOK_US] + gap_us > look_us  # to look on time
+            if is_last_chance or words[ASKS] & A_LOOK or words[HAS_CHORES]:
+                job.find_time(caller)
+        except any_error as error:
+            words[_IS_SAMPLING] = 0
+            return job.fail(error, caller)
+        words[_IS_SAMPLING] = 0
+        if words[SAMPLER] == STOPPED:  # by an interrupt, so undo what this sample published
+            job.rest()
+
+    return enter
+
+
+def _before_read(job: "Job") -> Callable[[], object]:
+    parts = (job.words_at, job.ticks_us)
+
+    @micropython.viper
+    def before_read() -> object:
+        words_at, ticks_us = parts
+        words = ptr32(uint(words_at))
+        is_stale = words[SAMPLER] & (NOBODY_YET | EACH_READ) != 0
+        if words[SAMPLER] & A_TIMER:  # MicroPython drops one if the stack or its queue is full
+            is_stale = (int(ticks_us()) - words[SAMPLED_AT]) & WRAP > words[NAP_US] + PATIENCE_US
+        if is_stale or words[HAS_ERROR] or words[ASKS] & A_READER:
+            job.attend(is_stale)
+
+    return before_read
+
+
+class Job:
+    """A control fills in what is to be called. An interrupt may call any but `chores`."""
+
+    rest: Callable[[], None]  # puts the output at rest, until the next sample
+    fail: Callable[[BaseException, int], None]  # takes an error from a sample or a look
+    attend: Callable[[bool], None]  # for a read, if the output is stale or there is news
+    chores: Callable[[], None]  # does whatever an interrupt could not
+    keys: list[Any]  # of its pins, or its other sources
+    hard = False  # which timer it is for
+
+    def __init__(
+        self, rate_hz: int, nap_us: int, sample: Sample, look: Callable[[], int] | None
+    ) -> None:
+        self.words = state = words(_JOB_WORDS)
+        self.words_at, self.ticks_us = address(state), clock()
+        state[SAMPLER] = NOBODY_YET
+        state[PERIOD_US] = period_us = 1_000_000 // rate_hz
+        state[NAP_US] = max(nap_us // period_us, 1) * period_us
+        state[LOOK_US] = state[UNHURRIED_LOOK_US] = USUAL_LOOK_US
+        self.sample = _behind_a_door(self, sample)
+        self.before_read = _before_read(self)
+        self.look = look
+
+    @micropython.viper  # so that no soft callback can come between the test and the store
+    def hand_over(self, to: int, only_from: int) -> bool:
+        """Change its sampler, if that is one of `only_from`. Nothing else changes it."""
+        words = ptr32(uint(self.words_at))
+        words[SAMPLER] = to if words[SAMPLER] & only_from else words[SAMPLER]
+        return words[SAMPLER] == to
+
+    def find_time(self, caller: int) -> None:
+        """A look is too slow for a tick or an interrupt, so there it waits for a soft callback."""
+        state = self.words
+        # A tick on top of a look that is deep in the stack would find no room, and be dropped.
+        if micropython.stack_use() > _DEEP_STACK and state[_SINCE_LOOK_US] < _LONGEST_WAIT_US:
+            return
+        if state[HAS_CHORES]:
+            later(Job.chores_in_a_callback, self)
+        elif not self.look:
+            state[_SINCE_LOOK_US] = 0
+        elif caller == PROGRAM and not is_heap_locked():
+            self._look(PROGRAM)
+        else:
+            later(Job.look_in_a_callback, self)
+
+    def look_in_a_callback(self) -> None:
+        has_arrived()
+        micropython.heap_lock()  # or on a full heap, each call would start a collection
+        try:
+            self._look(TICK)
+        finally:
+            micropython.heap_unlock()
+
+    def _look(self, caller: int) -> None:
+        self.words[_SINCE_LOOK_US] = 0
+        try:
+            self.words[ASKS] |= self.look()  # type: ignore[misc]
+        except BaseException as error:
+            return self.fail(error, caller)  # a jump would take a Ctrl-C that this has handed back
+
+    def chores_in_a_callback(self) -> None:
+        has_arrived()
+        self.chores()
+
+    def do_chores(self) -> None:
+        """Do them now, or if this is a hard interrupt, once that has returned."""
+        if is_heap_locked():
+            later(Job.chores_in_a_callback, self)
+        else:
+            self.chores()

@@ -1,0 +1,165 @@
+"""A timer, whose ticks sample any number of jobs, each at its own rate.
+
+    a job that moves    │ │ │ │ │ │ │ │ │ │ │ │ │    a sample at each tick
+    one that naps       │       │       │       │    one for each nap, and the other ticks are idle
+
+Work runs up a debt of 4/3 of its time, and passing time pays that off. A tick that finds too much
+debt does nothing, so ticks take at most three quarters of the processor, whatever happens.
+
+Times are in µs, and wrap at 2^30, so sums stay below 2^31.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from .._viper import address, micropython, object, ptr32, uint
+from .._words import WRAP, words
+from ..inputs.hardware import clock, machine
+from .job import (
+    A_NAP,
+    A_TIMER,
+    ASKS,
+    BUSY_TICK,
+    HAS_CHORES,
+    LATE,
+    LOOK_US,
+    MISSED,
+    NAP_US,
+    NAPPING_TICK,
+    OWED_US,
+    PATIENCE_US,
+    PERIOD_US,
+    SAMPLED_AT,
+    SAMPLER,
+    STRIDE_US,
+    TICK,
+    UNHURRIED_LOOK_US,
+    USUAL_LOOK_US,
+    Job,
+)
+
+# A timer's words.
+TICK_US = 0  # from one tick to the next
+WORKED_AT = 1  # when the last tick that did any work was due
+IDLE_US = 2  # from then until the next sample is due
+_DEBT = 3
+_DEBT_AT = 4
+_IS_SHEDDING = 5  # a tick has been skipped for debt, since the last that worked
+STARVED_SAMPLES = 6  # which shedding made late by a whole nap, or by a period if it has none
+_TIMER_WORDS = 7
+
+_MOST_DEBT_US = 2000
+MOST_STARVED_SAMPLES = 40
+_FINEST_TICK_US = 500  # for rates that no one tick divides
+_LOOK_US_FOR_EACH_JOB = 20_000
+_MESSAGE_BYTES = 128  # so that an error in a hard tick keeps its message
+_LONGEST_US = 1 << 28
+
+
+def _new_tick(plan: list[Any]) -> Callable[[Any], object]:
+    """Return the timer's callback. The last item of its `plan` can be replaced in one store."""
+
+    @micropython.viper  # bytecode would take a pending Ctrl-C away from the program
+    def tick(_timer: object) -> object:
+        times_at, ticks_us, link = plan
+        times = ptr32(uint(times_at))
+        now = int(ticks_us())
+        elapsed_us = (now - times[WORKED_AT]) & WRAP
+        if elapsed_us < times[IDLE_US]:
+            return None
+
+        debt = times[_DEBT] - ((now - times[_DEBT_AT]) & WRAP)
+        times[_DEBT] = debt = max(debt, 0)
+        times[_DEBT_AT] = now
+        if debt > _MOST_DEBT_US:
+            times[_IS_SHEDDING] = 1
+            return None
+
+        late_us = elapsed_us % times[TICK_US]
+        times[WORKED_AT] = (now - late_us) & WRAP
+        times[IDLE_US] = _LONGEST_US
+        while link:
+            words_at, sample, link = link
+            words = ptr32(uint(words_at))
+            if not words[SAMPLER] & A_TIMER:  # an interrupt has stopped it
+                continue
+            owed_us = words[OWED_US] + elapsed_us - late_us
+            stride_us = words[STRIDE_US]
+            if owed_us >= stride_us:
+                periods = owed_us // words[PERIOD_US]
+                gap_us = periods * words[PERIOD_US]
+                owed_us -= gap_us
+                if 2 * (late_us + gap_us - stride_us) > stride_us:
+                    words[LATE] += 1
+                    words[MISSED] += gap_us // stride_us - 1
+                if times[_IS_SHEDDING] and gap_us - stride_us >= words[NAP_US]:
+                    times[STARVED_SAMPLES] += 1
+                    if times[STARVED_SAMPLES] == MOST_STARVED_SAMPLES:
+                        words[HAS_CHORES] = 1  # one of which is to warn
+                words[SAMPLED_AT] = now
+                has_napped = stride_us > words[PERIOD_US]
+                sample(periods, NAPPING_TICK if has_napped else BUSY_TICK if debt else TICK)
+                stride_us = words[NAP_US] if words[ASKS] & A_NAP else words[PERIOD_US]
+                words[STRIDE_US] = stride_us
+            words[OWED_US] = owed_us
+            if stride_us - owed_us < times[IDLE_US]:
+                times[IDLE_US] = stride_us - owed_us
+        times[_IS_SHEDDING] = 0
+
+        spent_us = (int(ticks_us()) - now) & WRAP
+        times[_DEBT] = debt + spent_us + (spent_us * 11 >> 5)  # about 4/3, with no division
+
+    return tick
+
+
+class Timer:
+    """A hard one. soft_timer.py has the other kind."""
+
+    def __init__(self) -> None:
+        self.timer = machine().Timer(-1)
+        micropython.alloc_emergency_exception_buf(_MESSAGE_BYTES)
+        self.times = words(_TIMER_WORDS)
+        self.jobs: list[Job] = []
+        self.plan = [address(self.times), clock(), None]
+        self.tick = _new_tick(self.plan)
+
+    def run(self, jobs: list[Job]) -> None:
+        """Sample these from now on. With no timer free, this is an OSError."""
+        times, periods = self.times, [job.words[PERIOD_US] for job in jobs]
+        tick_us = min(periods) if jobs else 0
+        if any(period % tick_us for period in periods):
+            tick_us = min(tick_us, _FINEST_TICK_US)
+        elapsed_us = (clock()() - times[WORKED_AT]) & WRAP
+        must_start = (
+            tick_us != times[TICK_US] or elapsed_us > times[IDLE_US] + tick_us + PATIENCE_US
+        )
+        if tick_us != times[TICK_US]:
+            self.timer.deinit()
+            self.plan[-1], self.jobs, times[TICK_US], elapsed_us = None, [], 0, 0
+        if not jobs:
+            return
+
+        link: Any = None
+        for job in reversed(jobs):
+            if job not in self.jobs:
+                job.words[OWED_US] = tick_us // 2 - elapsed_us // tick_us * tick_us
+                job.words[STRIDE_US] = job.words[PERIOD_US]
+            # Each tick gives one job a look, so none may ask again until all have had a turn.
+            job.words[LOOK_US] = look_us = max(USUAL_LOOK_US, len(jobs) * job.words[PERIOD_US])
+            job.words[UNHURRIED_LOOK_US] = max(look_us, len(jobs) * _LOOK_US_FOR_EACH_JOB)
+            link = (job.words_at, job.sample, link)
+        self.plan[-1], self.jobs = link, jobs
+        times[IDLE_US] = tick_us
+        if must_start:
+            times[TICK_US] = tick_us
+            times[WORKED_AT] = (clock()() - elapsed_us // tick_us * tick_us) & WRAP
+            try:
+                self.start()
+            except OSError:
+                times[TICK_US] = 0  # so that the next call tries again
+                raise
+
+    def start(self) -> None:
+        """Before MicroPython 1.26, this is a TypeError."""
+        period = self.times[TICK_US]
+        self.timer.init(period=period, tick_hz=1_000_000, callback=self.tick, hard=True)
