@@ -45,7 +45,7 @@ bench: $(FRESH) ## time the firmware on an emulated Pico, or a real one [PORT=au
 	@$(BIN)/steadystick bench $(call option,--port=,PORT)
 
 quality: $(DEV) ## compare with tuned peers [TRACE=motion.csv] [NOISE=capture.csv]
-	@$(BIN)/python -m quality $(call option,--noise=,NOISE) $(call option,-- ,TRACE)
+	@PYTHONPATH=tools $(BIN)/python -m quality $(call option,--noise=,NOISE) $(call option,-- ,TRACE)
 
 lint: $(DEV) $(STUBS) ## ruff, mypy, and a compile for the Pico
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ from collections.abc import Sized
 from types import FunctionType, ModuleType, SimpleNamespace
 
 import steadystick
-from steadystick import _viper
+from steadystick.support import viper as _viper
 
 
 class ViperError(AssertionError):
@@ -91,7 +91,7 @@ def viper(function):
 
 
 def _load():
-    stand_in = ModuleType("checked_steadystick._viper")
+    stand_in = ModuleType("checked_steadystick.support.viper")
     stand_in.array, stand_in.object = _viper.array, _viper.object
     stand_in.ptr32 = stand_in.ptr8 = Pointer
     stand_in.address = stand_in.uint = _buffer

@@ -2,11 +2,10 @@
 
 import gc
 
-from ._viper import object  # first, since it refuses to be compiled on a board
+from .support.viper import object  # first, since it refuses to be compiled on a board
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._numbers import FULL
     from .axis import Axis
     from .button import Button
     from .calibration.guided import calibrate
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from .inputs.mux import Mux
     from .knob import Knob
     from .stick import Stick
+    from .support.numbers import FULL
 
 __version__ = "0.4.0"
 
@@ -44,7 +44,7 @@ __all__ = (
 )
 # The module of each, in that order. As one string, they take a third of the memory.
 _MODULES = (
-    "_numbers filters.adaptive axis button calibration.values filters.chain cursor dpad knob "
+    "support.numbers filters.adaptive axis button calibration.values filters.chain cursor dpad knob "
     "filters.median inputs.mux filters.averages filters.spring stick filters.averages "
     "calibration.guided"
 )

@@ -4,15 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from . import NEEDS_MEMORY
-from ._numbers import FULL, message
-from ._types import Options, Say, Travel
-from ._viper import address, micropython, object, ptr32, uint
+from .assembly.options import LACKED, LIVE, TABLE, with_options
 from .control import Control, is_pressed, make_way
 from .inputs.channel import Channel, are_on_pins, are_pullable, labels_of, open_channels, reader
 from .inputs.hardware import tidy_heap
 from .messages import IS_FIXED, IS_NONE
-from .options import LACKED, LIVE, TABLE, with_options
-from .sample.frame import (
+from .samplers.interrupts import is_heap_locked
+from .samplers.job import A_READER, ASKS, EACH_UPDATE, NOBODY_YET, PROGRAM, SAMPLED_AT, Job
+from .stages.frame import (
     FAULT,
     FOLLOWING,
     NOISE,
@@ -23,11 +22,12 @@ from .sample.frame import (
     UNTOLD_FAULT,
     Y,
 )
-from .sample.outline import outline
-from .sample.pipeline import Pipeline
-from .samplers.interrupts import is_heap_locked
-from .samplers.job import A_READER, ASKS, EACH_UPDATE, NOBODY_YET, PROGRAM, SAMPLED_AT, Job
+from .stages.outline import outline
+from .stages.pipeline import Pipeline
 from .start import first_look, fit_to_sources
+from .support.numbers import FULL, message
+from .support.types import Options, Say, Travel
+from .support.viper import address, micropython, object, ptr32, uint
 
 _NAP_US = 4000
 _LONG_NAP_US = 20_000  # for a knob or a fader, which is never flicked
@@ -126,7 +126,7 @@ class AnalogControl(Control):
         self._fault_read_at = -1  # when a read first found the fault that is yet to be printed
 
         if settings["smoothing"]:
-            _load("sample.own_filters").build(pipeline, settings, self._warn)
+            _load("stages.own_filters").build(pipeline, settings, self._warn)
         if settings["check_wires"] and are_pullable(channels):
             from .safety.wires import WireCheck
 
@@ -230,7 +230,7 @@ class AnalogControl(Control):
         super()._expect_calls()
 
     def _expect_gaps(self) -> None:
-        from .sample.catch_up import build
+        from .stages.catch_up import build
 
         build(self._pipeline, self._settings, self._is_slow)
 

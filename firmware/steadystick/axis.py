@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ._types import Options, Travel
 from .analog import AnalogControl, output_x
-from .sample.frame import RAW
+from .stages.frame import RAW
+from .support.types import Options, Travel
 
 
 class Axis(AnalogControl):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ._numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer
 from .control import Control, is_pressed, make_way
 from .inputs.switch import EDGES, Switch
 from .samplers.job import Job
+from .support.numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer
 
 _NAP_US = 5000  # half of the debounce
 

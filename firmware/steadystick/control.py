@@ -18,7 +18,6 @@ moment. Whatever must allocate to follow the change is a *chore*, and follows fr
 import os
 from collections.abc import Callable
 
-from ._viper import micropython, object, ptr32
 from .inputs.hardware import has_clock
 from .inputs.switch import EDGES, IS_SAMPLED
 from .samplers.interrupts import hand_back_ctrl_c, is_stack_full
@@ -43,6 +42,7 @@ from .samplers.job import (
     Job,
 )
 from .samplers.roster import roster
+from .support.viper import micropython, object, ptr32
 
 _NO_TIMER_FREE = 12  # ENOMEM
 _FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done

@@ -12,12 +12,12 @@ and each sum below 2^31.
 
 from typing import Any
 
-from ._numbers import FARTHEST, FULL, integer, is_integer, number
-from ._viper import micropython, object, ptr32, uint
-from ._words import NEXT, WRAP, records
 from .analog import AnalogControl
-from .follower import FOLLOWER_WORDS, Follower, before_read, check_stick
-from .sample.frame import GAP_US, OUTPUT, PERIOD_US
+from .stages.follower import FOLLOWER_WORDS, Follower, before_read, check_stick
+from .stages.frame import GAP_US, OUTPUT, PERIOD_US
+from .support.numbers import FARTHEST, FULL, integer, is_integer, number
+from .support.viper import micropython, object, ptr32, uint
+from .support.words import NEXT, WRAP, records
 
 # An axis's record.
 _PLACE = FOLLOWER_WORDS  # in steps
@@ -52,13 +52,13 @@ def _follow(frame: ptr32, state: ptr32) -> object:
     position = ((frame[OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
     while True:
         if position:
-            size = position if position > 0 else 0 - position
+            size = abs(position)
             size += size >> 14  # Q15, where FULL is exactly 1
             velocity = (size if position > 0 else 0 - size) * state[_GAIN]
             fine = state[_FINE] + (velocity & 0x7FFF) * periods
             state[_FINE] = fine & 0x7FFF
             parts = state[_PARTS] + (velocity >> 15) * periods + (fine >> 15)
-            size = parts if parts > 0 else 0 - parts
+            size = abs(parts)
             if size >= state[_PARTS_IN_A_STEP]:
                 steps = size // state[_PARTS_IN_A_STEP] * (1 if parts > 0 else -1)
                 parts -= steps * state[_PARTS_IN_A_STEP]

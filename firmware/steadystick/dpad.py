@@ -16,12 +16,12 @@ not from the samples, since a push must also grow old while nothing is sampled.
 import time
 from typing import Any
 
-from ._numbers import FULL, integer, number
-from ._viper import micropython, object, ptr32, uint
-from ._words import WRAP, words
 from .analog import AnalogControl
-from .follower import FOLLOWER_WORDS, Follower, before_read, check_stick
-from .sample.frame import FOLLOWING, GAP_US, OUTPUT, STATE
+from .stages.follower import FOLLOWER_WORDS, Follower, before_read, check_stick
+from .stages.frame import FOLLOWING, GAP_US, OUTPUT, STATE
+from .support.numbers import FULL, integer, number
+from .support.viper import micropython, object, ptr32, uint
+from .support.words import WRAP, words
 
 _NAMES = (None, "right", "up-left", "up", "up-right", "down-left", "down", "down-right", "left")
 
@@ -70,14 +70,14 @@ def _follow(frame: ptr32, state: ptr32) -> object:
         held_x = held - 3 * held_y
         across = x * held_y - y * held_x
         along = x * held_x + y * held_y
-        is_in_sector = (across if across > 0 else 0 - across) << 8 <= along * state[_LEAVE_SLOPE]
+        is_in_sector = abs(across) << 8 <= along * state[_LEAVE_SLOPE]
         if is_in_sector or (along > 0 and squared < state[_ENTER_SQUARED]):
             seen = held
 
     # Otherwise, find the sector that it is in.
     if not seen and squared >= state[_ENTER_SQUARED]:
-        x_size = x if x > 0 else 0 - x
-        y_size = y if y > 0 else 0 - y
+        x_size = abs(x)
+        y_size = abs(y)
         if x_size << 8 > y_size * state[_DIAGONAL_SLOPE]:
             seen = 1 if x > 0 else -1
         if y_size << 8 >= x_size * state[_DIAGONAL_SLOPE]:
@@ -87,7 +87,7 @@ def _follow(frame: ptr32, state: ptr32) -> object:
     was_resting = state[_SEEN] == 0 and state[_SEEN_US] == _RESTED_US
     age = frame[GAP_US] + (state[_SEEN_US] if seen == state[_SEEN] else 0)
     state[_SEEN] = seen
-    state[_SEEN_US] = age if age < _RESTED_US else _RESTED_US
+    state[_SEEN_US] = min(age, _RESTED_US)
 
     # Queue a push for a new direction that has lasted, or for a repeat that is due.
     if not seen:

@@ -4,9 +4,6 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from ._numbers import FULL
-from ._viper import micropython
-from ._words import words
 from .analog import AnalogControl
 from .axis import Axis
 from .button import Button
@@ -24,6 +21,9 @@ from .hid.layout import (
 from .hid.packing import chain_switches, chain_values, pack_switches, pack_values
 from .samplers.job import NAP_US, PERIOD_US
 from .stick import Stick
+from .support.numbers import FULL
+from .support.viper import micropython
+from .support.words import words
 
 # The hat's 0..7, clockwise from up, or 8 at rest, for each state of four buttons' bits.
 # From the lowest bit, those are up, down, left and right.

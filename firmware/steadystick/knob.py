@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ._numbers import FULL, integer
 from .axis import Axis
+from .support.numbers import FULL, integer
 
 _USUAL_STEPS = 128
 

@@ -7,17 +7,26 @@ import os
 import time
 from typing import Any
 
-from ._numbers import message
-from ._types import Options, Say, Step, Travel
-from ._viper import ptr32
-from ._words import WRAP, records
 from .filters.tracker import READING
 from .inputs.channel import Channel, are_on_pins, reader
 from .inputs.hardware import clock, has_clock
 from .messages import WAS_FAR_OUT, WAS_MOVING
-from .rules import FARTHEST_REST, MIDDLE, NOISIEST, RAIL, SAVED_PATH, TOP, USUAL_NOISE, is_still
-from .sample.frame import FAULT
 from .samplers.trial import SPARE_US
+from .stages.frame import FAULT
+from .support.numbers import message
+from .support.rules import (
+    FARTHEST_REST,
+    MIDDLE,
+    NOISIEST,
+    RAIL,
+    SAVED_PATH,
+    TOP,
+    USUAL_NOISE,
+    is_still,
+)
+from .support.types import Options, Say, Step, Travel
+from .support.viper import ptr32
+from .support.words import WRAP, records
 
 _WATCH_MS = 100  # whole cycles of mains hum, at a reading each ms
 _QUICK_READINGS = 16

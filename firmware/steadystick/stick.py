@@ -3,7 +3,7 @@
 from typing import Any
 
 from .analog import AnalogControl, output_pair, output_x, output_y
-from .sample.frame import RAW, Y
+from .stages.frame import RAW, Y
 
 
 class Stick(AnalogControl):

@@ -9,7 +9,8 @@ import pytest
 
 import steadystick
 from rig import EVEN, FULL, ROOT, Source, drive, glide, plain
-from steadystick import Axis, Button, Calibration, Knob, Mux, Stick, _viper
+from steadystick import Axis, Button, Calibration, Knob, Mux, Stick
+from steadystick.support import viper
 
 MIDDLE = 32768
 KINDS = {Stick: (26, 27), Axis: (26,), Knob: (26,)}
@@ -221,8 +222,8 @@ def test_with_no_timer_free_each_read_takes_a_sample(pico):
 def test_a_first_read_in_an_interrupt_takes_its_own_sample_and_starts_no_timer(pico, monkeypatch):
     stick, pico.adc[26], later = Stick(26, 27), 65535, []
     with monkeypatch.context() as interrupt:
-        interrupt.setattr(_viper.micropython, "heap_unlock", lambda: 1)
-        interrupt.setattr(_viper.micropython, "schedule", lambda *call: later.append(call))
+        interrupt.setattr(viper.micropython, "heap_unlock", lambda: 1)
+        interrupt.setattr(viper.micropython, "schedule", lambda *call: later.append(call))
         assert (stick.x, stick.running) == (FULL, False)
     function, argument = later[0]
     function(argument)

@@ -81,8 +81,8 @@ def test_only_what_a_board_needs_is_imported():
     text = fold(
         a="from collections.abc import Callable\n"
         "from typing import TYPE_CHECKING, TypeAlias\n"
-        "from ._types import Step\n"
-        "from ._viper import address, array, micropython, ptr32\n"
+        "from .support.types import Step\n"
+        "from .support.viper import address, array, micropython, ptr32\n"
         "if TYPE_CHECKING:\n    from .b import B\n"
         "Pair: TypeAlias = Callable[[], Step]\n"
         "class A:\n    b: B\n"
@@ -118,7 +118,7 @@ def test_a_traceback_gives_the_file_in_the_five_hundreds_and_its_own_line(load):
         ("from .a import one as uno", "no name `as`"),
         ("from . import a", "import names from it"),
         ("from typing import cast\nx = cast(int, 1)", "line 2: on a board, cast is only for"),
-        ("from ._viper import ptr32\nx = ptr32(4)", "ptr32 is only for"),
+        ("from .support.viper import ptr32\nx = ptr32(4)", "ptr32 is only for"),
         ("@micropython.viper\ndef f(a):\n    return abs(a - 1)", "line 3: in viper, abs"),
     ],
 )

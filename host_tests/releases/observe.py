@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import steadystick
 from steadystick import Axis, Calibration, Stick
-from steadystick.options import LACKED, TABLE
+from steadystick.assembly.options import LACKED, TABLE
 from steadystick_tools.cli import build_parser
 
 FILTERS = (

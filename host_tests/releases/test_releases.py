@@ -10,7 +10,7 @@ import pytest
 import steadystick
 from releases.observe import observe
 from rig import ROOT
-from steadystick.options import TABLE
+from steadystick.assembly.options import TABLE
 from steadystick_tools.recordings import read_recording
 
 FIRST = Path(__file__).with_name("0.1.0")  # commit 63a2f4d

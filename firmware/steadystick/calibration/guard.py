@@ -3,12 +3,12 @@
 It is always armed, since even the first dropout would be saved as an end of the travel.
 """
 
-from .._numbers import USUAL_RATE_HZ, USUAL_STEADINESS
-from .._words import records
 from ..filters.tracker import READING, prepare, settle, track
 from ..judges.noise import set_noise
-from ..sample.bursts import ARMED_US, BURST_WORDS, IS_HOLDING, STAYS_ARMED_US, hold_back
-from ..sample.frame import FRAME_WORDS, GAP_US, RAW, Y
+from ..stages.bursts import ARMED_US, BURST_WORDS, IS_HOLDING, STAYS_ARMED_US, hold_back
+from ..stages.frame import FRAME_WORDS, GAP_US, RAW, Y
+from ..support.numbers import USUAL_RATE_HZ, USUAL_STEADINESS
+from ..support.words import records
 from .rest import Rest
 
 _ALWAYS_ARMED_US = 4 * STAYS_ARMED_US  # more than a jump can take from it

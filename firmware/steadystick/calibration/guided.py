@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .._numbers import MOST_OVERSAMPLE, MOST_SETTLE_READS, integer
-from .._types import Say
 from ..inputs.channel import open_channels
+from ..support.numbers import MOST_OVERSAMPLE, MOST_SETTLE_READS, integer
+from ..support.types import Say
 from .values import Calibration
 
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from .._types import Say
 from ..inputs.channel import Channel, open_channels
-from ..sample.frame import NOISE, RAW
 from ..samplers.job import EACH_UPDATE, NOBODY_YET, SAMPLER, STARTED_TIMER, STOPPED
+from ..stages.frame import NOISE, RAW
+from ..support.types import Say
 from .values import Calibration
 
 

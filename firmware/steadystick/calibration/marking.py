@@ -1,8 +1,8 @@
 """Learning the marks: the user holds the control at evenly spaced places, one after another."""
 
-from .._types import Say
 from ..inputs.channel import Channel
-from ..rules import is_still
+from ..support.rules import is_still
+from ..support.types import Say
 from . import rest
 from .values import Calibration
 

@@ -1,6 +1,6 @@
 """Noticing a stick being let go, and how it rings."""
 
-from ..sample.bursts import LONGEST_BURST_US
+from ..stages.bursts import LONGEST_BURST_US
 from .values import LONGEST_SWING_MS
 
 _FEWEST = 2  # releases, before they are believed

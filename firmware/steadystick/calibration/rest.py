@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._roots import square_root
-from .._words import words
 from ..filters.tracker import READING
 from ..inputs.channel import Channel, reader
-from ..rules import NOISIEST, at_rail, is_still
+from ..support.roots import square_root
+from ..support.rules import NOISIEST, at_rail, is_still
+from ..support.words import words
 
 WATCH_MS = 200  # whole cycles of mains hum
 _FEWEST_SAMPLES = 4

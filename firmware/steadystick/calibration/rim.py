@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from .._numbers import FULL
-from .._roots import square_root
-from .._viper import micropython, object, ptr32
-from .._words import words
+from ..support.numbers import FULL
+from ..support.roots import square_root
+from ..support.viper import micropython, object, ptr32
+from ..support.words import words
 from . import rest
 from .values import GATE_DIRECTIONS, LEAST_REACH, MOST_REACH, gate_direction
 
@@ -17,7 +17,7 @@ _NAMES = ("right", "up-right", "up", "up-left", "left", "down-left", "down", "do
 @micropython.viper
 def _keep_furthest(sectors: ptr32, x: int, y: int) -> object:
     # x and y are from the centre, so within 2^16 of it.
-    if (x if x > 0 else 0 - x) > (y if y > 0 else 0 - y):
+    if abs(x) > abs(y):
         sector = (y << 3) // x + (0 if x > 0 else 32)
     else:
         sector = (16 if y > 0 else 48) + ((0 - x) << 3) // y if y else 0

@@ -1,9 +1,9 @@
 """The guided routine: leave it alone and then roll it around, or else hold it at some marks."""
 
-from .._numbers import integer
-from .._types import Say
 from ..inputs.channel import Channel
-from ..rules import SAVED_PATH
+from ..support.numbers import integer
+from ..support.rules import SAVED_PATH
+from ..support.types import Say
 from . import rest, storage, wiring
 from .saved import describe, key_of_pins
 from .survey import Survey

@@ -6,9 +6,9 @@ Every calibrated stick keeps this file in RAM, so writing is apart from it, in s
 import json
 from typing import Any
 
-from .._types import Say
 from ..inputs.channel import Channel
-from ..rules import SAVED_PATH
+from ..support.rules import SAVED_PATH
+from ..support.types import Say
 from .values import FIELDS, Calibration
 
 VERSION = 1

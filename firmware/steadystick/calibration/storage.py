@@ -5,7 +5,7 @@ import json
 import os
 from typing import Any
 
-from ..rules import SAVED_PATH
+from ..support.rules import SAVED_PATH
 from .saved import VERSION, NewerVersionError, entry, look_up, parse
 from .values import FIELDS, Calibration
 

@@ -1,9 +1,9 @@
 """What a roll shows: each axis's ends, the gate, and any releases."""
 
-from .._types import Travel
 from ..filters.median import Median
-from ..rules import TOP, is_still
 from ..safety.faults import rail_causes
+from ..support.rules import TOP, is_still
+from ..support.types import Travel
 from . import rest
 from .guard import Guard
 from .releases import Releases

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .._numbers import LARGEST_NOISE, integer, is_integer, number
-from .._types import Travel
-from ..rules import TOP
+from ..support.numbers import LARGEST_NOISE, integer, is_integer, number
+from ..support.rules import TOP
+from ..support.types import Travel
 
 FIELDS = ("x", "y", "noise", "gate", "snapback", "rests_high", "marks")
 MOST_MARKS = 17  # with the two ends

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._numbers import (
+from ..support.numbers import (
     LARGEST_NOISE,
     LEAST_STEADINESS,
     MOST_STEADINESS,
@@ -10,8 +10,8 @@ from .._numbers import (
     integer,
     number,
 )
-from .._viper import micropython, ptr32, uint
-from .._words import words
+from ..support.viper import micropython, ptr32, uint
+from ..support.words import words
 from .base import FILTER_WORDS, LARGEST_SAMPLE, VALUE, TimedFilter
 from .tracker import IS_WARY, LEVEL, READING, SLOW_HZ, TRACKER_WORDS, prepare, settle, track, tune
 

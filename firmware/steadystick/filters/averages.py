@@ -6,8 +6,8 @@ which is below 2^31.
 
 from collections.abc import Iterable
 
-from .._numbers import integer
-from .._viper import micropython, ptr32
+from ..support.numbers import integer
+from ..support.viper import micropython, ptr32
 from .base import VALUE, Filter
 from .window import NEWEST, RING, SIZE, TOTAL, fill, ring
 

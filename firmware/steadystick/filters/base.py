@@ -7,9 +7,9 @@ within ±65535. From the first float or larger integer on, its twin in floats.py
 from collections.abc import Callable
 from typing import Any
 
-from .._numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer, is_integer
-from .._types import Update
-from .._viper import address, micropython, object, ptr32, uint
+from ..support.numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer, is_integer
+from ..support.types import Update
+from ..support.viper import address, micropython, object, ptr32, uint
 
 # Each filter's array begins with these.
 IN_INTEGERS = 0  # it has started, and has no twin

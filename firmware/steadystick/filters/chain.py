@@ -1,6 +1,6 @@
 """Filters in series."""
 
-from .._types import Smoother
+from ..support.types import Smoother
 from .base import is_smoother
 
 

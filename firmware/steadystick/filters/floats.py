@@ -7,7 +7,7 @@ these work with differences, or keep what the rounding lost.
 import math
 from typing import Any
 
-from .._viper import ptr32
+from ..support.viper import ptr32
 from .base import IN_INTEGERS
 from .spring import POSITION
 from .tracker import ESTIMATE, FRACTION_BITS, RATE, SLOW_HZ, STIFFNESS, TREND, USUAL_ERROR

@@ -1,7 +1,7 @@
 """A running median. After the ring come the same samples, in rising order."""
 
-from .._numbers import integer
-from .._viper import micropython, ptr32
+from ..support.numbers import integer
+from ..support.viper import micropython, ptr32
 from .base import VALUE, Filter
 from .window import NEWEST, RING, SIZE, fill, ring
 

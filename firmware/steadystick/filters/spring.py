@@ -12,11 +12,11 @@ spring never leaves the span of what it was given, and nothing can overflow.
 
 from typing import Any
 
-from .._numbers import is_integer, number
-from .._viper import address, micropython, object, ptr32, uint
-from .._words import words
-from ._wide import LARGEST, multiply, scale
+from ..support.numbers import is_integer, number
+from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.words import words
 from .base import FILTER_WORDS, IN_INTEGERS, LARGEST_SAMPLE, VALUE, TimedFilter, is_small, within
+from .wide import LARGEST, multiply, scale
 
 LEAD = FILTER_WORDS  # Q8 counts
 POSITION = LEAD + 1
@@ -138,7 +138,7 @@ def _set_any_time_step(state: ptr32, elapsed: int, smoothing: int) -> None:
 def _set_short_step(state_at: uint, _target: int, target_rate: int, dt_us: int) -> bool:
     # The usual case, by series: s is at most 1/4, so its Q17 products stay within 2^31.
     state = ptr32(state_at)
-    size = target_rate if target_rate > 0 else 0 - target_rate
+    size = abs(target_rate)
     if dt_us >= state[_SHORT_US] or size > state[_MODEST_RATE] or not state[IN_INTEGERS]:
         return False
     stride = dt_us * state[_STRIDE_HIGH] + (dt_us * state[_STRIDE_LOW] >> 12)

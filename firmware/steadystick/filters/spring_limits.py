@@ -9,12 +9,12 @@ Distances are Q8, and each "fine" word has 15 more bits, as the spring's carries
 
 from typing import Any
 
-from .._numbers import number
-from .._viper import micropython, ptr32, uint
-from .._words import words
-from ._wide import LARGEST
+from ..support.numbers import number
+from ..support.viper import micropython, ptr32, uint
+from ..support.words import words
 from .base import LARGEST_SAMPLE, VALUE
 from .spring import LEAD, LEAD_CARRY, POSITION, POSITION_CARRY, RIGID_HZ, SPRING_WORDS, chase
+from .wide import LARGEST
 
 _WRAP = SPRING_WORDS  # or 0
 _IS_LIMITED = _WRAP + 1
@@ -46,7 +46,7 @@ def _limited(state: ptr32, target: int) -> int:
         ahead = state[LEAD] - state[POSITION]
         if state[RIGID_HZ]:  # whose lead is one step ahead
             state[LEAD] = state[POSITION] + (state[POSITION] - before)
-        elif (ahead if ahead > 0 else 0 - ahead) > state[_MOST_AHEAD]:
+        elif abs(ahead) > state[_MOST_AHEAD]:
             state[LEAD] = state[POSITION] + (1 if ahead > 0 else -1) * state[_MOST_AHEAD]
             state[LEAD_CARRY] = state[POSITION_CARRY]
         state[_MOST_MOVE] = state[_PERIOD_MOVE]

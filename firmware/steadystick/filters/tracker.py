@@ -18,8 +18,8 @@ If the next reading is one too, the tracker starts afresh from those two. `stead
 and the slackest k, and the drive counts for at most 8.
 """
 
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import NEXT
 
 # One call tracks each record in a chain. These two are in whole counts:
 READING = 1
@@ -62,7 +62,7 @@ def track(state: ptr32, _unused: object) -> object:
         rate = position - start
         reading = state[READING] << FRACTION_BITS
         error = reading - position
-        distance = error if error > 0 else 0 - error
+        distance = abs(error)
 
         if (distance - 3 * sigma) >> 2 <= state[USUAL_ERROR]:
             state[OUTLIER] = 0
@@ -70,10 +70,10 @@ def track(state: ptr32, _unused: object) -> object:
             trend = state[TREND] + ((error - state[TREND]) >> 4)
             state[TREND] = trend
 
-            drive = (trend if trend > 0 else 0 - trend) - ((sigma + (sigma >> 4)) >> 1)
+            drive = abs(trend) - ((sigma + (sigma >> 4)) >> 1)
             if drive < 0:
                 drive = 0
-            drive += (rate if rate > 0 else 0 - rate) >> 3
+            drive += abs(rate) >> 3
             if drive > sigma << 3:
                 drive = sigma << 3
             gain = state[STIFFNESS] >> 15
@@ -104,7 +104,7 @@ def track(state: ptr32, _unused: object) -> object:
                 output = start if ((reading - start) ^ rate) < 0 else reading
         else:
             rate = reading + 1 - state[OUTLIER]
-            speed = rate if rate > 0 else 0 - rate
+            speed = abs(rate)
             position = reading
             if speed < sigma << 2:  # the two differ only by noise
                 position -= rate >> 1

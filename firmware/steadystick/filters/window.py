@@ -1,7 +1,7 @@
 """What the averages and the median share: a ring of the latest samples."""
 
-from .._viper import micropython, object, ptr32
-from .._words import words
+from ..support.viper import micropython, object, ptr32
+from ..support.words import words
 from .base import FILTER_WORDS
 
 SIZE = FILTER_WORDS

@@ -1,7 +1,7 @@
 """A `Dpad` as a hat switch. Each push gets a report, so that no flick is too short to be seen."""
 
-from .._words import WRAP
 from ..dpad import DIRECTIONS, QUEUE, QUEUE_SIZE, WRITTEN, Dpad, held_direction
+from ..support.words import WRAP
 
 # For each of a Dpad's directions: 0..7, clockwise from up, or 8 at rest.
 _HAT_OF_DIRECTION = b"\x08\x02\x07\x00\x01\x05\x04\x03\x06"

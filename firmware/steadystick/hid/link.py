@@ -8,8 +8,8 @@ the last report is always repeated, until it can no longer be dropped.
 import time
 from typing import Any
 
-from .._viper import micropython
 from ..inputs.hardware import machine
+from ..support.viper import micropython
 
 try:
     import usb.device

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from .._numbers import FULL
-from .._viper import address, micropython, object, ptr8, ptr32, uint
-from .._words import WRAP
 from ..inputs.switch import EDGES, IS_SAMPLED
-from ..sample.frame import OUTPUT
+from ..stages.frame import OUTPUT
+from ..support.numbers import FULL
+from ..support.viper import address, micropython, object, ptr8, ptr32, uint
+from ..support.words import WRAP
 
 # Linux smooths any change of under 510, and ignores one of under 127, so a slow return would stop
 # short of rest. Keeping this gap beside the rest and each end makes the last step a whole one.
@@ -48,7 +48,7 @@ def pack_values(report: ptr8, chain: object) -> object:
         frame = ptr32(uint(frame_at))
         job.before_read()
         value = ((frame[OUTPUT] >> int(first_bit) & 0xFFFF) ^ 0x8000) - 0x8000
-        size = value if value > 0 else 0 - value
+        size = abs(value)
         if size < _GAP:
             size = _GAP if size > _GAP >> 1 else 0
         elif size > FULL - _GAP:

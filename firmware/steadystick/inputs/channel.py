@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .._numbers import message
-from .._types import Step
 from ..messages import NO_ADC, SAME_PIN
+from ..support.numbers import message
+from ..support.types import Step
 from .hardware import chip, machine, pad_address
 from .registers import register_reader
 

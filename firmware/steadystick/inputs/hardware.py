@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from .._numbers import message
 from ..messages import NO_BOARD
+from ..support.numbers import message
 
 # Each chip's ADC, the offset of GPIO_OUT_XOR in its SIO block, its TIMERAWL, and GP0's pad.
 _CHIPS = (

@@ -3,8 +3,8 @@
 import time
 from typing import Any
 
-from .._numbers import integer
-from .._viper import micropython
+from ..support.numbers import integer
+from ..support.viper import micropython
 from .hardware import machine
 from .sources import identify, pin_number
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from .._types import Step
-from .._viper import address, micropython, object, ptr32, uint
-from .._words import NEXT, words
 from ..filters.tracker import READING
-from ..rules import TOP
+from ..support.rules import TOP
+from ..support.types import Step
+from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.words import NEXT, words
 from .hardware import chip
 from .registers import CONTROL, POWER_BITS, SELECT_BITS, START_ONCE
 
@@ -31,7 +31,7 @@ def _read(axis: ptr32, parts: object) -> object:
         for _ in range(oversample):
             reading = int(read_u16())
             if reading > 0:
-                total += reading if reading < TOP else TOP
+                total += min(reading, TOP)
         axis[READING] = total // oversample
         if not axis[NEXT]:
             break

@@ -14,10 +14,10 @@ something else during a run, so such a conversion is thrown away, and the run ta
 
 from typing import Any
 
-from .._types import Step
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT, records, step_of
 from ..filters.tracker import READING
+from ..support.types import Step
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import NEXT, records, step_of
 
 # A run's record.
 _COMMAND = 1  # selects the input, and starts a conversion

@@ -3,8 +3,8 @@
 import sys
 from typing import Any
 
-from .._numbers import is_integer, message
 from ..messages import NO_ADC
+from ..support.numbers import is_integer, message
 from .channel import RADIO_PIN, open_adc
 from .hardware import machine
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from .._numbers import is_integer
-from .._types import Sample
-from .._viper import address, micropython, object, ptr32, uint
-from .._words import WRAP, words
 from ..samplers.job import A_NAP
+from ..support.numbers import is_integer
+from ..support.types import Sample
+from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.words import WRAP, words
 from .hardware import chip, machine
 
 EDGES = 0  # odd while pressed

@@ -14,12 +14,12 @@ calibration, home is the place at power-on, which stays in the zero once the axi
 All is in whole counts, and a look allocates nothing.
 """
 
-from .._types import Travel
-from .._viper import ptr32
 from ..filters.tracker import LEVEL
-from ..rules import MIDDLE, is_still
-from ..sample.frame import NOISE
-from ..sample.hold import REST, ZERO_HIGH, ZERO_LOW
+from ..stages.frame import NOISE
+from ..stages.hold import REST, ZERO_HIGH, ZERO_LOW
+from ..support.rules import MIDDLE, is_still
+from ..support.types import Travel
+from ..support.viper import ptr32
 
 # Distances, in percent of one side of the travel.
 NEAR_PERCENT = 15  # a rest is seldom further than this from where it is expected

@@ -3,7 +3,7 @@
 Noise changes, as when a motor starts. But stillness is easy to buy by taking a hand for noise, so
 an estimate rises only on what no hand does. There are two:
 
-    the noise    is in proportion to the mean size of the bends in sample/sums.py. A hand bends the
+    the noise    is in proportion to the mean size of the bends in stages/sums.py. A hand bends the
                  readings too, but it also moves their slow average, which noise leaves still.
     the wander   is slower, and gets through the filter. It is the span of a level that has gone to
                  and fro for 2 s within 700 counts.
@@ -11,12 +11,9 @@ an estimate rises only on what no hand does. There are two:
 Noise is RMS, in sixteenths of a count, and at most 8000 counts, so no product passes 2^30.
 """
 
-from .._numbers import LARGEST_NOISE
-from .._viper import ptr32
 from ..filters.tracker import LEVEL, tune
-from ..rules import MIDDLE, RAIL
-from ..sample.frame import BAND, LIMIT, NOISE
-from ..sample.sums import (
+from ..stages.frame import BAND, LIMIT, NOISE
+from ..stages.sums import (
     AVERAGE,
     CAPPED_TOTAL,
     COUNT,
@@ -30,6 +27,9 @@ from ..sample.sums import (
     TOTAL,
     WIDEST_GAP_US,
 )
+from ..support.numbers import LARGEST_NOISE
+from ..support.rules import MIDDLE, RAIL
+from ..support.viper import ptr32
 
 _FEWEST_SLOW_BENDS = 10
 _NOISE_IN_A_BEND = 4  # sixteenths of a count, for each count of the mean size

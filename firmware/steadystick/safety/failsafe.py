@@ -21,11 +21,8 @@ clean break never reaches the output.
 
 from typing import Any
 
-from .._types import Options, Step, Travel
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT, records, step_of
-from ..rules import MIDDLE, RAIL, TOP
-from ..sample.frame import (
+from ..samplers.interrupts import is_stack_full
+from ..stages.frame import (
     FAULT,
     FOLLOWING,
     FROZEN,
@@ -41,7 +38,10 @@ from ..sample.frame import (
     UNTOLD_FAULT,
     WAITING,
 )
-from ..samplers.interrupts import is_stack_full
+from ..support.rules import MIDDLE, RAIL, TOP
+from ..support.types import Options, Step, Travel
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import NEXT, records, step_of
 from .faults import FLOATING, HIGH, JUMPED, OF_Y, OUTSIDE, RAISED, SOFT, STARTED, THROTTLE_ADVICE
 
 # An axis's words, in counts.

@@ -1,6 +1,6 @@
 """Each fault's code, and the words for it. A board loads the words only when it needs them."""
 
-from ..rules import MIDDLE
+from ..support.rules import MIDDLE
 
 # A code is a kind, plus HIGH if the reading was high, plus OF_Y if the fault is on the y axis.
 # The wire check proves these kinds:

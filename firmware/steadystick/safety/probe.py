@@ -2,11 +2,11 @@
 
 import time
 
-from .._viper import micropython, object, ptr32, uint
-from .._words import words
 from ..filters.tracker import READING
 from ..inputs.channel import Channel, reader
 from ..inputs.hardware import machine, pad_address
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import words
 
 UP, DOWN = 1, -1
 _PULL_UP_BIT, _PULL_DOWN_BIT = 8, 4  # of a pad's register

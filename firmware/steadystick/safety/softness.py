@@ -6,10 +6,10 @@ switch with a resistor is soft there too, so softness is a sign only if the pin 
 or has grown softer there, as it does when the hand lets go.
 """
 
-from .._viper import ptr32
 from ..inputs.channel import Channel
-from ..rules import MIDDLE, TOP
-from ..sample.frame import RAW
+from ..stages.frame import RAW
+from ..support.rules import MIDDLE, TOP
+from ..support.viper import ptr32
 from .failsafe import HAS_JUMPED, IS_NEW_TO_A_RAIL, IS_PULLABLE, IS_TOO_SOFT
 from .probe import DOWN, UP, Probe
 from .wires import AT_A_RAIL

@@ -10,13 +10,13 @@ A sign must show every time, so a sound pin is soon let off. No pull lasts for m
 which is too short to move a capacitor: a pin that has one is neither tested nor disturbed.
 """
 
-from .._types import Step
-from .._viper import micropython, object, ptr32
-from .._words import records, step_of
 from ..filters.tracker import READING
 from ..inputs.channel import Channel
-from ..rules import TOP
-from ..sample.frame import NEEDS_LOOK, RAW, Y
+from ..stages.frame import NEEDS_LOOK, RAW, Y
+from ..support.rules import TOP
+from ..support.types import Step
+from ..support.viper import micropython, object, ptr32
+from ..support.words import records, step_of
 from .faults import HIGH, OF_Y, OPEN_SUPPLY, OPEN_WIPER
 from .probe import DOWN, UP, Probe
 

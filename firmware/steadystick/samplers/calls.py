@@ -5,8 +5,8 @@ The clock says how many periods each call covers. Times are in µs, and wrap at 
 
 from collections.abc import Callable
 
-from .._viper import micropython, object, ptr32, uint
-from .._words import WRAP
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import WRAP
 from .job import OWED_US, PERIOD_US, PROGRAM, SAMPLED_AT, Job
 
 

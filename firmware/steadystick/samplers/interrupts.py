@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from .._viper import micropython
+from ..support.viper import micropython
 
 _CTRL_C = io.BytesIO(b"\x03")
 

@@ -6,10 +6,10 @@ Times are in µs, and wrap at 2^30.
 from collections.abc import Callable
 from typing import Any
 
-from .._types import Sample
-from .._viper import address, micropython, object, ptr32, uint
-from .._words import WRAP, words
 from ..inputs.hardware import clock
+from ..support.types import Sample
+from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.words import WRAP, words
 from .interrupts import has_arrived, is_heap_locked, later
 
 # Who samples. control.py draws these. Each is one bit, so that a set of them is a number.

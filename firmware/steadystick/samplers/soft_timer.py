@@ -4,9 +4,9 @@ A periodic one would fill the program's queue of callbacks during any long call.
 for only the next.
 """
 
-from .._viper import micropython, object, ptr32
-from .._words import WRAP
 from ..inputs.hardware import clock
+from ..support.viper import micropython, object, ptr32
+from ..support.words import WRAP
 from .job import Job
 from .timer import IDLE_US, TICK_US, WORKED_AT, Timer
 

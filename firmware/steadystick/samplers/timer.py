@@ -12,9 +12,9 @@ Times are in µs, and wrap at 2^30, so sums stay below 2^31.
 from collections.abc import Callable
 from typing import Any
 
-from .._viper import address, micropython, object, ptr32, uint
-from .._words import WRAP, words
 from ..inputs.hardware import clock, machine
+from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.words import WRAP, words
 from .job import (
     A_NAP,
     A_TIMER,

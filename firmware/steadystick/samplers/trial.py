@@ -1,6 +1,6 @@
 """Whether a timer has time for a job whose rate, or whose filter, the program chose."""
 
-from .._words import WRAP
+from ..support.words import WRAP
 from .job import BUSY_TICK, PERIOD_US, Job
 
 _OWN_WORK_US = 20  # of a sample's cost, this much is never held against it

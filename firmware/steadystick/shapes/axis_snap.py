@@ -8,11 +8,11 @@ A hand cannot push quite straight. With slope = minor / major:
 Slopes and roots are Q14, and below 2, so no product passes 2^30.
 """
 
-from .._numbers import FULL
-from .._types import Options, Step, Travel
-from .._viper import micropython, object, ptr32
-from .._words import records, step_of
-from ..sample.frame import POSITION, Y
+from ..stages.frame import POSITION, Y
+from ..support.numbers import FULL
+from ..support.types import Options, Step, Travel
+from ..support.viper import micropython, object, ptr32
+from ..support.words import records, step_of
 
 _SNAP = 1
 _SLOPE_GAIN = 2  # Q12, and below 7
@@ -28,9 +28,9 @@ _FORTY_DEGREES = 11438  # in radians
 def _snap(frame: ptr32, state: ptr32) -> object:
     x = frame[POSITION]
     y = frame[Y + POSITION]
-    x_size = x if x > 0 else 0 - x
-    y_size = y if y > 0 else 0 - y
-    major = x_size if x_size > y_size else y_size
+    x_size = abs(x)
+    y_size = abs(y)
+    major = max(x_size, y_size)
     if not major:
         return None
     slope = ((x_size + y_size - major) << 14) // major

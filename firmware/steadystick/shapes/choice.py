@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._types import Options, Step, Travel
+from ..support.types import Options, Step, Travel
 
 _IN_ORDER = ("marks", "gate", "rotate", "axis_snap")
 _CHANGE_THEM_ALL = ("calibration", "shape", "invert_x", "invert_y")

@@ -10,12 +10,12 @@ Between two of them the gain is interpolated, which makes the rim there a straig
 A direction is Q10. Gains are Q14 and below 3, so the largest product is below 2^31.
 """
 
-from .._numbers import FULL
-from .._roots import square_root
-from .._types import Options, Step, Travel
-from .._viper import micropython, object, ptr32
-from .._words import records, step_of
-from ..sample.frame import POSITION, Y
+from ..stages.frame import POSITION, Y
+from ..support.numbers import FULL
+from ..support.roots import square_root
+from ..support.types import Options, Step, Travel
+from ..support.viper import micropython, object, ptr32
+from ..support.words import records, step_of
 
 _GAINS = 1  # one for each direction, and the first again
 
@@ -29,8 +29,8 @@ _SQUARE = 1002
 def _stretch(frame: ptr32, state: ptr32) -> object:
     x = frame[POSITION]
     y = frame[Y + POSITION]
-    x_size = x if x > 0 else 0 - x
-    y_size = y if y > 0 else 0 - y
+    x_size = abs(x)
+    y_size = abs(y)
     if x_size > y_size:
         major = x_size
         direction = (y << 12) // x + (0 if x > 0 else 2 * _SIDE << 10)

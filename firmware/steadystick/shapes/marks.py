@@ -8,11 +8,11 @@ ends, the marks cut the travel into n equal parts. In part k, which reads from a
 The largest product is about FULL × 2^15.
 """
 
-from .._numbers import FULL
-from .._types import Options, Step, Travel
-from .._viper import micropython, object, ptr32
-from .._words import records, step_of
-from ..sample.frame import POSITION, STRETCH
+from ..stages.frame import POSITION, STRETCH
+from ..support.numbers import FULL
+from ..support.types import Options, Step, Travel
+from ..support.viper import micropython, object, ptr32
+from ..support.words import records, step_of
 
 # The words of each part, from the zero end.
 _END = 1  # the position that comes in at its far end
@@ -27,7 +27,7 @@ _MOST_STRETCH = 16 << 4
 @micropython.viper
 def _straighten(frame: ptr32, state: ptr32) -> object:
     position = frame[POSITION]
-    size = position if position > 0 else 0 - position
+    size = abs(position)
     part = 0
     while size > state[part + _END]:
         part += _PART_WORDS

@@ -19,12 +19,12 @@ product fits in a word.
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from .._numbers import FARTHEST, FULL, number
-from .._types import Options, Travel
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT, records
-from ..sample.frame import BAND, HELD, STRETCH, Y
-from ..sample.outline import WHOLE
+from ..stages.frame import BAND, HELD, STRETCH, Y
+from ..stages.outline import WHOLE
+from ..support.numbers import FARTHEST, FULL, number
+from ..support.types import Options, Travel
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import NEXT, records
 
 # An axis's record.
 _FURTHEST = 1  # the position at which this move has been furthest
@@ -86,12 +86,12 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
             state = ptr32(uint(state) + state[NEXT])
 
         # Widen the output to a Q16 position.
-        size = output if output > 0 else 0 - output
+        size = abs(output)
         if size == FULL:
             size = _END
         elif size and state[_FINE_TRAVEL]:  # a source may have a 16th bit, which scaling lost
             distance = frame[HELD] - state[_ZERO_END]
-            scaled = (distance if distance > 0 else 0 - distance) * FULL
+            scaled = abs(distance) * FULL
             lost = (scaled + (state[_FINE_TRAVEL] >> 1)) % state[_FINE_TRAVEL]
             size += size + 2 * lost // state[_FINE_TRAVEL]
         else:
@@ -114,7 +114,7 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
         state[_FURTHEST] = position
 
         # Turn the position into a number of steps from the rest's value.
-        size = position if position > 0 else 0 - position
+        size = abs(position)
         steps = state[_STEPS_UP] if position > 0 else state[_STEPS_DOWN]
         if size < _END:
             scale = steps if state[_IS_CENTERED] else steps + 1

@@ -9,11 +9,11 @@ circle, only as far as it takes to stay within FULL.
 The sine and cosine are Q15. The largest product is √2 × FULL × 2^15, which is below 2^31.
 """
 
-from .._numbers import FULL
-from .._types import Options, Step, Travel
-from .._viper import micropython, object, ptr32
-from .._words import records, step_of
-from ..sample.frame import POSITION, Y
+from ..stages.frame import POSITION, Y
+from ..support.numbers import FULL
+from ..support.types import Options, Step, Travel
+from ..support.viper import micropython, object, ptr32
+from ..support.words import records, step_of
 
 _COSINE = 1
 _SINE = 2
@@ -31,14 +31,14 @@ def _rotate(frame: ptr32, state: ptr32) -> object:
     y = frame[Y + POSITION]
     new_x = (x * state[_COSINE] - y * state[_SINE] + _HALF) >> 15
     new_y = (x * state[_SINE] + y * state[_COSINE] + _HALF) >> 15
-    x_size = new_x if new_x > 0 else 0 - new_x
-    y_size = new_y if new_y > 0 else 0 - new_y
-    major = x_size if x_size > y_size else y_size
-    wanted = major if major < FULL else FULL
+    x_size = abs(new_x)
+    y_size = abs(new_y)
+    major = max(x_size, y_size)
+    wanted = min(major, FULL)
     if state[_IS_SQUARE]:
-        x = x if x > 0 else 0 - x
-        y = y if y > 0 else 0 - y
-        wanted = x if x > y else y
+        x = abs(x)
+        y = abs(y)
+        wanted = max(x, y)
     if major != wanted and major:
         x_size = x_size * wanted // major
         y_size = y_size * wanted // major

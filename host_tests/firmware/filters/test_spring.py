@@ -148,7 +148,7 @@ def test_step_refuses_negative_time():
 
 
 LARGEST = (1 << 30) - 1
-wide = import_module(f"{lib.__name__}.filters._wide")
+wide = import_module(f"{lib.__name__}.filters.wide")
 
 
 @given(

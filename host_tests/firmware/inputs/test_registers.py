@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from steadystick import Mux
-from steadystick._words import records
 from steadystick.inputs import channel, hardware, objects, registers
+from steadystick.support.words import records
 
 CHIPS = {
     "RP2040": (0x4004C000, 0xD000001C, 0x40054028),

@@ -8,7 +8,7 @@ import pytest
 
 import steadystick
 from rig import EVEN, FULL
-from steadystick import _viper
+from steadystick.support import viper
 
 LIBRARY = steadystick.__path__[0]
 
@@ -39,8 +39,8 @@ class Program:
         known = steadystick.Calibration(EVEN, EVEN, 40)
         self.stick = steadystick.Stick(x, y, calibration=known, oversample=1, shape="square")
         self.is_hard = False
-        monkeypatch.setattr(_viper.micropython, "schedule", pico.clock.schedule)
-        monkeypatch.setattr(_viper.micropython, "heap_unlock", lambda: int(self.is_hard))
+        monkeypatch.setattr(viper.micropython, "schedule", pico.clock.schedule)
+        monkeypatch.setattr(viper.micropython, "heap_unlock", lambda: int(self.is_hard))
 
     def read(self):
         x, y = self.stick.position

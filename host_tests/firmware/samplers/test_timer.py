@@ -11,8 +11,9 @@ import pytest
 
 import steadystick
 from rig import EVEN, FULL, TICKS, Source, plain
-from steadystick import Axis, Button, Calibration, Stick, _viper
+from steadystick import Axis, Button, Calibration, Stick
 from steadystick.gamepad import Gamepad
+from steadystick.support import viper
 
 KNOWN = {"calibration": Calibration(EVEN, EVEN, 0), "oversample": 1}
 AWAKE = KNOWN | {"rate_hz": 1000}  # so that it takes no naps
@@ -259,7 +260,7 @@ def test_a_read_restarts_a_timer_that_micropython_has_dropped(pico, hard):
 
 
 def test_controls_at_a_low_rate_all_get_their_looks(pico, monkeypatch):
-    monkeypatch.setattr(_viper.micropython, "schedule", pico.clock.schedule)
+    monkeypatch.setattr(viper.micropython, "schedule", pico.clock.schedule)
     sources = [Source(40000, noise=300, seed=seed) for seed in range(4)]
     axes = [Axis(source, rate_hz=20, **KNOWN) for source in sources]
     for axis in axes:

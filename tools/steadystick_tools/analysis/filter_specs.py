@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from steadystick import AdaptiveSpring, Chain, Median, SlidingAverage, Spring, WeightedAverage
-from steadystick._numbers import LARGEST_NOISE
+from steadystick.support.numbers import LARGEST_NOISE
 
 from ..console import UserError
 
 if TYPE_CHECKING:
-    from steadystick._types import Smoother
+    from steadystick.support.types import Smoother
 
 HELP = (
     "adaptive[:NOISE], spring:MS, average:SIZE, weighted:W1,W2,... or median[:SIZE]; "

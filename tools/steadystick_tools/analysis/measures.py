@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steadystick.rules import is_still
-from steadystick.sample.bursts import LONGEST_BURST_US
+from steadystick.stages.bursts import LONGEST_BURST_US
+from steadystick.support.rules import is_still
 
 from .signals import Floats, Ints
 from .stops import look_size, looks_at, still_runs

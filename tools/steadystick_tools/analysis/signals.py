@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from steadystick._types import Smoother
+    from steadystick.support.types import Smoother
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]

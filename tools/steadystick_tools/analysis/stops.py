@@ -14,7 +14,7 @@ from steadystick import Calibration
 from steadystick.calibration.rest import WATCH_MS, Rest
 from steadystick.calibration.survey import Survey
 from steadystick.judges.center import NEAR_PERCENT
-from steadystick.rules import TOP, is_still
+from steadystick.support.rules import TOP, is_still
 
 from .signals import Ints
 

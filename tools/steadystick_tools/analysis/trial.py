@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from steadystick import FULL, Calibration, Knob
-from steadystick._words import NEXT
-from steadystick.rules import HOLD_MS
-from steadystick.sample.bursts import ARMED_US, LONGEST_BURST_US
-from steadystick.sample.frame import NOISE
-from steadystick.sample.hold import ZERO_HIGH, ZERO_LOW
+from steadystick.stages.bursts import ARMED_US, LONGEST_BURST_US
+from steadystick.stages.frame import NOISE
+from steadystick.stages.hold import ZERO_HIGH, ZERO_LOW
+from steadystick.support.rules import HOLD_MS
+from steadystick.support.words import NEXT
 
 from .playback import Playback
 from .stops import Session

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from steadystick import FULL, Knob
-from steadystick._numbers import USUAL_RATE_HZ
 from steadystick.safety.faults import rail_causes
+from steadystick.support.numbers import USUAL_RATE_HZ
 
 from .. import options
 from ..analysis import advice

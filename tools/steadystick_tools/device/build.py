@@ -15,18 +15,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .fold import FOR_MYPY, REAL_NAMES, BuildError, Source
+from .fold import FOR_MYPY, REAL_NAMES, STAND_INS, BuildError, Source
 
 # Bytecode comes first, since each of its functions' line tables grows with its line number.
 BUNDLES = {
-    "__init__": "__init__ _numbers _words rules filters.tracker",
+    "_support": "support.numbers support.words support.rules",
+    "_tracker": "filters.tracker",
     "control": "control samplers.roster samplers.interrupts samplers.job samplers.timer"
     " inputs.hardware",
-    "stick": "analog stick start options inputs.channel sample.pipeline"
-    " inputs.registers sample.outline sample.snapback sample.bursts sample.hold"
-    " sample.nap sample.sums sample.frame",
-    "_wires": "safety.wires safety.probe",
+    "stick": "analog stick start assembly.options inputs.channel stages.pipeline inputs.registers"
+    " stages.outline stages.snapback stages.bursts stages.hold stages.nap stages.sums stages.frame",
     "_judges": "judges.noise judges.center",
+    "_wires": "safety.wires safety.probe",
 }
 EXPORTED = {"FULL"}  # for programs to import, so it is kept as well as folded
 LINES_EACH = 500
@@ -39,7 +39,7 @@ def folded(library: Path = LIBRARY, bundles: dict[str, str] = BUNDLES) -> dict[s
     sources: dict[str, Source] = {}
     for path in sorted(library.rglob("*.py")):
         name = ".".join(path.relative_to(library).with_suffix("").parts)
-        if name not in ("_viper", "_types"):
+        if name not in (STAND_INS, *FOR_MYPY):
             sources[name] = Source(name, path, sources)
     homes = {name: bundle for bundle, names in bundles.items() for name in names.split()}
     if missing := sorted(homes.keys() - sources.keys()):
@@ -95,7 +95,7 @@ def _new_import(
     origin, home = source.origin(node), homes[source.name]
     gone = source.imported_numbers(node).keys()
     names = {a.asname or a.name: a for a in node.names if (a.asname or a.name) not in gone}
-    if origin in (*FOR_MYPY, "_viper"):
+    if origin in (*FOR_MYPY, STAND_INS):
         return _real_import(source, node, set(names), owners)
     for name, alias in names.items():
         module = f"{origin}.{alias.name}".lstrip(".")

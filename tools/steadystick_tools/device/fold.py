@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-FOR_MYPY = ("typing", "collections.abc", "_types")
+FOR_MYPY = ("typing", "collections.abc", "support.types")
+STAND_INS = "support.viper"
 REAL_NAMES = {
     "micropython": "import micropython",
     "array": "from array import array",
@@ -31,7 +32,7 @@ class BuildError(Exception):
 
 
 class Source:
-    """One file. `name` is dotted, and counts from the package, as in sample.frame."""
+    """One file. `name` is dotted, and counts from the package, as in stages.frame."""
 
     def __init__(self, name: str, path: Path, library: dict[str, "Source"]) -> None:
         self.name, self.library = name, library

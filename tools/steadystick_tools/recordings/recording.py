@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from steadystick.sample.catch_up import FRESH_READINGS
+from steadystick.stages.catch_up import FRESH_READINGS
 
 from ..analysis.signals import Floats, Ints
 from ..console import UserError

@@ -1,6 +1,6 @@
 """Settings as exact integers. Each error gives the name, the range and the value received."""
 
-from .messages import NOT_A_NUMBER, NOT_AN_INTEGER
+from ..messages import NOT_A_NUMBER, NOT_AN_INTEGER
 
 FULL = 32767
 LARGEST_NOISE = 8000
@@ -11,7 +11,7 @@ USUAL_RATE_HZ, FASTEST_RATE_HZ = 1000, 10000
 
 
 def message(code: int, *values: object) -> str:
-    from .messages import TEXTS
+    from ..messages import TEXTS
 
     return TEXTS[code].format(*values)
 

@@ -14,9 +14,9 @@ given what it expected for as long as a jump could be a burst. So a clean rig pa
 All is in whole counts and µs, and below 2^25.
 """
 
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT
 from ..filters.tracker import ESTIMATE, FRACTION_BITS, OUTLIER, RATE, READING
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import NEXT
 from .frame import (
     FINE_GAP_US,
     GAP_US,

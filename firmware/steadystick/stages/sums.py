@@ -14,10 +14,10 @@ Each turn also notes how far the level has ranged, and how far a slow average of
 A bend is below 2^20, and a judgement takes at most a few hundred.
 """
 
-from .._types import Step
-from .._viper import address, micropython, object, ptr32, uint
-from .._words import NEXT, records
 from ..filters.tracker import LEVEL, READING
+from ..support.types import Step
+from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.words import NEXT, records
 from .frame import FINE_GAP_US, GAP_US, NOISE, RAW, SINCE_TURN_US, SUMS_DUE_US
 
 # An axis's words in a series.

@@ -17,10 +17,10 @@ at the end of its reading may have been much further out, as a KY-023's is.
 Distances are counts, below 2^18, and shares are Q8 or Q12, so products stay below 2^31.
 """
 
-from .._numbers import FULL
-from .._types import Step, Travel
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT, records, step_of
+from ..support.numbers import FULL
+from ..support.types import Step, Travel
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import NEXT, records, step_of
 from .frame import GAP_US, LIMIT, OFFSET, POSITION, RAW
 
 _SIDE = 1  # of the centre that it was last on: 1 or -1
@@ -56,9 +56,9 @@ def _hide_swing(axis: ptr32, state: ptr32) -> object:
         amplitude = state[_AMPLITUDE] - ((state[_AMPLITUDE] >> 5) * gap_us >> 12)
         step = axis[RAW] - state[_LAST_RAW]
         state[_LAST_RAW] = axis[RAW]
-        step = step * (step >> 31 | 1) - (axis[LIMIT] >> 1)  # less what noise could do
+        step = abs(step) - (axis[LIMIT] >> 1)  # less what noise could do
         speed = state[_SPEED] - (state[_SPEED] * share >> 13)
-        state[_SPEED] = speed = step if step > speed else speed
+        state[_SPEED] = speed = max(step, speed)
 
         if axis[OFFSET] * state[_SIDE] < 0:  # it has crossed
             height = amplitude * state[_BOUNCE] >> 8
@@ -69,7 +69,7 @@ def _hide_swing(axis: ptr32, state: ptr32) -> object:
                     height = free_height
                 if in_a_swing > 2 * state[_AVERAGE] * state[_SIDE]:
                     duration_us = ((amplitude << 6) // (speed + 1) + 1) * (gap_us >> 4)
-                    state[_DURATION_US] = duration_us if duration_us < swing_us else swing_us
+                    state[_DURATION_US] = min(duration_us, swing_us)
             if height < state[_TOLERANCE]:
                 state[_DURATION_US] = 0
             state[_HEIGHT] = height
@@ -79,7 +79,7 @@ def _hide_swing(axis: ptr32, state: ptr32) -> object:
 
         size = axis[OFFSET] * state[_SIDE]
         reach = size * _THROW_X4 >> 2 if axis[POSITION] * state[_SIDE] > _CLIPPED else size
-        state[_AMPLITUDE] = reach if reach > amplitude else amplitude
+        state[_AMPLITUDE] = max(reach, amplitude)
         if state[_DURATION_US]:
             arch = state[_HEIGHT]
             phase = (state[_AGE_US] << 8) // state[_DURATION_US]
@@ -90,7 +90,7 @@ def _hide_swing(axis: ptr32, state: ptr32) -> object:
             else:
                 axis[POSITION] = 0
             state[_AGE_US] = state[_AGE_US] + gap_us
-        elif size + 4 * (step if step > 0 else 0) < state[_TOLERANCE]:
+        elif size + 4 * max(step, 0) < state[_TOLERANCE]:
             state[_AMPLITUDE] = 0  # it has stopped, so what follows is a new push
 
         if not axis[NEXT]:

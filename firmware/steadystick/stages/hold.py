@@ -12,12 +12,12 @@ Scale: a stick's rest is not half way between its ends, so each side has its own
 All is in whole counts. The largest product is 65535 × FULL, which is below 2^31.
 """
 
-from .._numbers import FULL
-from .._types import Travel
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT, records
 from ..filters.tracker import LEVEL
-from ..rules import HOLD_MS, TOP
+from ..support.numbers import FULL
+from ..support.rules import HOLD_MS, TOP
+from ..support.types import Travel
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import NEXT, records
 from .frame import ANCHOR, BAND, GAP_US, HELD, OFFSET, POSITION
 
 # An axis's travel. judges/center.py moves the zero and the rest.
@@ -42,9 +42,9 @@ def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
     while True:
         level = axis[LEVEL]
         moved = level - axis[ANCHOR]
-        if (moved if moved > 0 else 0 - moved) > axis[BAND]:
+        if abs(moved) > axis[BAND]:
             moved = level - travel[_FROZEN_AT]
-            if (moved if moved > 0 else 0 - moved) > _MOVING_BANDS * axis[BAND]:
+            if abs(moved) > _MOVING_BANDS * axis[BAND]:
                 travel[_FROZEN_AT] = _MOVING
             axis[ANCHOR] = axis[HELD] = level
             travel[SETTLING_US] = travel[_HOLD_US]

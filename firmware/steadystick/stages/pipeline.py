@@ -8,14 +8,14 @@ An interrupt may come at any moment, so a new plan replaces the old in one store
 
 from typing import Any
 
-from .._types import Link, Options, Sample, Step, Travel
-from .._viper import address, micropython, ptr32, uint
-from .._words import WRAP, records, step_of
 from ..filters.tracker import READING, prepare, settle, track
 from ..judges.center import CenterJudge
 from ..judges.noise import NoiseJudge, set_noise
 from ..safety.faults import FIRST_SIGN, KIND_MASK
 from ..samplers.job import A_LOOK, A_NAP, A_READER, NAPPING_TICK, PROGRAM
+from ..support.types import Link, Options, Sample, Step, Travel
+from ..support.viper import address, micropython, ptr32, uint
+from ..support.words import WRAP, records, step_of
 from .bursts import ARMED_US, BURST_WORDS, hold_back
 from .frame import (
     BAND,

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from operator import index
 from types import FunctionType, SimpleNamespace
 
-object = object  # so that _viper.pyi can tell mypy that viper's `object` is anything
+object = object  # so that viper.pyi can tell mypy that viper's `object` is anything
 
 
 class array(plain.array):

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ._numbers import (
+from ..messages import NO_LIVE_ZONE, NOT_A_CALIBRATION, NOT_A_NAME, NOT_A_SHAPE
+from ..support.numbers import (
     FASTEST_RATE_HZ,
     LEAST_STEADINESS,
     MOST_OVERSAMPLE,
@@ -14,8 +15,7 @@ from ._numbers import (
     message,
     number,
 )
-from ._types import Options
-from .messages import NO_LIVE_ZONE, NOT_A_CALIBRATION, NOT_A_NAME, NOT_A_SHAPE
+from ..support.types import Options
 
 _FIXED = 0
 LIVE = 1  # it can be set later
@@ -70,7 +70,7 @@ def with_options(earlier: Options, given: Options, axes: int) -> Options:
         elif name == "name" and not (value and isinstance(value, str)):
             raise ValueError(message(NOT_A_NAME, value))
         elif name == "range":
-            from .shapes.ranges import ends
+            from ..shapes.ranges import ends
 
             value = ends(name, value)
         elif name == "calibration" and len(getattr(value, "travels", tuple)()) < axes:

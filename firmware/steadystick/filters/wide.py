@@ -1,6 +1,6 @@
 """Products that are wider than 32 bits on the way, without big integers."""
 
-from .._viper import micropython
+from ..support.viper import micropython
 
 LARGEST = 0x3FFFFFFF  # the largest integer that MicroPython need not allocate
 
@@ -22,7 +22,7 @@ def scale(value: int, numerator: int, denominator: int) -> int:
 
     Each argument is below 2^30 in size, and only `value` may be negative.
     """
-    size = value if value >= 0 else 0 - value
+    size = abs(value)
     whole = size // denominator
     part = size - whole * denominator
     quotient = 0

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from steadystick import FULL, Calibration
-from steadystick.rules import MIDDLE, TOP
+from steadystick.support.rules import MIDDLE, TOP
 from steadystick_tools.analysis.playback import Playback
 from steadystick_tools.analysis.signals import Floats
 from steadystick_tools.console import markdown_table

@@ -11,12 +11,12 @@ A control loads this only if its samples may come at any time.
 
 from typing import Any
 
-from .._types import Options
-from .._viper import address, micropython, object, ptr32, uint
-from .._words import WRAP
 from ..filters.tracker import READING
 from ..inputs.hardware import clock
 from ..samplers.job import BUSY_TICK, PROGRAM
+from ..support.types import Options
+from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.words import WRAP
 from .frame import FINE_GAP_US, GAP_US, PERIOD_US, RAW, SLOW_US, Y
 from .sums import COUNT, QUICK_BENDS, add_bends
 

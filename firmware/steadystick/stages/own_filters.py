@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from .._types import Options, Say
-from .._viper import micropython, object, ptr32, uint
-from .._words import NEXT
 from ..filters.base import TimedFilter, is_smoother
 from ..filters.tracker import LEVEL, READING, track
-from ..rules import TOP
+from ..support.rules import TOP
+from ..support.types import Options, Say
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import NEXT
 
 
 @micropython.viper

@@ -12,10 +12,10 @@ Sizes are kept apart from their signs. The largest products are 65535 × FULL an
 below 2^31.
 """
 
-from .._numbers import FULL
-from .._types import Options, Step
-from .._viper import micropython, object, ptr32
-from .._words import records, step_of
+from ..support.numbers import FULL
+from ..support.types import Options, Step
+from ..support.viper import micropython, object, ptr32
+from ..support.words import records, step_of
 from .frame import POSITION, SHAPED, Y
 
 _DEADZONE = 1  # radii, where FULL is the calibrated end
@@ -39,8 +39,8 @@ def _outline(frame: ptr32, state: ptr32) -> object:
     if squared <= state[_DEADZONE] * state[_DEADZONE]:
         frame[SHAPED] = 0
         return None
-    x_sign = (x >> 31) | 1
-    y_sign = (y >> 31) | 1
+    x_sign = -1 if x < 0 else 1
+    y_sign = -1 if y < 0 else 1
     x *= x_sign
     y *= y_sign
 
@@ -64,7 +64,7 @@ def _outline(frame: ptr32, state: ptr32) -> object:
         ease = length - FULL if length - FULL < _ON_AXIS else _ON_AXIS
         if length > state[_LONGEST]:
             length = state[_LONGEST]
-        minor = x if x < y else y
+        minor = min(x, y)
         major = (x + y - minor) * length // radius
         if minor < ease + ease:
             minor = (minor - ease) << 1 if minor > ease else 0

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ._viper import address, array, ptr32
+from .viper import address, array, ptr32
 
 NEXT = 0  # a record's first word: the bytes from here to the next axis's record, or 0 in the last
 WRAP = 0x3FFFFFFF  # times and counts wrap here, as MicroPython's ticks do

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from steadystick.rules import MIDDLE, TOP
+from steadystick.support.rules import MIDDLE, TOP
 from steadystick_tools.analysis.signals import Floats, Ints
 
 SETTLE_MS = 600  # a stick that is let go must read 0 by then

@@ -8,10 +8,10 @@ is read.
 from collections.abc import Callable
 from typing import Any
 
-from ._viper import address, micropython, object, ptr32, uint
-from ._words import WRAP
-from .analog import AnalogControl
-from .sample.frame import READS
+from ..analog import AnalogControl
+from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.words import WRAP
+from .frame import READS
 
 # A follower's first record has these words. Its own come after them.
 _IS_FOLLOWING = 1

@@ -4,9 +4,9 @@ A peek changes no output. It ends the nap if the reading is further from the lev
 take it, or if the last eight or so have kept to one side. The same sample then goes on in full.
 """
 
-from .._viper import micropython, ptr32, uint
-from .._words import NEXT
 from ..filters.tracker import LEVEL, READING
+from ..support.viper import micropython, ptr32, uint
+from ..support.words import NEXT
 from .frame import BAND, DRIFT, LIMIT, RAW
 
 _DRIFT_BITS = 3

@@ -1,0 +1,1 @@
+"""Turning settings into steps. A board loads this to make a control, and then forgets it."""

@@ -1,0 +1,1 @@
+"""Words, numbers, facts about sticks, and the stand-ins for viper."""
