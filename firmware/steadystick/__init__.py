@@ -1,8 +1,7 @@
 """A cheap analog stick, steady at rest and instant in motion."""
 
-import gc
-
-from .support.viper import object  # first, since it refuses to be compiled on a board
+from .support.numbers import FULL
+from .support.viper import object  # which refuses to be compiled on a board
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from .inputs.mux import Mux
     from .knob import Knob
     from .stick import Stick
-    from .support.numbers import FULL
 
 __version__ = "0.4.0"
 
@@ -42,24 +40,32 @@ __all__ = (
     "WeightedAverage",
     "calibrate",
 )
-# The module of each, in that order. As one string, they take a third of the memory.
-_MODULES = (
-    "support.numbers filters.adaptive axis button calibration.values filters.chain cursor dpad knob "
-    "filters.median inputs.mux filters.averages filters.spring stick filters.averages "
-    "calibration.guided"
-)
-NEEDS_MEMORY = "steadystick needs 52 kB of free memory to start, and keeps 40 kB"
+_MODULES = {
+    "AdaptiveSpring": "filters.adaptive",
+    "Axis": "axis",
+    "Button": "button",
+    "Calibration": "calibration.values",
+    "Chain": "filters.chain",
+    "Cursor": "cursor",
+    "Dpad": "dpad",
+    "Knob": "knob",
+    "Median": "filters.median",
+    "Mux": "inputs.mux",
+    "SlidingAverage": "filters.averages",
+    "Spring": "filters.spring",
+    "Stick": "stick",
+    "WeightedAverage": "filters.averages",
+    "calibrate": "calibration.guided",
+}
 
 
 def __getattr__(name: str) -> object:
     """Import a public name when it is first used. Until then it costs no memory."""
-    if name not in __all__:
+    import gc
+
+    if name not in _MODULES:
         raise AttributeError("steadystick has no " + name)
-    path = _MODULES.split()[__all__.index(name)]
-    try:
-        module = __import__(path, globals(), None, (name,), 1)
-    except MemoryError:
-        raise MemoryError(NEEDS_MEMORY)  # noqa: B904  # MicroPython cannot chain errors
+    module = __import__(_MODULES[name], globals(), None, (name,), 1)
     gc.collect()  # or the next objects land among garbage, and split the heap
     globals()[name] = getattr(module, name)
     return globals()[name]

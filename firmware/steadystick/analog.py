@@ -1,41 +1,22 @@
-"""What a `Stick`, an `Axis` and a `Knob` share: from options to steps, and reading the result."""
+"""What a `Stick`, an `Axis` and a `Knob` share: reading their output, and their options."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from . import NEEDS_MEMORY
-from .assembly.options import LACKED, LIVE, TABLE, with_options
-from .control import Control, is_pressed, make_way
-from .inputs.channel import Channel, are_on_pins, are_pullable, labels_of, open_channels, reader
-from .inputs.hardware import tidy_heap
-from .messages import IS_FIXED, IS_NONE
+from .control import Control
 from .samplers.interrupts import is_heap_locked
-from .samplers.job import A_READER, ASKS, EACH_UPDATE, NOBODY_YET, PROGRAM, SAMPLED_AT, Job
-from .stages.frame import (
-    FAULT,
-    FOLLOWING,
-    NOISE,
-    NOW_US,
-    OUTPUT,
-    SHAPED,
-    STATE,
-    UNTOLD_FAULT,
-    Y,
-)
-from .stages.outline import outline
-from .stages.pipeline import Pipeline
-from .start import first_look, fit_to_sources
-from .support.numbers import FULL, message
-from .support.types import Options, Say, Travel
+from .samplers.job import A_READER, ASKS, EACH_UPDATE, NOBODY_YET
+from .settings import Settings
+from .stages.frame import FAULT, FOLLOWING, NOISE, NOW_US, OUTPUT, STATE, UNTOLD_FAULT, Y
+from .support.memory import forget
+from .support.numbers import FULL
+from .support.types import Say, Source
 from .support.viper import address, micropython, object, ptr32, uint
 
-_NAP_US = 4000
-_LONG_NAP_US = 20_000  # for a knob or a fader, which is never flicked
+if TYPE_CHECKING:
+    from .calibration.values import Calibration
 
-
-@micropython.viper
-def _at_full_scale(_frame_at: object, _axis: object, value: object) -> object:
-    return value
+_NOT_YET = -1
 
 
 def _new_output(axis: int) -> Callable[[Any], Any]:
@@ -43,11 +24,10 @@ def _new_output(axis: int) -> Callable[[Any], Any]:
 
     @micropython.viper
     def output(control: object) -> object:
-        control._job.before_read()
-        frame_at = control._frame_at
+        before_read, frame_at, in_range = control._reading
+        before_read()
         both = ptr32(uint(frame_at))[OUTPUT]
-        value = both >> 16 if axis else ((both & 0xFFFF) ^ 0x8000) - 0x8000
-        return control._in_range(frame_at, axis, value)
+        return in_range(frame_at, axis, both >> 16 if axis else ((both & 0xFFFF) ^ 0x8000) - 0x8000)
 
     return output
 
@@ -58,204 +38,66 @@ output_x, output_y = _new_output(0), _new_output(1)
 @micropython.viper
 def output_pair(control: object) -> object:
     """Return both axes, from one sample."""
-    control._job.before_read()
-    frame_at = control._frame_at
+    before_read, frame_at, in_range = control._reading
+    before_read()
     both = ptr32(uint(frame_at))[OUTPUT]
     x = ((both & 0xFFFF) ^ 0x8000) - 0x8000
-    y = both >> 16
-    in_range = control._in_range
-    return in_range(frame_at, 0, x), in_range(frame_at, 1, y)
-
-
-def _load(path: str) -> Any:
-    return __import__(path, globals(), None, ("build",), 1)
+    return in_range(frame_at, 0, x), in_range(frame_at, 1, both >> 16)
 
 
 class AnalogControl(Control):
-    """Each option in `options.TABLE` is a member."""
+    """Each of its settings is also a member."""
 
-    _is_knob = False  # which has no rest, so it keeps its value when a stick would read 0
-    _travels: list[Travel]
-    _switch: Any = None
-    _shapes: Any = None  # the optional steps that are on, which shapes/choice.py keeps
+    _fault_read_at = _NOT_YET  # when a read first found the fault that is yet to be printed
 
-    def __init__(self, sources: tuple[Any, ...], given: Options) -> None:
-        rate_hz = given.pop("rate_hz", None)  # None is the same as leaving it out
-        if rate_hz is not None:
-            given["rate_hz"] = rate_hz
-        settings = {"is_knob": self._is_knob}
-        for name in TABLE:
-            settings[name] = TABLE[name][0]
-        for name in given:
-            if name not in TABLE or TABLE[name][1] & LACKED << len(sources):
-                raise TypeError(f"{type(self).__name__} has no option {name}")
-        self._settings = settings = with_options(settings, given, len(sources))
+    def __init__(self, sources: tuple[Source, ...], settings: Settings, is_knob: bool) -> None:
         self.warnings = []
-        self._is_rate_given = "rate_hz" in given
-        self._needs_trial = self._is_rate_given or bool(settings["smoothing"])
         try:
-            channels = open_channels(sources, settings["oversample"], settings["settle_reads"])
-            keys: list[object] = [each.key or each.source for each in channels]
-            make_way(keys)
-            self._is_slow = fit_to_sources(channels, settings, given)
-            self._sources, self._labels = sources, labels_of(channels)
-            self._open(channels, settings)
+            from .assembly.control import Parts
+
+            forget(Parts.__init__)
+            parts = Parts(sources, settings, is_knob, self._warn)
         except MemoryError:
-            raise MemoryError(NEEDS_MEMORY)  # noqa: B904  # MicroPython cannot chain errors
-        self._job.keys = keys
-        self._job.words[SAMPLED_AT] = self._job.ticks_us()
-
-    def _nap_us(self, settings: Options) -> int:
-        if self._needs_trial:
-            return 0
-        is_quick = settings["centered"] or settings["failsafe"] or self._switch
-        return _NAP_US if is_quick else _LONG_NAP_US
-
-    def _open(self, channels: list[Channel], settings: Options) -> None:
-        self._is_on_pins = are_on_pins(channels)
-        if settings["button"] is not None:
-            self._switch = _load("inputs.switch").Switch(settings["button"], settings["rate_hz"])
-            self._is_on_pins = self._is_on_pins and self._switch.is_pin
-        read, poll = reader(channels), self._switch and self._switch.sample
-        self._pipeline = pipeline = Pipeline(settings, len(channels), read, poll)
-        self._axes = axes = pipeline.axes
-        self._frame = frame = axes[0]
-        job = Job(settings["rate_hz"], self._nap_us(settings), pipeline.sample, pipeline.look)
+            raise MemoryError("a stick needs 52 kB of free memory to start")  # noqa: B904
+        self._settings, self._rig, self._switch = settings, parts.rig, parts.switch
+        self._pipeline, self._frame = parts.pipeline, parts.pipeline.axes[0]
+        job = parts.job
+        self._reading = (job.before_read, address(self._frame), parts.in_range)
         super().__init__(job)
-        self._frame_at = address(frame)
-        self._fault_read_at = -1  # when a read first found the fault that is yet to be printed
-
-        if settings["smoothing"]:
-            _load("stages.own_filters").build(pipeline, settings, self._warn)
-        if settings["check_wires"] and are_pullable(channels):
-            from .safety.wires import WireCheck
-
-            pipeline.wires = WireCheck(channels)
-            pipeline.check_wires()
-        if settings["failsafe"]:
-            self._add_failsafe(channels)
-        self._guess, places, noise = first_look(channels, axes, read, settings, self._warn)
-        tidy_heap()
-        self._use(settings, "calibration", places, noise)
-        job.sample(1, PROGRAM)
-        for judge in pipeline.extra_judges:
-            judge.look()
+        parts.take_first_sample(settings, self._warn)
+        if job.needs_trial or not job.is_on_pins:
+            self._expect_gaps()
         self._describe(UNTOLD_FAULT)
-        if settings["failsafe"] and frame[SHAPED] and not frame[FAULT]:
-            from .safety.failsafe import why_it_waits
-
-            self._warn(why_it_waits(settings, self._travels, axes))
         job.hand_over(EACH_UPDATE, NOBODY_YET)  # so that these two reads do not start the timer
         self._seen = [output_x(self), output_y(self)]
         job.hand_over(NOBODY_YET, EACH_UPDATE)
-        if self._needs_trial or not self._is_on_pins:
-            self._expect_gaps()
-
-    def _add_failsafe(self, channels: list[Channel]) -> None:
-        from .safety.failsafe import Failsafe
-
-        pipeline = self._pipeline
-        pipeline.failsafe = failsafe = Failsafe(len(channels))
-        if not are_on_pins(channels):
-            pipeline.reader = failsafe.guarded(pipeline.reader)
-        if pipeline.wires:
-            from .safety.softness import SoftnessJudge
-
-            may_accuse = not pipeline.wires.can_find_a_cut
-            for channel, axis, state in zip(channels, pipeline.axes, failsafe.states):
-                pipeline.extra_judges.append(SoftnessJudge(channel, axis, state, may_accuse))
-
-    def _find_travels(self, settings: Options) -> list[Travel]:
-        """Return each axis's (low, rest, high), and put what else its steps need in `settings`."""
-        calibration = settings["calibration"]
-        settings["flips_x"], settings["marks"] = settings["invert_x"], None
-        settings["gate"] = calibration and calibration.gate
-        return calibration.travels() if calibration else self._guess
-
-    def _use(
-        self, settings: Options, changed: str, places: Any = None, noise: float | None = None
-    ) -> None:
-        """Make the steps that the `changed` option needs, and put them into use."""
-        pipeline, centered = self._pipeline, settings["centered"]
-        travels = self._find_travels(settings)
-        if changed == "calibration" or travels != self._travels:
-            changed = "calibration"
-            if not (places and centered):
-                places = [travel[1] for travel in travels]
-            known = settings["calibration"] and settings["calibration"].noise
-            if known not in (None, settings.get("noise")):  # or else the estimate goes on
-                noise = settings["noise"] = known
-            pipeline.set_travels(settings, travels, places, noise)
-            if settings["failsafe"]:
-                pipeline.failsafe.set_travels(travels)
-                pipeline.rest()
-
-        shaping = pipeline.scaling
-        if settings["marks"] or settings["gate"] or settings["rotate"] or settings["axis_snap"]:
-            shaping = shaping + _load("shapes.choice").build(self, settings, travels, changed)
-        full_scale = (-FULL if centered else 0, FULL)
-        settings["range"] = settings["range"] or full_scale
-        is_ranged = self._is_knob or settings["range"] != full_scale  # a knob needs the backlash
-        in_range = is_ranged and _load("shapes.ranges").build(settings, travels)
-        self._in_range = in_range or _at_full_scale
-        pipeline.plan(shaping + [outline(settings)])
-        self._settings, self._travels = settings, travels
 
     def __getattr__(self, name: str) -> Any:
-        if name not in TABLE or TABLE[name][1] & LACKED << len(self._axes):
+        """Return an option. One that was left out gives what the control goes by in its place."""
+        if name[0] == "_" or name not in self._settings.__dict__:
             raise AttributeError(f"{type(self).__name__} has no option {name}")
-        if name == "calibration" and not self._settings[name]:
-            return _load("calibration.in_use").guessed(self)
-        return self._settings[name]
+        value = getattr(self._settings, name)
+        if name in ("rate_hz", "oversample"):
+            return getattr(self._rig, name)
+        if name == "range" and not value:
+            return -FULL if self._settings.centered else 0, FULL
+        if name == "calibration" and not value:
+            from .calibration.values import Calibration
+
+            noise = max(self._frame[NOISE], self._frame[Y + NOISE]) + 8 >> 4
+            return Calibration(*self._rig.guess, noise=noise)  # type: ignore[misc]
+        return value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in TABLE:
+        if name[0] == "_" or not hasattr(self, "_settings") or not hasattr(self._settings, name):
             object.__setattr__(self, name, value)
-            return
-        before = self.__getattr__(name)
-        if not TABLE[name][1] & LIVE:
-            raise AttributeError(message(IS_FIXED, name))
-        if value is None:
-            raise ValueError(message(IS_NONE, name))
-        if name != "calibration" or value is not before:
-            self._use(with_options(self._settings, {name: value}, len(self._axes)), name)
+        elif value is not self.__getattr__(name) or name != "calibration":
+            from .assembly.control import change
 
-    def _rest(self) -> None:
-        self._pipeline.rest()
-        if self._switch:
-            self._switch.stop()
-
-    def _expect_calls(self) -> None:
-        self._expect_gaps()
-        super()._expect_calls()
-
-    def _expect_gaps(self) -> None:
-        from .stages.catch_up import build
-
-        build(self._pipeline, self._settings, self._is_slow)
-
-    def _attend(self, is_stale: bool) -> None:
-        Control._attend(self, is_stale)  # super() would allocate
-        frame = self._frame
-        # A print can block, so the program first gets a sample in which to stop its motors.
-        if frame[UNTOLD_FAULT] and self._fault_read_at < 0:
-            self._fault_read_at = frame[NOW_US]
-        if self._fault_read_at != frame[NOW_US] and not is_heap_locked():
-            self._describe(UNTOLD_FAULT)
-
-    def _describe(self, word: int) -> str | None:
-        """Return the text of the fault in this word. If a fault is untold, print the text too."""
-        frame, fault = self._frame, self._frame[word]
-        if not fault:
-            return None
-        from .safety.faults import describe
-
-        text = describe(fault, self._labels)
-        if frame[UNTOLD_FAULT]:
-            frame[UNTOLD_FAULT], self._fault_read_at = 0, -1
-            self._job.words[ASKS] &= ~A_READER
-            self._warn(text)
-        return text
+            self._settings, in_range = change(
+                self._pipeline, self._rig, self._settings, name, value
+            )
+            self._reading = (self._job.before_read, address(self._frame), in_range)
 
     def changed(self) -> bool:
         """Whether the output differs from what it was at the last call."""
@@ -266,7 +108,7 @@ class AnalogControl(Control):
 
     @property
     def noise(self) -> int:
-        """The RMS noise now, in counts, of the noisier axis."""
+        """The RMS noise as it was last measured, in counts, of the noisier axis."""
         self._job.before_read()
         return max(self._frame[NOISE], self._frame[Y + NOISE]) + 8 >> 4
 
@@ -282,18 +124,47 @@ class AnalogControl(Control):
         self._job.before_read()
         return self._frame[STATE] == FOLLOWING and not self._frame[FAULT]
 
-    pressed = property(is_pressed)
-
-    @property
-    def presses(self) -> int:
-        """How often the button has gone down, so that a slow loop misses no click."""
-        self._job.before_read()
-        return self._switch.presses() if self._switch else 0
-
     def recenter(self) -> None:
         """Take the present rest as the centre, keeping the ends. It watches for 0.2 s."""
-        _load("calibration.in_use").recenter(self)
+        from .calibration.in_use import recenter
 
-    def calibrate(self, seconds: int = 6, say: Say = print, *, marks: int = 0) -> Any:
+        recenter(self)
+
+    def calibrate(self, seconds: int = 6, say: Say = print, *, marks: int = 0) -> "Calibration":
         """Run the guided routine on these sources, save the result, use it, and return it."""
-        return _load("calibration.in_use").calibrate(self, seconds, say, marks)
+        from .calibration.in_use import calibrate
+
+        return calibrate(self, seconds, say, marks)
+
+    def _rest(self) -> None:
+        self._pipeline.rest()
+        if self._switch:
+            self._switch.stop()
+
+    def _expect_gaps(self) -> None:
+        from .stages.catch_up import catching_up
+
+        self._pipeline.catch_up = catching_up(self._pipeline, self._rig.is_slow)
+
+    def _attend(self, is_stale: bool) -> None:
+        Control._attend(self, is_stale)  # super() would allocate
+        frame = self._frame
+        # A print can block, so the program first gets a sample in which to stop its motors.
+        if frame[UNTOLD_FAULT] and self._fault_read_at == _NOT_YET:
+            self._fault_read_at = frame[NOW_US]
+        if self._fault_read_at != frame[NOW_US] and not is_heap_locked():
+            self._describe(UNTOLD_FAULT)
+
+    def _describe(self, word: int) -> str | None:
+        """Return the text of the fault in this word. If a fault is untold, print the text too."""
+        frame, fault = self._frame, self._frame[word]
+        if not fault:
+            return None
+        from .safety.faults import describe
+
+        text = describe(fault, self._rig.labels)
+        if frame[UNTOLD_FAULT]:
+            frame[UNTOLD_FAULT], self._fault_read_at = 0, _NOT_YET
+            self._job.words[ASKS] &= ~A_READER
+            self._warn(text)
+        return text

@@ -1,10 +1,15 @@
 """`Axis`."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from .analog import AnalogControl, output_x
+from .settings import Settings
 from .stages.frame import RAW
-from .support.types import Options, Travel
+from .support.types import Ends, Smoother, Source, SwitchSource
+
+if TYPE_CHECKING:
+    from .calibration.values import Calibration
 
 
 class Axis(AnalogControl):
@@ -14,24 +19,56 @@ class Axis(AnalogControl):
     """
 
     value = property(output_x)
+    _is_knob = False
 
-    def __init__(self, source: Any, **options: Any) -> None:
-        for needs_a_spring in ("snapback", "track_center"):
-            options.setdefault(needs_a_spring, False)
-        if options["snapback"] and not options.get("centered", True):
+    def __init__(
+        self,
+        source: Source,
+        *,
+        centered: bool = True,
+        range: Ends | None = None,
+        deadzone: float = 5,
+        margin: float = 3,
+        curve: int = 0,
+        anti_deadzone: float = 0,
+        invert: bool = False,
+        button: SwitchSource | None = None,
+        calibration: "Calibration | None" = None,
+        name: str | None = None,
+        rate_hz: int | None = None,
+        oversample: int | None = None,
+        settle_reads: int = 0,
+        steadiness: int = 100,
+        smoothing: Callable[[], Smoother] | None = None,
+        track_center: bool = False,
+        snapback: bool = False,
+        check_wires: bool = True,
+        failsafe: bool = False,
+    ) -> None:
+        if snapback and not centered:
             raise ValueError("snapback needs a centre to swing past, got centered=False")
-        super().__init__((source,), options)
-
-    def _find_travels(self, settings: Options) -> list[Travel]:
-        travels, calibration = super()._find_travels(settings), settings["calibration"]
-        settings["flips_x"], settings["gate"] = settings["invert"], None
-        if settings["centered"]:
-            return travels[:1]
-        if calibration:
-            settings["marks"] = calibration.marks
-            settings["flips_x"] = settings["invert"] or calibration.rests_high
-        low, _, high = travels[0]
-        return [(low, high if settings["flips_x"] else low, high)]  # it rests at its zero end
+        settings = Settings(
+            centered=centered,
+            range=range,
+            deadzone=deadzone,
+            margin=margin,
+            curve=curve,
+            anti_deadzone=anti_deadzone,
+            invert=invert,
+            button=button,
+            calibration=calibration,
+            name=name,
+            rate_hz=rate_hz,
+            oversample=oversample,
+            settle_reads=settle_reads,
+            steadiness=steadiness,
+            smoothing=smoothing,
+            track_center=track_center,
+            snapback=snapback,
+            check_wires=check_wires,
+            failsafe=failsafe,
+        )
+        super().__init__((source,), settings, self._is_knob)
 
     @property
     def raw(self) -> int:

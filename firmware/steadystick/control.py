@@ -17,6 +17,7 @@ moment. Whatever must allocate to follow the change is a *chore*, and follows fr
 
 import os
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from .inputs.hardware import has_clock
 from .inputs.switch import EDGES, IS_SAMPLED
@@ -44,27 +45,42 @@ from .samplers.job import (
 from .samplers.roster import roster
 from .support.viper import micropython, object, ptr32
 
+if TYPE_CHECKING:
+    from .inputs.switch import Switch
+
 _NO_TIMER_FREE = 12  # ENOMEM
 _FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
+
+
+@micropython.viper
+def _is_pressed(control: object) -> bool:
+    """Whether the button is down."""
+    control._job.before_read()
+    if not control._switch:
+        return False
+    state = ptr32(control._switch.state)
+    return state[EDGES] & state[IS_SAMPLED] != 0
 
 
 class Control:
     """Anything that is sampled. A subclass makes its job, and has `_rest()`."""
 
     _rest: Callable[[], None]
-    _is_on_pins = True  # so it uses no bus, which a hard timer could take in the middle of its use
-    _is_slow = False  # a sample takes too long for a hard timer
-    _needs_trial = False  # the program chose how much a timer has to do
-    _is_rate_given = False
+    _switch: "Switch | None"
     _error: BaseException | None = None  # that stopped it, and has not been raised yet
     _sample_now: Callable[[bool], object] | None = None  # once the program's calls need it
     _is_read = False
-    _allocates = False
 
     warnings: list[str]
 
     def __init__(self, job: Job) -> None:
         self._job = job
+        # One that only a read has started makes way for this, so that it can be freed.
+        for old in roster.jobs[:]:
+            for key in job.keys:
+                if key in old.keys and old.hand_over(NOBODY_YET, READS_TIMER):
+                    old.rest()
+                    roster.refresh()
         job.rest, job.fail, job.attend, job.chores = (
             self._rest,
             self._fail,
@@ -80,7 +96,7 @@ class Control:
         """
         job = self._job
         if job.words[SAMPLER] == EACH_UPDATE and self._sample_now:
-            self._sample_now(not self._is_rate_given)
+            self._sample_now(not job.is_rate_given)
             return
         self._raise_error()
         if job.hand_over(EACH_UPDATE, ANYONE - STARTED_TIMER):
@@ -112,6 +128,14 @@ class Control:
         self._job.do_chores()
         self._raise_error()
 
+    pressed = property(_is_pressed)
+
+    @property
+    def presses(self) -> int:
+        """How often the button has gone down, so that a slow loop misses no click."""
+        self._job.before_read()
+        return (self._switch.state[EDGES] + 1) // 2 if self._switch else 0
+
     @property
     def running(self) -> bool:
         """Whether it is sampled in the background."""
@@ -130,11 +154,11 @@ class Control:
     def _start_timer(self, sampler: int, only_from: int, hard: bool) -> None:
         """It is a ValueError if a sample is too slow, and an OSError if no timer is free."""
         job = self._job
-        if self._needs_trial:
+        if job.needs_trial:
             from .samplers.trial import check_rate
 
             check_rate(job)
-        job.hard = hard and not (self._is_slow or self._allocates)
+        job.hard = hard and job.may_be_hard
         job.words[LATE] = job.words[MISSED] = 0
         job.words[SAMPLED_AT] = job.ticks_us()
         if job.hand_over(sampler, only_from):
@@ -165,8 +189,11 @@ class Control:
             self._is_read = False
             self._start_for_reads()
         if job.words[SAMPLER] & (EACH_READ | EACH_UPDATE) and not self._sample_now:
-            self._expect_calls()
-        if self._allocates and job.hard:
+            from .samplers.calls import paced
+
+            self._expect_gaps()
+            self._sample_now = paced(job)
+        if job.hard and not job.may_be_hard:
             job.hard = False
             self._warn("a source or a filter allocates memory, so it runs from a soft timer")
         if roster.is_newly_starved():
@@ -180,7 +207,7 @@ class Control:
     def _start_for_reads(self) -> None:
         try:
             if self._job.words[SAMPLER] == NOBODY_YET:
-                self._start_timer(READS_TIMER, NOBODY_YET, self._is_on_pins)
+                self._start_timer(READS_TIMER, NOBODY_YET, self._job.is_on_pins)
             else:
                 roster.refresh()  # since its timer has died
         except (OSError, RuntimeError, ValueError) as error:
@@ -188,10 +215,8 @@ class Control:
                 raise
             self._job.hand_over(EACH_READ, NOBODY_YET | READS_TIMER)
 
-    def _expect_calls(self) -> None:
-        from .samplers.calls import paced
-
-        self._sample_now = paced(self._job)
+    def _expect_gaps(self) -> None:
+        """Load whatever samples need, if they may come at any time."""
 
     def _fail(self, error: BaseException, caller: int) -> None:
         """Take an error from a sample or a look. Some cost a timer only that one."""
@@ -201,7 +226,7 @@ class Control:
             raise error
         job.words[MISSED] += 1
         if isinstance(error, MemoryError) and job.hard:
-            self._allocates = True
+            job.may_be_hard = False
             job.do_chores()
         elif isinstance(error, KeyboardInterrupt) and hasattr(os, "dupterm_notify"):
             hand_back_ctrl_c()
@@ -224,21 +249,3 @@ class Control:
         if message not in self.warnings:
             self.warnings.append(message)
             print("steadystick:", message)
-
-
-def make_way(keys: list[object]) -> None:
-    """Stop any control on these pins that only a read had started, so that it can be freed."""
-    for job in roster.jobs[:]:
-        if any(key in job.keys for key in keys) and job.hand_over(NOBODY_YET, READS_TIMER):
-            job.rest()
-            roster.refresh()
-
-
-@micropython.viper
-def is_pressed(control: object) -> bool:
-    """Whether the button is down."""
-    control._job.before_read()
-    if not control._switch:
-        return False
-    state = ptr32(control._switch.state)
-    return state[EDGES] & state[IS_SAMPLED] != 0

@@ -13,11 +13,12 @@ and each sum below 2^31.
 from typing import Any
 
 from .analog import AnalogControl
-from .stages.follower import FOLLOWER_WORDS, Follower, before_read, check_stick
+from .stages.follower import FOLLOWER_WORDS, Follower, bring_up_to_date, check_stick
 from .stages.frame import GAP_US, OUTPUT, PERIOD_US
 from .support.numbers import FARTHEST, FULL, integer, is_integer, number
+from .support.steps import records
 from .support.viper import micropython, object, ptr32, uint
-from .support.words import NEXT, WRAP, records
+from .support.words import NEXT, WRAP
 
 # An axis's record.
 _PLACE = FOLLOWER_WORDS  # in steps
@@ -81,7 +82,7 @@ def _coordinate(axis: int) -> Any:
 
     @micropython.viper
     def get(cursor: object) -> int:
-        state = ptr32(uint(before_read(cursor)))
+        state = ptr32(uint(bring_up_to_date(cursor)))
         if axis and not state[NEXT]:
             raise AttributeError(_HAS_ONLY_X)
         if axis:
@@ -120,9 +121,9 @@ class Cursor(Follower):
         y: tuple[int, int] | None = None,
     ) -> None:
         check_stick(stick)
-        if len(stick._axes) == 1 and y is not None:
+        if len(stick._pipeline.axes) == 1 and y is not None:
             raise ValueError(f"a Cursor on an Axis has only x, got y={repr(y)}")
-        self.stick, self._records = stick, records(len(stick._axes), _CURSOR_WORDS)
+        self.stick, self._records = stick, records(len(stick._pipeline.axes), _CURSOR_WORDS)
         for state, name, limits in zip(self._records, "xy", (x, y)):
             first, last = _ends(name, limits)
             state[_PLACE] = (first + last + 1) // 2
@@ -138,7 +139,7 @@ class Cursor(Follower):
 
     @speed.setter
     def speed(self, speed: float) -> None:
-        before_read(self)  # the time until now counts at the old speed
+        bring_up_to_date(self)  # the time until now counts at the old speed
         if speed != self._speed:
             self._use(speed)
 
@@ -175,7 +176,7 @@ class Cursor(Follower):
 
     def moved(self) -> Any:
         """Return the whole steps since the last call: (dx, dy), or on an Axis only dx."""
-        before_read(self)
+        bring_up_to_date(self)
         moves = []
         for state in self._records:
             travelled = state[_TRAVELLED]

@@ -17,7 +17,7 @@ import time
 from typing import Any
 
 from .analog import AnalogControl
-from .stages.follower import FOLLOWER_WORDS, Follower, before_read, check_stick
+from .stages.follower import FOLLOWER_WORDS, Follower, bring_up_to_date, check_stick
 from .stages.frame import FOLLOWING, GAP_US, OUTPUT, STATE
 from .support.numbers import FULL, integer, number
 from .support.viper import micropython, object, ptr32, uint
@@ -114,9 +114,9 @@ def _follow(frame: ptr32, state: ptr32) -> object:
 
 @micropython.viper
 def held_direction(dpad: object) -> int:
-    state = ptr32(uint(before_read(dpad)))
+    state = ptr32(uint(bring_up_to_date(dpad)))
     # `_follow` does not run after a stop or a broken wire, so its direction may be stale.
-    return state[_DIRECTION] if ptr32(uint(dpad.stick._frame_at))[STATE] == FOLLOWING else 0
+    return state[_DIRECTION] if ptr32(dpad.stick._frame)[STATE] == FOLLOWING else 0
 
 
 class Dpad(Follower):
@@ -161,7 +161,7 @@ class Dpad(Follower):
 
     def pushes(self) -> list[str]:
         """Return each push and repeat since the last call, oldest first, up to 2 s old."""
-        before_read(self)
+        bring_up_to_date(self)
         state = self._state
         pushes: list[Any] = []
         written = state[WRITTEN]

@@ -1,6 +1,7 @@
-"""A first look at a control: where each axis is, and how noisy.
+"""A first look at a control's sources: how quick they are, where each axis is, and how noisy.
 
 Only a centre that nobody has calibrated is worth waiting for. Medians keep spikes and bursts out.
+A board forgets this file once a control is made.
 """
 
 import os
@@ -8,12 +9,20 @@ import time
 from typing import Any
 
 from .filters.tracker import READING
-from .inputs.channel import Channel, are_on_pins, reader
+from .inputs.channel import (
+    Channel,
+    are_on_pins,
+    labels_of,
+    open_channels,
+    probes,
+    reader,
+    wire_check,
+)
 from .inputs.hardware import clock, has_clock
-from .messages import WAS_FAR_OUT, WAS_MOVING
-from .samplers.trial import SPARE_US
-from .stages.frame import FAULT
-from .support.numbers import message
+from .samplers.job import SPARE_US
+from .settings import Rig, Settings
+from .support.memory import forget
+from .support.numbers import USUAL_OVERSAMPLE, USUAL_RATE_HZ
 from .support.rules import (
     FARTHEST_REST,
     MIDDLE,
@@ -24,9 +33,9 @@ from .support.rules import (
     USUAL_NOISE,
     is_still,
 )
-from .support.types import Options, Say, Step, Travel
-from .support.viper import ptr32
-from .support.words import WRAP, records
+from .support.steps import Step, records
+from .support.types import Say, Source
+from .support.words import WRAP
 
 _WATCH_MS = 100  # whole cycles of mains hum, at a reading each ms
 _QUICK_READINGS = 16
@@ -36,50 +45,107 @@ _FARTHEST_ON_5_V = 21000
 _OWN_WORK_US = 150  # in a sample, apart from reading
 _SLOW_READ_US = 1000
 _KNOB_NOISE = 400  # a knob is often left at an end, where noise cannot be measured
+_SOFTNESS_READS = 4
+
+
+class FirstLook:
+    """Opens the sources. `rig` is what lasts, and the rest is for making the first steps."""
+
+    def __init__(
+        self, sources: tuple[Source, ...], settings: Settings, is_knob: bool, warn: Say
+    ) -> None:
+        channels = open_channels(sources)
+        self.keys = [channel.key or channel.adc for channel in channels]
+        self.is_on_pins = are_on_pins(channels)
+        self.rig = rig = Rig()
+        rig.sources, rig.labels, rig.is_knob = sources, labels_of(channels), is_knob
+        _fit(rig, channels, settings)
+        self.reader = reader(channels, rig.oversample, settings.settle_reads)
+        self.wires = wire_check(channels) if settings.check_wires else None
+        self.probes = probes(channels, _SOFTNESS_READS) if self.wires and settings.failsafe else []
+        settings.calibration = settings.calibration or _saved(channels, settings.name, warn)
+        self.places: list[int] = []
+        self.noise = self._watch(settings, warn)
+
+    def _watch(self, settings: Settings, warn: Say) -> int:
+        """Find each axis's place, guess its travel, and return their noise."""
+        is_broken = self.wires and self.wires.look()
+        needs_center = settings.centered and not settings.calibration and not is_broken
+        # One that tracks its centre can put a wrong one right, so it believes an unlikely one.
+        is_bold = settings.track_center and not settings.failsafe
+        count, apart_us = (_WATCH_MS, 1000) if needs_center else (_QUICK_READINGS, 0)
+        columns = _readings(self.reader, len(self.keys), count, apart_us)
+        self.rig.guess, noises = [], []
+        for name, readings in zip("xy", columns):
+            place, noise, kept_still = _measure(readings)
+            readings.clear()  # or a stale pointer to them could keep their memory
+            off = abs(place - MIDDLE)
+            if kept_still and off < MIDDLE - RAIL and not is_broken:  # a rail clips the noise
+                noises.append(noise)
+            if needs_center and not kept_still:
+                warn(
+                    f"{name} was moving at start, or its pin is floating, so its centre is a guess"
+                )
+            elif needs_center and off > _FAR:
+                warn(
+                    f"{name} read {place} at start, far from the middle: if it was not held there, "
+                    "check that it runs on 3V3, or calibrate (an axis with no spring, such as a "
+                    "throttle or a knob, needs Axis(centered=False))"
+                )
+            is_rest = kept_still and off <= (_FARTHEST_ON_5_V if is_bold else FARTHEST_REST)
+            self.rig.guess.append((0, place if needs_center and is_rest else MIDDLE, TOP))
+            self.places.append(place)
+        return max(noises or [_KNOB_NOISE if self.rig.is_knob else USUAL_NOISE])
+
+
+def _fit(rig: Rig, channels: list[Channel], settings: Settings) -> None:
+    """Choose any `oversample` or rate that was not given, so that a timer has time for it."""
+    is_plain = are_on_pins(channels) and not any(channel.mux for channel in channels)
+    read_us = 1 if is_plain or not has_clock() else _read_us(channels) + 1
+    rig.is_slow = read_us > _SLOW_READ_US
+    spare_us = SPARE_US // (settings.rate_hz or USUAL_RATE_HZ) - _OWN_WORK_US
+    most_reads = USUAL_OVERSAMPLE if read_us == 1 else spare_us // read_us - settings.settle_reads
+    rig.oversample = settings.oversample or min(max(most_reads, 1), USUAL_OVERSAMPLE)
+    sample_us = read_us * (rig.oversample + settings.settle_reads) + _OWN_WORK_US
+    rig.rate_hz = settings.rate_hz or min(max(SPARE_US // sample_us, 1), USUAL_RATE_HZ)
 
 
 def _read_us(channels: list[Channel]) -> int:
     """Return the usual time of one read of each. The first may find a reading waiting."""
-    convert, run, _kept = reader([Channel(channel.source, 1, 0) for channel in channels])
-    frame, ticks_us, times = records(len(channels), READING + 1)[0], clock(), []
+    read, frame = reader(channels, 1), records(len(channels), READING + 1)[0]
+    ticks_us, times = clock(), []
     for _ in range(3):
         began = ticks_us()
-        convert(frame, run)
+        read.function(frame, read.argument)
         times.append((ticks_us() - began) & WRAP)
     return sorted(times)[1]
 
 
-def fit_to_sources(channels: list[Channel], settings: Options, given: Options) -> bool:
-    """Lower any `oversample` or rate that was not given, to fit. Tell whether reads are slow."""
-    is_on_a_mux = any(channel.mux for channel in channels)
-    if not has_clock() or (are_on_pins(channels) and not is_on_a_mux):
-        return False
-    read_us = _read_us(channels) + 1
-    if "oversample" not in given:
-        reads = (SPARE_US // settings["rate_hz"] - _OWN_WORK_US) // read_us - settings[
-            "settle_reads"
-        ]
-        settings["oversample"] = min(max(reads, 1), settings["oversample"])
-        for channel in channels:
-            channel.oversample = settings["oversample"]
-    if "rate_hz" not in given:
-        sample_us = read_us * (settings["oversample"] + settings["settle_reads"]) + _OWN_WORK_US
-        settings["rate_hz"] = min(max(SPARE_US // sample_us, 1), settings["rate_hz"])
-    return read_us > _SLOW_READ_US
+def _saved(channels: list[Channel], name: str | None, warn: Say) -> Any:
+    try:
+        os.stat(SAVED_PATH)
+    except OSError:  # none is saved
+        return None
+    from .calibration.saved import find
+
+    forget(find)
+    return find([channel.key for channel in channels], name, warn)
 
 
-def _watch(axes: list[ptr32], read: Step, count: int, apart_us: int) -> list[list[int]]:
+def _readings(read: Step, axes: int, count: int, apart_us: int) -> list[list[int]]:
     """Return each axis's readings. A slow source gives fewer, and takes no longer."""
-    columns: Any = [[], []][: len(axes)]
+    frame = records(axes, READING + 1)
+    columns: list[list[int]] = [[] for _ in frame]
     ticks_us = clock()
     began = ticks_us()
     for taken in range(count):
         spent_us = (ticks_us() - began) & WRAP
         if taken >= _FEWEST_READINGS and spent_us > 1000 * _WATCH_MS:
             break
-        getattr(time, "sleep_us", int)(max(taken * apart_us - spent_us, 0))
-        read[0](axes[0], read[1])
-        for column, axis in zip(columns, axes):
+        if has_clock() and taken * apart_us > spent_us:
+            time.sleep_us(taken * apart_us - spent_us)
+        read.function(frame[0], read.argument)
+        for column, axis in zip(columns, frame):
             column.append(axis[READING])
     return columns
 
@@ -92,37 +158,3 @@ def _measure(readings: list[int]) -> tuple[int, int, bool]:
     half = count // 2
     moved = sorted(readings[:half])[half // 2] - sorted(readings[-half:])[half // 2]
     return sum(middle) // len(middle), noise, noise <= NOISIEST and is_still(moved, noise // 2)
-
-
-def first_look(
-    channels: list[Channel], axes: list[ptr32], read: Step, settings: Options, warn: Say
-) -> tuple[list[Travel], list[int], int]:
-    """Return the travels that it has if uncalibrated, where each axis is, and their noise."""
-    try:
-        if not settings["calibration"] and os.stat(SAVED_PATH):
-            from .calibration.saved import find
-
-            settings["calibration"] = find(channels, settings["name"], warn)
-    except OSError:  # none is saved
-        pass
-    is_broken = axes[0][FAULT]
-    needs_center = settings["centered"] and not settings["calibration"] and not is_broken
-    # A control that tracks its centre can put a wrong one right, so it believes an unlikely one.
-    is_bold = settings["track_center"] and not settings["failsafe"]
-    travels, places, noises = [], [], []
-    count, apart_us = (_WATCH_MS, 1000) if needs_center else (_QUICK_READINGS, 0)
-    for name, readings in zip("xy", _watch(axes, read, count, apart_us)):
-        place, noise, kept_still = _measure(readings)
-        readings.clear()  # or a stale pointer to them could keep their memory
-        off = abs(place - MIDDLE)
-        if kept_still and off < MIDDLE - RAIL and not is_broken:  # a rail clips the noise
-            noises.append(noise)
-        if needs_center and not kept_still:
-            warn(message(WAS_MOVING, name))
-        elif needs_center and off > _FAR:
-            warn(message(WAS_FAR_OUT, name, place))
-        is_rest = kept_still and off <= (_FARTHEST_ON_5_V if is_bold else FARTHEST_REST)
-        travels.append((0, place if needs_center and is_rest else MIDDLE, TOP))
-        places.append(place)
-    unmeasured = _KNOB_NOISE if settings["is_knob"] else USUAL_NOISE
-    return travels, places, max(noises or [unmeasured])

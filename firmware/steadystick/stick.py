@@ -1,9 +1,15 @@
 """`Stick`."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from .analog import AnalogControl, output_pair, output_x, output_y
+from .settings import Settings
 from .stages.frame import RAW, Y
+from .support.types import Range, Shape, Smoother, Source, SwitchSource
+
+if TYPE_CHECKING:
+    from .calibration.values import Calibration
 
 
 class Stick(AnalogControl):
@@ -17,8 +23,59 @@ class Stick(AnalogControl):
     y = property(output_y)
     position = property(output_pair)
 
-    def __init__(self, x: Any, y: Any, **options: Any) -> None:
-        super().__init__((x, y), options)
+    def __init__(
+        self,
+        x: Source,
+        y: Source,
+        *,
+        range: Range | None = None,
+        deadzone: float = 5,
+        margin: float = 3,
+        curve: int = 0,
+        anti_deadzone: float = 0,
+        shape: Shape = "circle",
+        axis_snap: float = 0,
+        invert_x: bool = False,
+        invert_y: bool = False,
+        rotate: float = 0,
+        button: SwitchSource | None = None,
+        calibration: "Calibration | None" = None,
+        name: str | None = None,
+        rate_hz: int | None = None,
+        oversample: int | None = None,
+        settle_reads: int = 0,
+        steadiness: int = 100,
+        smoothing: Callable[[], Smoother] | None = None,
+        track_center: bool = True,
+        snapback: bool = True,
+        check_wires: bool = True,
+        failsafe: bool = False,
+    ) -> None:
+        settings = Settings(
+            range=range,
+            deadzone=deadzone,
+            margin=margin,
+            curve=curve,
+            anti_deadzone=anti_deadzone,
+            shape=shape,
+            axis_snap=axis_snap,
+            invert_x=invert_x,
+            invert_y=invert_y,
+            rotate=rotate,
+            button=button,
+            calibration=calibration,
+            name=name,
+            rate_hz=rate_hz,
+            oversample=oversample,
+            settle_reads=settle_reads,
+            steadiness=steadiness,
+            smoothing=smoothing,
+            track_center=track_center,
+            snapback=snapback,
+            check_wires=check_wires,
+            failsafe=failsafe,
+        )
+        super().__init__((x, y), settings, is_knob=False)
 
     @property
     def raw(self) -> tuple[int, int]:

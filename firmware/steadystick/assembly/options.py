@@ -1,82 +1,90 @@
-"""Every option of a control: its default, whether it can be set later, and its limits."""
+"""What each option may be. Its default is in the signature of the class that takes it."""
 
 from typing import Any
 
-from ..messages import NO_LIVE_ZONE, NOT_A_CALIBRATION, NOT_A_NAME, NOT_A_SHAPE
+from ..settings import Settings
 from ..support.numbers import (
     FASTEST_RATE_HZ,
     LEAST_STEADINESS,
     MOST_OVERSAMPLE,
     MOST_SETTLE_READS,
     MOST_STEADINESS,
-    USUAL_RATE_HZ,
-    USUAL_STEADINESS,
     integer,
-    message,
     number,
 )
-from ..support.types import Options
 
-_FIXED = 0
-LIVE = 1  # it can be set later
-_FRACTIONAL = 2  # it may be a float
-# LACKED << 1 marks an option that a control with one axis lacks, and LACKED << 2 one with two.
-LACKED = 2
-_STICK_ONLY = LACKED << 1
-_AXIS_ONLY = LACKED << 2
-
-# Each row is the default and its kind, and for a number, its limits.
-TABLE: dict[str, tuple[Any, ...]] = {
-    "anti_deadzone": (0, LIVE | _FRACTIONAL, 0, 99),
-    "axis_snap": (0, LIVE | _FRACTIONAL | _STICK_ONLY, 0, 40),
-    "button": (None, _FIXED),
-    "calibration": (None, LIVE),
-    "centered": (True, _FIXED | _AXIS_ONLY),
-    "check_wires": (True, _FIXED),
-    "curve": (0, LIVE, 0, 100),
-    "deadzone": (5, LIVE | _FRACTIONAL, 0, 99),
-    "failsafe": (False, _FIXED),
-    "invert": (False, LIVE | _AXIS_ONLY),
-    "invert_x": (False, LIVE | _STICK_ONLY),
-    "invert_y": (False, LIVE | _STICK_ONLY),
-    "margin": (3, LIVE | _FRACTIONAL, 0, 99),
-    "name": (None, _FIXED),
-    "oversample": (4, _FIXED, 1, MOST_OVERSAMPLE),
-    "range": (None, LIVE),
-    "rate_hz": (USUAL_RATE_HZ, _FIXED, 1, FASTEST_RATE_HZ),
-    "rotate": (0, LIVE | _FRACTIONAL | _STICK_ONLY, -360, 360),
-    "settle_reads": (0, _FIXED, 0, MOST_SETTLE_READS),
-    "shape": ("circle", LIVE | _STICK_ONLY),
-    "smoothing": (None, _FIXED),
-    "snapback": (True, _FIXED),
-    "steadiness": (USUAL_STEADINESS, _FIXED, LEAST_STEADINESS, MOST_STEADINESS),
-    "track_center": (True, _FIXED),
+_NUMBERS = {
+    "anti_deadzone": (0, 99),
+    "axis_snap": (0, 40),
+    "deadzone": (0, 99),
+    "margin": (0, 99),
+    "rotate": (-360, 360),
 }
+_INTEGERS = {
+    "curve": (0, 100),
+    "oversample": (1, MOST_OVERSAMPLE),
+    "rate_hz": (1, FASTEST_RATE_HZ),
+    "settle_reads": (0, MOST_SETTLE_READS),
+    "steadiness": (LEAST_STEADINESS, MOST_STEADINESS),
+}
+_MAY_BE_NONE = ("button", "calibration", "name", "oversample", "range", "rate_hz", "smoothing")
+_CAN_BE_SET_LATER = (
+    "anti_deadzone",
+    "axis_snap",
+    "calibration",
+    "curve",
+    "deadzone",
+    "invert",
+    "invert_x",
+    "invert_y",
+    "margin",
+    "range",
+    "rotate",
+    "shape",
+)
 
 
-def with_options(earlier: Options, given: Options, axes: int) -> Options:
-    """Return the earlier settings with the `given` options, once all of them have been checked."""
-    settings = earlier.copy()
-    for name, value in given.items():
-        _, kind, *limits = TABLE[name]
-        if kind & _FRACTIONAL:
-            number(name, value, limits[0], limits[1], 1)
-        elif limits:
-            value = integer(name, value, *limits)
-        elif name == "shape" and value not in ("circle", "square"):
-            raise ValueError(message(NOT_A_SHAPE, value))
-        elif value is None:
-            pass
-        elif name == "name" and not (value and isinstance(value, str)):
-            raise ValueError(message(NOT_A_NAME, value))
-        elif name == "range":
-            from ..shapes.ranges import ends
+def _checked(name: str, value: Any, axes: int) -> Any:
+    if name in _NUMBERS:
+        low, high = _NUMBERS[name]
+        number(name, value, low, high, 1)
+    elif name in _INTEGERS:
+        return integer(name, value, *_INTEGERS[name])
+    elif name == "range":
+        from ..shapes.ranges import checked_range
 
-            value = ends(name, value)
-        elif name == "calibration" and len(getattr(value, "travels", tuple)()) < axes:
-            raise ValueError(message(NOT_A_CALIBRATION, "x and y" if axes == 2 else "x", value))
-        settings[name] = value
-    deadzone, margin = settings["deadzone"], settings["margin"]
+        return checked_range(value, axes)
+    elif name == "shape" and value not in ("circle", "square"):
+        raise ValueError(f"shape must be 'circle' or 'square', got {repr(value)}")
+    elif name == "name" and not (value and isinstance(value, str)):
+        raise ValueError(f"name must be some text, got {repr(value)}")
+    elif name == "calibration" and not (hasattr(value, "travels") and len(value.travels()) >= axes):
+        of_what = "x and y" if axes == 2 else "x"
+        raise ValueError(f"calibration must be a Calibration of {of_what}, got {repr(value)}")
+    return value
+
+
+def _check_live_zone(settings: Settings) -> None:
+    deadzone, margin = settings.deadzone, settings.margin
     if deadzone + margin > 99:
-        raise ValueError(message(NO_LIVE_ZONE, deadzone, margin))
+        raise ValueError(f"deadzone + margin must be in 0..99, got {deadzone} + {margin}")
+
+
+def check(settings: Settings, axes: int) -> None:
+    """Check a new control's options, and put each in its usual form."""
+    for name, value in list(settings.__dict__.items()):
+        if not (value is None and name in _MAY_BE_NONE):
+            setattr(settings, name, _checked(name, value, axes))
+    _check_live_zone(settings)
+
+
+def with_option(settings: Settings, name: str, value: Any, axes: int) -> Settings:
+    """Return a copy with one option changed, once that has been checked."""
+    if name not in _CAN_BE_SET_LATER:
+        raise AttributeError(name + " is fixed: give it when the control is made")
+    if value is None:
+        raise ValueError(name + " cannot be set to None")
+    settings = Settings(**settings.__dict__)
+    setattr(settings, name, _checked(name, value, axes))
+    _check_live_zone(settings)
     return settings

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .saved import entry, is_pins
+from .entries import entry, is_pins
 from .values import GATE_DIRECTIONS, Calibration
 
 

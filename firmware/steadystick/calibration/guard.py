@@ -8,7 +8,7 @@ from ..judges.noise import set_noise
 from ..stages.bursts import ARMED_US, BURST_WORDS, IS_HOLDING, STAYS_ARMED_US, hold_back
 from ..stages.frame import FRAME_WORDS, GAP_US, RAW, Y
 from ..support.numbers import USUAL_RATE_HZ, USUAL_STEADINESS
-from ..support.words import records
+from ..support.steps import records
 from .rest import Rest
 
 _ALWAYS_ARMED_US = 4 * STAYS_ARMED_US  # more than a jump can take from it

@@ -1,16 +1,13 @@
 """The way in to the guided routine, for sources that no control has yet."""
 
-from typing import Any
-
-from ..inputs.channel import open_channels
 from ..support.numbers import MOST_OVERSAMPLE, MOST_SETTLE_READS, integer
-from ..support.types import Say
+from ..support.types import Say, Source
 from .values import Calibration
 
 
 def calibrate(
-    x: Any,
-    y: Any = None,
+    x: Source,
+    y: Source | None = None,
     *,
     seconds: int = 6,
     centered: bool = True,
@@ -24,9 +21,10 @@ def calibrate(
 
     A likely wiring fault is a `ValueError`, and then nothing is saved.
     """
-    from .routine import guide  # here, so that `import *` does not load it
+    from .rest import open_inputs  # here, so that `import *` does not load them
+    from .routine import guide
 
     oversample = integer("oversample", oversample, 1, MOST_OVERSAMPLE)
     settle_reads = integer("settle_reads", settle_reads, 0, MOST_SETTLE_READS)
-    channels = open_channels((x,) if y is None else (x, y), oversample, settle_reads)
-    return guide(channels, name, seconds, centered, say, marks)
+    inputs = open_inputs((x,) if y is None else (x, y), oversample, settle_reads)
+    return guide(inputs, name, seconds, centered, say, marks)

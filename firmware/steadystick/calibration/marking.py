@@ -1,6 +1,5 @@
 """Learning the marks: the user holds the control at evenly spaced places, one after another."""
 
-from ..inputs.channel import Channel
 from ..support.rules import is_still
 from ..support.types import Say
 from . import rest
@@ -16,12 +15,12 @@ _MOST_SHRINKING = 12  # from one move to the next: any less far is a hand that c
 _LEAST_TRAVEL = 2400
 
 
-def _held(channel: Channel, earlier: list[int]) -> rest.Rest | None:
+def _held(fader: rest.Input, earlier: list[int]) -> rest.Rest | None:
     """Wait until it has left the last mark and has kept still for a second, for up to a minute."""
     last_move = abs(earlier[-1] - earlier[-2]) if len(earlier) > 1 else 0
     watches: list[rest.Rest] = []
     for _ in range(_MOST_WATCHES):
-        watches = watches[1 - _HELD_WATCHES :] + rest.measure([channel], attempts=1)
+        watches = watches[1 - _HELD_WATCHES :] + rest.measure([fader], attempts=1)
         watches_by_place = sorted(watches, key=lambda watch: watch.center)
         middle = watches_by_place[len(watches) // 2]
         wander = watches_by_place[-1].center - watches_by_place[0].center
@@ -34,8 +33,8 @@ def _held(channel: Channel, earlier: list[int]) -> rest.Rest | None:
     return None
 
 
-def learn_marks(channel: Channel, count: int, say: Say) -> Calibration:
-    name = channel.label(0)
+def learn_marks(fader: rest.Input, count: int, say: Say) -> Calibration:
+    name = fader.label
     holds: list[rest.Rest] = []
     readings: list[int] = []
     for place in range(count):
@@ -45,7 +44,7 @@ def learn_marks(channel: Channel, count: int, say: Say) -> Calibration:
         say(f"Mark {place + 1} of {count}: hold it still at {where}.")
         if not place:
             rest.pause_ms(_FIRST_PAUSE_MS)
-        hold = _held(channel, readings)
+        hold = _held(fader, readings)
         if not hold:
             raise ValueError(
                 f"{name} did not come to rest at a new place for mark {place + 1}: hold it there "

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 
-from ..inputs.channel import Channel
 from . import rest
 from .values import Calibration
 
 
 def recentered(
-    calibration: Calibration, channels: list[Channel], latest: "Callable[[], list[int]] | None"
+    calibration: Calibration, inputs: list[rest.Input], latest: "Callable[[], list[int]] | None"
 ) -> Calibration:
-    rests = rest.measure(channels, 1, latest)
+    rests = rest.measure(inputs, 1, latest)
     for axis, (found, (low, center, high)) in enumerate(zip(rests, calibration.travels())):
-        name = channels[axis].label(axis)
+        name = inputs[axis].label
         if not found.still:
             raise ValueError(f"{name} is moving, or its pin is floating: let go, and try again")
         edge = (high - low) // 16

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..filters.tracker import READING
-from ..inputs.channel import Channel, reader
+from ..inputs.channel import Channel, open_channels, reader
 from ..support.roots import square_root
 from ..support.rules import NOISIEST, at_rail, is_still
+from ..support.types import Source
 from ..support.words import words
 
 WATCH_MS = 200  # whole cycles of mains hum
@@ -42,34 +43,38 @@ class Rest:
         self.at_rail = at_rail(center)
 
 
-def reading_of(channel: Channel) -> Callable[[], int]:
-    """Return a function that reads one channel by itself."""
-    step, frame = reader([channel]), words(READING + 1)
+class Input:
+    """One source, which is read by itself."""
 
-    def read() -> int:
-        step[0](frame, step[1])
-        return frame[READING]
+    def __init__(self, channel: Channel, axis: int, oversample: int, settle_reads: int) -> None:
+        self.channel, self.label = channel, channel.label(axis)
+        self._reader, self._frame = reader([channel], oversample, settle_reads), words(READING + 1)
 
-    return read
+    def read(self) -> int:
+        self._reader.function(self._frame, self._reader.argument)
+        return self._frame[READING]
+
+
+def open_inputs(sources: tuple[Source, ...], oversample: int, settle_reads: int) -> list[Input]:
+    channels = open_channels(sources)
+    return [Input(each, axis, oversample, settle_reads) for axis, each in enumerate(channels)]
 
 
 def measure(
-    channels: list[Channel], attempts: int, sample: Callable[[], list[int]] | None = None
+    inputs: list[Input], attempts: int, sample: Callable[[], list[int]] | None = None
 ) -> list[Rest]:
-    """Watch the channels for 0.2 s, and again while any is moving, up to `attempts` times.
+    """Watch the inputs for 0.2 s, and again while any is moving, up to `attempts` times.
 
     A slow source gives fewer samples in that time. `sample` can stand in for reading them.
     """
 
-    reads = [reading_of(channel) for channel in channels]
-
     def take() -> None:
-        readings = sample() if sample else [read() for read in reads]
+        readings = sample() if sample else [each.read() for each in inputs]
         for column, reading in zip(columns, readings):
             column.append(reading)
 
     for _ in range(attempts):
-        columns: list[list[int]] = [[] for _ in channels]
+        columns: list[list[int]] = [[] for _ in inputs]
         for _ in beats(WATCH_MS):
             take()
         is_slow = len(columns[0]) < _FEWEST_SAMPLES

@@ -1,11 +1,10 @@
 """The guided routine: leave it alone and then roll it around, or else hold it at some marks."""
 
-from ..inputs.channel import Channel
 from ..support.numbers import integer
 from ..support.rules import SAVED_PATH
 from ..support.types import Say
 from . import rest, storage, wiring
-from .saved import describe, key_of_pins
+from .entries import describe, key_of_pins
 from .survey import Survey
 from .values import MOST_MARKS, Calibration
 
@@ -15,10 +14,10 @@ _LOOK_MS = 1000
 _MOST_EXTRA_S = 60
 
 
-def _watch(survey: Survey, channels: list[Channel], seconds: int, say: "Say") -> None:
+def _watch(survey: Survey, inputs: list[rest.Input], seconds: int, say: "Say") -> None:
     """Watch for `seconds`, and then for as long as a slow hand is still getting somewhere."""
-    read_x = rest.reading_of(channels[0])
-    read_y = rest.reading_of(channels[1]) if len(channels) > 1 else int
+    read_x = inputs[0].read
+    read_y = inputs[1].read if len(inputs) > 1 else lambda: 0
     next_report_ms, next_look_ms, told = 2000, 1000 * seconds, ""
     for now_ms in rest.beats(1000 * (seconds + _MOST_EXTRA_S)):
         if now_ms >= next_look_ms:
@@ -35,13 +34,13 @@ def _watch(survey: Survey, channels: list[Channel], seconds: int, say: "Say") ->
             told = unseen
 
 
-def _check_against_saved(key: str, channels: list[Channel], calibration: Calibration) -> None:
+def _check_against_saved(key: str, inputs: list[rest.Input], calibration: Calibration) -> None:
     try:
         saved = storage.load(key)
     except (OSError, ValueError):  # saving deals with these
         return
     for axis, (new, old) in enumerate(zip(calibration.travels(), saved.travels() if saved else ())):
-        name = channels[axis].label(axis)
+        name = inputs[axis].label
         if 3 * (new[2] - new[0]) < old[2] - old[0]:
             raise ValueError(
                 f"{name} moved only {new[0]}..{new[2]}, and {old[0]}..{old[2]} is saved: move it "
@@ -55,17 +54,15 @@ def _check_marks(marks: int, axes: int, centered: bool) -> None:
         raise ValueError("marks are for one fader or pedal, which needs centered=False")
 
 
-def _roll(channels: list[Channel], seconds: int, centered: bool, say: "Say") -> Survey:
-    names = [channel.label(axis) for axis, channel in enumerate(channels)]
-    survey = Survey(names, rest.measure(channels, attempts=5), centered)
+def _roll(inputs: list[rest.Input], seconds: int, centered: bool, say: "Say") -> Survey:
+    names = [each.label for each in inputs]
+    survey = Survey(names, rest.measure(inputs, attempts=5), centered)
     move = (
-        "roll it right around, out to every end"
-        if len(channels) == 2
-        else "move it from end to end"
+        "roll it right around, out to every end" if len(inputs) == 2 else "move it from end to end"
     )
     releases = " Let it spring back from an end a few times, too." if centered else ""
     say(f"Now {move}, for {seconds} seconds.{releases}")
-    _watch(survey, channels, seconds, say)
+    _watch(survey, inputs, seconds, say)
     return survey
 
 
@@ -82,7 +79,7 @@ def _save(key: str | None, calibration: Calibration, say: Say) -> None:
 
 
 def guide(
-    channels: list[Channel],
+    inputs: list[rest.Input],
     name: str | None,
     seconds: int,
     centered: bool,
@@ -93,25 +90,25 @@ def guide(
     seconds = integer("seconds", seconds, 1, 60)
     if not (name is None or (isinstance(name, str) and name)):
         raise ValueError(f"name must be some text, got {repr(name)}")
-    key = name or key_of_pins([channel.key for channel in channels])
+    key = name or key_of_pins([each.channel.key for each in inputs])
     if marks:
-        _check_marks(marks, len(channels), centered)
+        _check_marks(marks, len(inputs), centered)
     else:
         half_way = "" if centered else " If it has no spring, leave it half way."
         say("Let go, and leave it alone." + half_way)
         rest.pause_ms(_LET_GO_MS)
     if check_wires:
-        wiring.check_wires(channels)
+        wiring.check_wires([each.channel for each in inputs])
 
     if marks:
         from .marking import learn_marks
 
-        calibration, findings = learn_marks(channels[0], marks, say), []
+        calibration, findings = learn_marks(inputs[0], marks, say), []
     else:
-        survey = _roll(channels, seconds, centered, say)
+        survey = _roll(inputs, seconds, centered, say)
         calibration, findings = survey.calibration(), survey.findings()
     if key:
-        _check_against_saved(key, channels, calibration)
+        _check_against_saved(key, inputs, calibration)
     for finding in findings:
         say(finding)
     _save(key, calibration, say)

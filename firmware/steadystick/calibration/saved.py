@@ -1,15 +1,15 @@
 """Reading the saved calibrations, one for each name or set of pins (docs/files.md).
 
-Every calibrated stick keeps this file in RAM, so writing is apart from it, in storage.py.
+Every calibrated stick loads this file, so writing is apart from it, in storage.py.
 """
 
 import json
 from typing import Any
 
-from ..inputs.channel import Channel
 from ..support.rules import SAVED_PATH
 from ..support.types import Say
-from .values import FIELDS, Calibration
+from .entries import entry, is_pins, key_of_pins
+from .values import Calibration
 
 VERSION = 1
 _BOM = b"\xef\xbb\xbf"  # which Notepad adds, and MicroPython's json refuses
@@ -17,19 +17,6 @@ _BOM = b"\xef\xbb\xbf"  # which Notepad adds, and MicroPython's json refuses
 
 class NewerVersionError(ValueError):
     pass
-
-
-def key_of_pins(keys: list[Any]) -> str | None:
-    """Return the entry's key for sources with these keys, or None if one has none."""
-    return None if None in keys else ",".join(keys)
-
-
-def is_pins(key: str) -> bool:
-    return key.replace(":", "").replace(",", "").isdigit()
-
-
-def describe(key: str) -> str:
-    return "pins " + key if is_pins(key) else repr(key)
 
 
 def parse(contents: bytes) -> dict[str, Any]:
@@ -47,18 +34,6 @@ def parse(contents: bytes) -> dict[str, Any]:
     return saved
 
 
-def entry(entries: dict[str, Any], key: str) -> Calibration | None:
-    if key not in entries:
-        return None
-    try:
-        calibration = Calibration(**{name: entries[key].get(name) for name in FIELDS})
-        if calibration.y or not ("," in key and is_pins(key)):
-            return calibration
-    except (ValueError, AttributeError):
-        pass
-    raise ValueError(f"the entry for {describe(key)} in {SAVED_PATH} is damaged: calibrate again")
-
-
 def look_up(contents: bytes, *keys: str | None) -> Calibration | None:
     """Return what a file has for the first of `keys` that has anything."""
     entries = parse(contents)["pins"]
@@ -73,15 +48,15 @@ def look_up(contents: bytes, *keys: str | None) -> Calibration | None:
     return None
 
 
-def find(channels: list[Channel], name: str | None, warn: Say) -> Calibration | None:
+def find(keys: list[str | None], name: str | None, warn: Say) -> Calibration | None:
     """Return what is saved for a control. A file that cannot be used is only a warning."""
-    pins = key_of_pins([channel.key for channel in channels])
+    pins = key_of_pins(keys)
     if not (name or pins):
         return None
     try:
         with open(SAVED_PATH, "rb") as file:
             found = look_up(file.read(), name, pins)
-        if not found or len(found.travels()) >= len(channels):
+        if not found or len(found.travels()) >= len(keys):
             return found
         problem = f"the calibration saved as {repr(name)} has one axis"
     except ValueError as error:

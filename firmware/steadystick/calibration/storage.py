@@ -6,7 +6,8 @@ import os
 from typing import Any
 
 from ..support.rules import SAVED_PATH
-from .saved import VERSION, NewerVersionError, entry, look_up, parse
+from .entries import entry
+from .saved import VERSION, NewerVersionError, look_up, parse
 from .values import FIELDS, Calibration
 
 _DISK_FULL = 28

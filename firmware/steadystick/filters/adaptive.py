@@ -10,6 +10,7 @@ from ..support.numbers import (
     integer,
     number,
 )
+from ..support.types import Smoother
 from ..support.viper import micropython, ptr32, uint
 from ..support.words import words
 from .base import FILTER_WORDS, LARGEST_SAMPLE, VALUE, TimedFilter
@@ -33,8 +34,6 @@ class AdaptiveSpring(TimedFilter):
     `steadiness` is a percentage: above 100 it is calmer, and below 100 quicker. At 100 it lands
     exactly on a constant within 1.5 s plus 450 samples.
     """
-
-    _twin_name = "FloatAdaptiveSpring"
 
     def __init__(
         self,
@@ -61,11 +60,20 @@ class AdaptiveSpring(TimedFilter):
     def noise(self, noise: float) -> None:
         tune(self._tracker, number("noise", noise, 0, LARGEST_NOISE, 16))
         self._noise = noise
+        if self._twin:
+            self._twin.noise = noise
 
     def _retime(self) -> None:
         prepare(self._tracker, self.rate_hz, self._steadiness)
         self._tracker[IS_WARY] = self.rate_hz <= SLOW_HZ
+        if self._twin:
+            self._twin.rate_hz = self.rate_hz
 
     def _fill(self, value: int) -> None:
         self._tracker[READING] = value
         settle(self._tracker)
+
+    def _new_twin(self) -> Smoother:
+        from .float_adaptive import FloatAdaptiveSpring
+
+        return FloatAdaptiveSpring(self._tracker, self._noise, self.rate_hz, self._steadiness)

@@ -7,9 +7,10 @@ which is below 2^31.
 from collections.abc import Iterable
 
 from ..support.numbers import integer
+from ..support.types import Smoother
 from ..support.viper import micropython, ptr32
 from .base import VALUE, Filter
-from .window import NEWEST, RING, SIZE, TOTAL, fill, ring
+from .window import NEWEST, RING, SIZE, TOTAL, fill, latest, ring
 
 _MOST_SAMPLES = 4096
 _MOST_WEIGHT = 32767
@@ -43,8 +44,6 @@ def _weighted(state: ptr32, sample: int) -> int:
 class SlidingAverage(Filter):
     """The mean of the last `size` samples, at a cost that does not depend on `size`."""
 
-    _twin_name = "FloatSlidingAverage"
-
     def __init__(self, size: int, initial: float | None = None) -> None:
         super().__init__(ring(integer("size", size, 1, _MOST_SAMPLES)), _sliding, initial)
 
@@ -52,11 +51,14 @@ class SlidingAverage(Filter):
         fill(self._state, self._state[SIZE], value)
         self._state[TOTAL] = self._state[SIZE] * value
 
+    def _new_twin(self) -> Smoother:
+        from .float_windows import FloatSlidingAverage
+
+        return FloatSlidingAverage(latest(self._state))
+
 
 class WeightedAverage(Filter):
     """The mean of the latest samples under non-negative integer `weights`, newest first."""
-
-    _twin_name = "FloatWeightedAverage"
 
     def __init__(self, weights: Iterable[int], initial: float | None = None) -> None:
         checked = [integer("each of weights", weight, 0, _MOST_WEIGHT) for weight in weights]
@@ -69,3 +71,9 @@ class WeightedAverage(Filter):
 
     def _fill(self, value: int) -> None:
         fill(self._state, self._state[SIZE], value)
+
+    def _new_twin(self) -> Smoother:
+        from .float_windows import FloatWeightedAverage
+
+        state = self._state
+        return FloatWeightedAverage(latest(state), list(state[RING + state[SIZE] :]))

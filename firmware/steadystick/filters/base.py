@@ -1,14 +1,14 @@
 """The shape that every filter shares.
 
 A filter is its formula, as a viper function of an array and a sample. That works in integers
-within ±65535. From the first float or larger integer on, its twin in floats.py takes its place.
+within ±65535. From the first float or larger integer on, its *twin* in floats takes its place.
 """
 
 from collections.abc import Callable
 from typing import Any
 
 from ..support.numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer, is_integer
-from ..support.types import Update
+from ..support.types import Smoother, Update
 from ..support.viper import address, micropython, object, ptr32, uint
 
 # Each filter's array begins with these.
@@ -49,11 +49,14 @@ def _guarded(formula: Callable[..., int], state_at: uint, admit: Update) -> Upda
 
 
 class Filter:
-    _twin_name = ""  # of its class in floats.py
+    """A subclass gives its array and its formula, and has `_fill` and `_new_twin`."""
+
+    _twin: Any = None
+    _fill: Callable[[int], None]  # sets the array as if this had always been the input
+    _new_twin: Callable[[], Smoother]  # which goes on from where the integers got to
 
     def __init__(self, state: ptr32, formula: Callable[..., int], initial: float | None) -> None:
         self._state = state
-        self._twin: Any = None
         self._use(_guarded(formula, address(state), self._admit))
         if initial is not None:
             self.reset(initial)
@@ -75,7 +78,7 @@ class Filter:
     def reset(self, value: float) -> None:
         """Forget the past, as if `value` had always been the input."""
         if self._twin or not is_small(value):
-            self._in_floats(value).reset(value)
+            self._in_floats(value).reset(float(value))
         else:
             self._start(int(value))
 
@@ -85,28 +88,33 @@ class Filter:
 
     def _admit(self, sample: Any) -> Any:
         """Take the first sample, or one that is not a small integer."""
-        if self._twin or not is_small(sample):
+        if self._twin:
+            return self._twin.update(sample)
+        if not is_small(sample):
             return self._in_floats(sample).update(sample)
         if not self._state[IN_INTEGERS]:
             self._start(int(sample))
         return self._update(int(sample))
 
-    def _in_floats(self, *values: Any) -> Any:
-        """Return its twin. None is made unless all `values` are finite; the first is a sample."""
-        if not self._twin:
-            from .floats import twin_of
+    def _in_floats(self, *numbers: float) -> Any:
+        """Return its twin, after checking the numbers that are for it. The first is a sample."""
+        from .floats import finite
 
-            self._twin = twin_of(self, values)
+        for number in numbers:
+            finite(number)
+        if not self._twin:
+            self._twin = self._new_twin()
+            if not self._state[IN_INTEGERS]:
+                self._twin.reset(float(numbers[0]))
             self._state[IN_INTEGERS] = 0
             self._use(self._twin.update)
         return self._twin
 
-    def _fill(self, value: int) -> None:
-        raise NotImplementedError
-
 
 class TimedFilter(Filter):
     """One that must know how often it is updated. If it is not told, its control tells it."""
+
+    _retime: Callable[[], None]
 
     def _start_rate(self, rate_hz: int | None) -> None:
         self._is_rate_given = rate_hz is not None
@@ -121,6 +129,3 @@ class TimedFilter(Filter):
         if not self._is_rate_given:
             self._rate_hz = rate_hz
             self._retime()
-
-    def _retime(self) -> None:
-        raise NotImplementedError

@@ -1,9 +1,10 @@
 """A running median. After the ring come the same samples, in rising order."""
 
 from ..support.numbers import integer
+from ..support.types import Smoother
 from ..support.viper import micropython, ptr32
 from .base import VALUE, Filter
-from .window import NEWEST, RING, SIZE, fill, ring
+from .window import NEWEST, RING, SIZE, fill, latest, ring
 
 
 @micropython.viper
@@ -33,8 +34,6 @@ def _median(state: ptr32, sample: int) -> int:
 class Median(Filter):
     """The middle of the last `size` samples. It removes spikes up to `size // 2` samples long."""
 
-    _twin_name = "FloatMedian"
-
     def __init__(self, size: int = 3, initial: float | None = None) -> None:
         size = integer("size", size, 1, 255)
         if size % 2 == 0:
@@ -43,3 +42,8 @@ class Median(Filter):
 
     def _fill(self, value: int) -> None:
         fill(self._state, 2 * self._state[SIZE], value)
+
+    def _new_twin(self) -> Smoother:
+        from .float_windows import FloatMedian
+
+        return FloatMedian(latest(self._state))

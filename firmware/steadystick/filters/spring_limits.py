@@ -13,7 +13,8 @@ from ..support.numbers import number
 from ..support.viper import micropython, ptr32, uint
 from ..support.words import words
 from .base import LARGEST_SAMPLE, VALUE
-from .spring import LEAD, LEAD_CARRY, POSITION, POSITION_CARRY, RIGID_HZ, SPRING_WORDS, chase
+from .chase import LEAD, LEAD_CARRY, POSITION, POSITION_CARRY, RIGID_HZ, chase
+from .time_step import SPRING_WORDS
 from .wide import LARGEST
 
 _WRAP = SPRING_WORDS  # or 0

@@ -21,3 +21,9 @@ def ring(size: int, spare: int = 0) -> ptr32:
 def fill(state: ptr32, count: int, value: int) -> object:
     for slot in range(RING, RING + count):
         state[slot] = value
+
+
+def latest(state: ptr32) -> list[float]:
+    """Return the ring's samples, newest first."""
+    size, newest = state[SIZE], state[NEWEST] - RING
+    return [float(state[RING + (newest + age) % size]) for age in range(size)]

@@ -21,7 +21,7 @@ def chain_values(values: list[tuple[int, Any, int]]) -> object:
     """
     chain: object = None
     for first_byte, control, first_bit in values:
-        chain = (control._job, control._frame_at, first_bit, first_byte, chain)
+        chain = (control._job, address(control._frame), first_bit, first_byte, chain)
     return chain
 
 

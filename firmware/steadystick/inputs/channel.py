@@ -2,66 +2,76 @@
 
 from typing import Any
 
-from ..messages import NO_ADC, SAME_PIN
-from ..support.numbers import message
-from ..support.types import Step
-from .hardware import chip, machine, pad_address
+from ..support.steps import Step
+from .chips import pad_address, this_chip
+from .pins import open_adc, pin_of_adc
 from .registers import register_reader
-
-RADIO_PIN = 29  # sources.py finds out whether it is free
-
-
-def open_adc(pin: object) -> Any:
-    try:
-        return machine().ADC(machine().Pin(pin))  # ADC(pin) could leave the pull-down on
-    except ValueError:
-        pass
-    raise ValueError(message(NO_ADC, pin))
 
 
 class Channel:
     """A GPIO number, a Pin, one of a Mux's inputs, or anything else with `read_u16()`."""
 
-    def __init__(self, source: Any, oversample: int, settle_reads: int) -> None:
-        self.source, self.oversample, self.settle_reads = source, oversample, settle_reads
-        if isinstance(source, int) and source != RADIO_PIN:
-            found: tuple[Any, ...] = (open_adc(source), str(source), source, None)
-        else:
-            from .sources import identify
-
-            found = identify(source)
-        # The key is its name in the saved calibrations.
-        self.adc, self.key, self.adc_pin, self.mux = found
+    def __init__(self, source: Any) -> None:
+        self.adc = source
+        self.key: str | None = None  # its name in the saved calibrations
+        self.adc_pin: int | None = None  # if the chip's own registers can read it
+        self.mux: tuple[int, int, int] | None = None  # its select pins, which are high, the wait
+        if hasattr(source, "mux_wiring"):
+            self.key, self.adc_pin, self.mux = source.mux_wiring
+            return
+        pin = pin_of_adc(source) if hasattr(source, "read_u16") else source
+        if pin is not None or not hasattr(source, "read_u16"):
+            self.adc, self.adc_pin = open_adc(pin)
+            self.key = str(self.adc_pin)
 
     def label(self, axis: int) -> str:
         """Return its name in a message, such as "x (GP26)"."""
         return "xy"[axis] + (f" (GP{self.key})" if self.key else "")
 
 
-def open_channels(sources: tuple[Any, ...], oversample: int, settle_reads: int) -> list[Channel]:
-    channels = [Channel(source, oversample, settle_reads) for source in sources]
+def open_channels(sources: tuple[Any, ...]) -> list[Channel]:
+    channels = [Channel(source) for source in sources]
     if len(channels) == 2 and channels[0].key and channels[0].key == channels[1].key:
-        raise ValueError(message(SAME_PIN, channels[0].key))
+        raise ValueError(f"x and y must be different pins, got {channels[0].key} for both")
     return channels
 
 
 def are_on_pins(channels: list[Channel]) -> bool:
-    return bool(channels[0].adc_pin and channels[-1].adc_pin)
-
-
-def are_pullable(channels: list[Channel]) -> bool:
-    return are_on_pins(channels) and bool(pad_address(channels[0].adc_pin))
+    return all(channel.adc_pin for channel in channels)
 
 
 def labels_of(channels: list[Channel]) -> list[str]:
     return [channel.label(axis) for axis, channel in enumerate(channels)]
 
 
-def reader(channels: list[Channel]) -> Step:
+def reader(channels: list[Channel], oversample: int, settle_reads: int = 0) -> Step:
     """Return the step that puts each channel's oversampled reading in its record of a frame."""
-    addresses = chip()
-    if addresses and are_on_pins(channels):
-        return register_reader(channels, addresses)
+    chip = this_chip()
+    if chip and are_on_pins(channels):
+        return register_reader(channels, oversample, settle_reads, chip)
     from .objects import object_reader
 
-    return object_reader(channels)
+    return object_reader([each.adc for each in channels], oversample, settle_reads, chip)
+
+
+def probes(channels: list[Channel], reads: int) -> list[Any]:
+    """Return a `Probe` for each channel, or none if their pins cannot be pulled."""
+    if not (are_on_pins(channels) and pad_address(channels[0].adc_pin or 0)):
+        return []
+    from ..safety.probe import Probe
+
+    return [
+        Probe(pad_address(each.adc_pin or 0), reader([each], reads), bool(each.mux))
+        for each in channels
+    ]
+
+
+def wire_check(channels: list[Channel]) -> Any:
+    """Return a `WireCheck`, or None if their pins cannot be pulled."""
+    wipers = probes(channels, 1)
+    if not wipers:
+        return None
+    from ..safety.wires import FOLLOW_READS, WireCheck
+
+    is_pair = len(channels) == 2 and not (channels[0].mux or channels[1].mux)
+    return WireCheck(wipers, probes(channels, FOLLOW_READS) if is_pair else [])

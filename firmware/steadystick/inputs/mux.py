@@ -6,7 +6,6 @@ from typing import Any
 from ..support.numbers import integer
 from ..support.viper import micropython
 from .hardware import machine
-from .sources import identify, pin_number
 
 _PINS_IN_A_REGISTER = 30
 
@@ -18,9 +17,9 @@ class Mux:
     """
 
     def __init__(self, pin: Any, select: tuple[Any, ...], *, settle_us: int = 10) -> None:
-        self._adc, _, self.pin, _ = identify(pin)
-        if not self.pin:
-            raise ValueError(f"a Mux's pin must be a GPIO that has an ADC, got {repr(pin)}")
+        from .pins import open_adc, pin_number, pin_of_adc  # here, so that a board can forget them
+
+        self._adc, self.pin = open_adc(pin_of_adc(pin) or pin)
         self.settle_us = integer("settle_us", settle_us, 0, 1000)
         given = select if isinstance(select, (tuple, list)) else ()
         numbers = [pin_number(each) for each in given]

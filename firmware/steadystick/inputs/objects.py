@@ -1,14 +1,17 @@
 """Reading any object that has `read_u16()`."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..filters.tracker import READING
 from ..support.rules import TOP
-from ..support.types import Step
+from ..support.steps import Step
+from ..support.types import Readable
 from ..support.viper import address, micropython, object, ptr32, uint
 from ..support.words import NEXT, words
-from .hardware import chip
 from .registers import CONTROL, POWER_BITS, SELECT_BITS, START_ONCE
+
+if TYPE_CHECKING:
+    from .chips import Chip
 
 _OVERSAMPLE = 0  # at most 64, so sums stay below 2^22
 _SETTLE_READS = 1
@@ -41,12 +44,13 @@ def _read(axis: ptr32, parts: object) -> object:
         adc[CONTROL] = (adc[CONTROL] & POWER_BITS) | selection | START_ONCE
 
 
-def object_reader(channels: list[Any]) -> Step:
-    addresses = chip()
+def object_reader(
+    sources: list[Readable], oversample: int, settle_reads: int, chip: "Chip | None"
+) -> Step:
     state = words(_WORDS)
-    state[_OVERSAMPLE], state[_SETTLE_READS] = channels[0].oversample, channels[0].settle_reads
-    state[_ADC] = addresses[0] if addresses else 0
+    state[_OVERSAMPLE], state[_SETTLE_READS] = oversample, settle_reads
+    state[_ADC] = chip.adc if chip else 0
     link: object = None
-    for channel in reversed(channels):
-        link = (channel.adc.read_u16, link)
-    return _read, (address(state), link), state
+    for source in reversed(sources):
+        link = (source.read_u16, link)
+    return Step(_read, (address(state), link), state)

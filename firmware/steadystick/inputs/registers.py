@@ -12,12 +12,15 @@ run ends by selecting what it found selected, and converting that again. And an 
 something else during a run, so such a conversion is thrown away, and the run takes up again.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..filters.tracker import READING
-from ..support.types import Step
+from ..support.steps import Step, records, step_of
 from ..support.viper import micropython, object, ptr32, uint
-from ..support.words import NEXT, records, step_of
+from ..support.words import NEXT
+
+if TYPE_CHECKING:
+    from .chips import Chip
 
 # A run's record.
 _COMMAND = 1  # selects the input, and starts a conversion
@@ -105,18 +108,18 @@ def _convert(axis: ptr32, run: ptr32) -> object:
         run = ptr32(uint(run) + run[NEXT])
 
 
-def register_reader(channels: list[Any], addresses: tuple[int, ...]) -> Step:
-    adc, gpio_xor_offset, counter, _ = addresses
+def register_reader(channels: list[Any], oversample: int, settle_reads: int, chip: "Chip") -> Step:
     runs = records(len(channels), _WORDS)
     for run, channel in zip(runs, channels):
-        run[_ADC], run[_GPIO_XOR], run[_COUNTER] = adc, _SIO + gpio_xor_offset, counter
+        run[_ADC], run[_COUNTER] = chip.adc, chip.counter
+        run[_GPIO_XOR] = _SIO + chip.gpio_xor_offset
         run[_GPIO_OUT] = _SIO + _GPIO_OUT_OFFSET
         first_adc_pin = 40 if channel.adc_pin >= 40 else 26
         run[_COMMAND] = (channel.adc_pin - first_adc_pin) << _SELECT_SHIFT | START_ONCE
-        run[_CONVERSIONS] = run[_OVERSAMPLE] = channel.oversample
-        run[_SETTLE_READS] = channel.settle_reads
+        run[_CONVERSIONS] = run[_OVERSAMPLE] = oversample
+        run[_SETTLE_READS] = settle_reads
         run[_MUX_PINS], run[_MUX_HIGH], run[_MUX_SETTLE_US] = channel.mux or (0, 0, 0)
-    if len(runs) == 2 and not (channels[0].mux or channel.mux or channel.settle_reads):
+    if len(runs) == 2 and not (channels[0].mux or channel.mux or settle_reads):
         runs[0][_OTHER_INPUT] = runs[0][_COMMAND] ^ runs[1][_COMMAND]
         runs[0][_CONVERSIONS] *= 2
     return step_of(_convert, runs)

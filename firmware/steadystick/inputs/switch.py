@@ -7,7 +7,7 @@ from ..support.numbers import is_integer
 from ..support.types import Sample
 from ..support.viper import address, micropython, object, ptr32, uint
 from ..support.words import WRAP, words
-from .hardware import chip, machine
+from .hardware import machine
 
 EDGES = 0  # odd while pressed
 _DISAGREED = 1  # the periods for which it has said otherwise
@@ -34,7 +34,7 @@ class Switch:
         state[_NEEDED] = max(rate_hz * _DEBOUNCE_MS // 1000, 2 if rate_hz >= 100 else 1)
         state[_RELEASED] = pull_up
         # Calling a Pin takes half the time of calling its value().
-        level = pin if chip() and type(pin) is machine().Pin else pin.value
+        level = pin if type(pin).__name__ == "Pin" and callable(pin) else pin.value
         state_at = address(state)
 
         @micropython.viper
@@ -55,10 +55,6 @@ class Switch:
             return A_NAP
 
         self.sample: Sample = sample
-
-    def presses(self) -> int:
-        edges = self.state[EDGES]
-        return (edges >> 1) + (edges & 1)
 
     def stop(self) -> None:
         """Read as released until a sample finds it still held, which is no new press."""

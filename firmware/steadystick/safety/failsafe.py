@@ -22,6 +22,7 @@ clean break never reaches the output.
 from typing import Any
 
 from ..samplers.interrupts import is_stack_full
+from ..settings import Settings
 from ..stages.frame import (
     FAULT,
     FOLLOWING,
@@ -39,9 +40,10 @@ from ..stages.frame import (
     WAITING,
 )
 from ..support.rules import MIDDLE, RAIL, TOP
-from ..support.types import Options, Step, Travel
+from ..support.steps import Step, records, step_of
+from ..support.types import Travel
 from ..support.viper import micropython, object, ptr32, uint
-from ..support.words import NEXT, records, step_of
+from ..support.words import NEXT
 from .faults import FLOATING, HIGH, JUMPED, OF_Y, OUTSIDE, RAISED, SOFT, STARTED, THROTTLE_ADVICE
 
 # An axis's words, in counts.
@@ -154,6 +156,7 @@ class Failsafe:
     def __init__(self, axes: int) -> None:
         self.states = records(axes, _WORDS)
         self.step = step_of(_watch, self.states)
+        self.judges: list[Any] = []  # of softness, if its pins can be pulled
 
     def set_travels(self, travels: list[Travel]) -> None:
         for state, (low, rest, high) in zip(self.states, travels):
@@ -169,7 +172,7 @@ class Failsafe:
 
     def guarded(self, reader: Step) -> Step:
         """Return a reader that makes a fault of an error, instead of raising it."""
-        convert, x_state = reader[0], self.states[0]
+        convert, x_state = reader.function, self.states[0]
 
         def read_or_fail(frame_at: uint, run: object) -> None:
             try:
@@ -179,14 +182,13 @@ class Failsafe:
                     raise error
                 x_state[_HAS_RAISED] = 1
 
-        return read_or_fail, reader[1], reader
+        return Step(read_or_fail, reader.argument, reader)
 
-
-def why_it_waits(settings: Options, travels: list[Travel], axes: list[Any]) -> str:
-    """Say why the output is held at 0, and what would end that."""
-    readings = " and ".join(str(axis[RAW]) for axis in axes)
-    rests = " and ".join(str(rest) for _, rest, _ in travels)
-    advice = f"let go ({THROTTLE_ADVICE})" if settings["centered"] else "move it to its zero end"
-    if not settings["calibration"]:
-        advice += "; if it is there already, calibrate it"
-    return f"it is not at rest ({readings}, not {rests}), so failsafe holds it at 0: {advice}"
+    def why_it_waits(self, settings: Settings, travels: list[Travel], axes: list[ptr32]) -> str:
+        """Say why the output is held at 0, and what would end that."""
+        readings = " and ".join(str(axis[RAW]) for axis in axes)
+        rests = " and ".join(str(rest) for _, rest, _ in travels)
+        advice = f"let go ({THROTTLE_ADVICE})" if settings.centered else "move it to its zero end"
+        if not settings.calibration:
+            advice += "; if it is there already, calibrate it"
+        return f"it is not at rest ({readings}, not {rests}), so failsafe holds it at 0: {advice}"

@@ -3,8 +3,8 @@
 import time
 
 from ..filters.tracker import READING
-from ..inputs.channel import Channel, reader
-from ..inputs.hardware import machine, pad_address
+from ..inputs.hardware import machine
+from ..support.steps import Step
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import words
 
@@ -15,16 +15,13 @@ _PULL_UP_BIT, _PULL_DOWN_BIT = 8, 4  # of a pad's register
 class Probe:
     """Interrupts are off during each pull, so that nothing else can see it."""
 
-    def __init__(self, channel: Channel, reads: int) -> None:
-        self._pad = pad_address(channel.adc_pin)
-        self._is_on_a_mux = bool(channel.mux)
-        self._reader = reader([Channel(channel.source, reads, 0)])
+    def __init__(self, pad: int, reader: Step, is_on_a_mux: bool) -> None:
         self.last = words(READING + 1)  # laid out as a frame is, for the reader
-        self._machine = machine()
+        self._reader = reader
+        self._pad, self._is_on_a_mux, self.machine = pad, is_on_a_mux, machine()
 
     def read(self) -> int:
-        convert, run, _ = self._reader
-        convert(self.last, run)
+        self._reader.function(self.last, self._reader.argument)
         return self.last[READING]
 
     @micropython.viper  # bytecode would keep interrupts off for twice as long
@@ -35,9 +32,9 @@ class Probe:
         """
         pad = ptr32(uint(self._pad))
         idle = pad[0]
-        convert, run, _ = self._reader
+        convert, run = self._reader.function, self._reader.argument
         sleep_us = time.sleep_us
-        interrupts = self._machine.disable_irq()
+        interrupts = self.machine.disable_irq()
         try:
             if self._is_on_a_mux:  # turn it to this channel
                 convert(self.last, run)
@@ -51,5 +48,5 @@ class Probe:
             convert(self.last, run)
         finally:
             pad[0] = idle
-            self._machine.enable_irq(interrupts)
+            self.machine.enable_irq(interrupts)
         return ptr32(self.last)[READING]

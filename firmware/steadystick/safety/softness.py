@@ -6,7 +6,6 @@ switch with a resistor is soft there too, so softness is a sign only if the pin 
 or has grown softer there, as it does when the hand lets go.
 """
 
-from ..inputs.channel import Channel
 from ..stages.frame import RAW
 from ..support.rules import MIDDLE, TOP
 from ..support.viper import ptr32
@@ -14,7 +13,6 @@ from .failsafe import HAS_JUMPED, IS_NEW_TO_A_RAIL, IS_PULLABLE, IS_TOO_SOFT
 from .probe import DOWN, UP, Probe
 from .wires import AT_A_RAIL
 
-_READS = 4
 _TRIES = 3  # since noise, a ripple or a hand can pass for one
 _SOFT = 500  # counts, for about 500 Ω
 _CLEARLY_SOFT = 1100
@@ -31,8 +29,8 @@ def _softness(pin: Probe, way: int) -> int:
 class SoftnessJudge:
     """`state` is this axis's record in failsafe.py."""
 
-    def __init__(self, channel: Channel, axis: ptr32, state: ptr32, may_accuse: bool) -> None:
-        self._pin = Probe(channel, _READS)
+    def __init__(self, pin: Probe, axis: ptr32, state: ptr32, may_accuse: bool) -> None:
+        self._pin = pin
         self._axis, self._state, self._may_accuse = axis, state, may_accuse
         self._first_softness = self._first_gap = 0  # at this rail
         state[IS_NEW_TO_A_RAIL] = 1
@@ -64,3 +62,11 @@ class SoftnessJudge:
             if _softness(self._pin, way) <= counts:
                 return False
         return True
+
+
+def softness_judges(
+    pins: list[Probe], axes: list[ptr32], states: list[ptr32], may_accuse: bool
+) -> list[SoftnessJudge]:
+    return [
+        SoftnessJudge(pin, axis, state, may_accuse) for pin, axis, state in zip(pins, axes, states)
+    ]

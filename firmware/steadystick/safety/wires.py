@@ -11,12 +11,10 @@ which is too short to move a capacitor: a pin that has one is neither tested nor
 """
 
 from ..filters.tracker import READING
-from ..inputs.channel import Channel
 from ..stages.frame import NEEDS_LOOK, RAW, Y
 from ..support.rules import TOP
-from ..support.types import Step
+from ..support.steps import records, step_of
 from ..support.viper import micropython, object, ptr32
-from ..support.words import records, step_of
 from .faults import HIGH, OF_Y, OPEN_SUPPLY, OPEN_WIPER
 from .probe import DOWN, UP, Probe
 
@@ -27,7 +25,7 @@ _RETURN_US = 80  # a sound pin that a pulse could move has come most of the way 
 
 AT_A_RAIL = 2048
 _FOLLOW_TRIES = 12
-_FOLLOW_READS = 6
+FOLLOW_READS = 6
 _LEAST_FOLLOW = 240  # a cut 5 kΩ stick at rest follows the weakest pull by 450 counts
 
 _IS_IN_A_CORNER = 1  # the one word of `_notice_corner`
@@ -63,15 +61,11 @@ def _notice_corner(frame: ptr32, state: ptr32) -> object:
 
 
 class WireCheck:
-    """`steps` belong in every sample. `can_find_a_cut` only if it has two pins of its own."""
+    """`tracks` are a stick's two pins, if their supply can be tested. Samples run `steps`."""
 
-    def __init__(self, channels: list[Channel]) -> None:
-        self._wipers = [Probe(channel, 1) for channel in channels]
-        self.can_find_a_cut = len(channels) == 2 and not (channels[0].mux or channels[1].mux)
-        self.steps: list[Step] = []
-        if self.can_find_a_cut:
-            self._tracks = [Probe(channel, _FOLLOW_READS) for channel in channels]
-            self.steps.append(step_of(_notice_corner, records(1, _IS_IN_A_CORNER + 1)))
+    def __init__(self, wipers: list[Probe], tracks: list[Probe]) -> None:
+        self._wipers, self.tracks = wipers, tracks
+        self.steps = [step_of(_notice_corner, records(1, _IS_IN_A_CORNER + 1))] if tracks else []
         self._fault = 0
 
     def look(self) -> int:
@@ -89,9 +83,9 @@ class WireCheck:
         return 0
 
     def _cut_supply(self) -> int:
-        if not self.can_find_a_cut:
+        if not self.tracks:
             return 0
-        x, y = self._tracks[0].read(), self._tracks[1].read()
+        x, y = self.tracks[0].read(), self.tracks[1].read()
         if max(x, y) < AT_A_RAIL:
             way, cut = UP, OPEN_SUPPLY
         elif min(x, y) > TOP - AT_A_RAIL:
@@ -102,6 +96,6 @@ class WireCheck:
             return cut
         for turn in range(_FOLLOW_TRIES):
             wait_us = 5 + 13 * turn % 41  # uneven, so that a ripple cannot stay in step
-            if not _follows(self._tracks[turn % 2], self._tracks[1 - turn % 2], way, wait_us):
+            if not _follows(self.tracks[turn % 2], self.tracks[1 - turn % 2], way, wait_us):
                 return 0
         return cut

@@ -52,6 +52,7 @@ _IS_SAMPLING = 14
 _JOB_WORDS = 15
 
 USUAL_LOOK_US = 100_000
+SPARE_US = 400_000  # of each second: what one job may take, with room to be sure of under half
 PATIENCE_US = 100_000  # a timer that is later than this has died
 _DEEP_STACK = 4800  # bytes of the 8 kB stack, with the sample that asks
 _LONGEST_WAIT_US = 300_000  # for the program to come up from there
@@ -114,6 +115,10 @@ class Job:
     attend: Callable[[bool], None]  # for a read, if the output is stale or there is news
     chores: Callable[[], None]  # does whatever an interrupt could not
     keys: list[Any]  # of its pins, or its other sources
+    is_on_pins: bool  # so it uses no bus, which a hard timer could take in the middle of its use
+    is_rate_given: bool
+    needs_trial: bool  # since the program chose how much a timer has to do
+    may_be_hard = True  # a sample is quick, and allocates nothing
     hard = False  # which timer it is for
 
     def __init__(
@@ -121,7 +126,7 @@ class Job:
     ) -> None:
         self.words = state = words(_JOB_WORDS)
         self.words_at, self.ticks_us = address(state), clock()
-        state[SAMPLER] = NOBODY_YET
+        state[SAMPLER], state[SAMPLED_AT] = NOBODY_YET, self.ticks_us()
         state[PERIOD_US] = period_us = 1_000_000 // rate_hz
         state[NAP_US] = max(nap_us // period_us, 1) * period_us
         state[LOOK_US] = state[UNHURRIED_LOOK_US] = USUAL_LOOK_US

@@ -1,12 +1,11 @@
 """Whether a timer has time for a job whose rate, or whose filter, the program chose."""
 
 from ..support.words import WRAP
-from .job import BUSY_TICK, PERIOD_US, Job
+from .job import BUSY_TICK, PERIOD_US, SPARE_US, Job
 
 _OWN_WORK_US = 20  # of a sample's cost, this much is never held against it
 _TRIES = 12  # since a tick may interrupt one
 _HOPELESS_US = 2000  # over its period, which no tick explains
-SPARE_US = 400_000  # of each second: what a control may take, with room to be sure of half
 
 
 def check_rate(job: Job) -> None:

@@ -10,9 +10,8 @@ Slopes and roots are Q14, and below 2, so no product passes 2^30.
 
 from ..stages.frame import POSITION, Y
 from ..support.numbers import FULL
-from ..support.types import Options, Step, Travel
+from ..support.steps import Step, records, step_of
 from ..support.viper import micropython, object, ptr32
-from ..support.words import records, step_of
 
 _SNAP = 1
 _SLOPE_GAIN = 2  # Q12, and below 7
@@ -55,10 +54,10 @@ def _tangent(degrees: float) -> int:
     return angle * (15 * _ONE - square) // (15 * _ONE - 6 * square) + 1  # Padé, good to 0.01%
 
 
-def build(settings: Options, _travels: list[Travel]) -> Step:
+def snap_step(degrees: float, is_square: bool) -> Step:
     shared = records(1, _SNAP_WORDS)
     state = shared[0]
-    state[_SNAP] = _tangent(settings["axis_snap"])
+    state[_SNAP] = _tangent(degrees)
     state[_SLOPE_GAIN] = (_ONE << 12) // (_ONE - state[_SNAP]) + 1
-    state[_IS_CIRCLE] = settings["shape"] == "circle"
+    state[_IS_CIRCLE] = not is_square
     return step_of(_snap, shared)

@@ -13,9 +13,8 @@ A direction is Q10. Gains are Q14 and below 3, so the largest product is below 2
 from ..stages.frame import POSITION, Y
 from ..support.numbers import FULL
 from ..support.roots import square_root
-from ..support.types import Options, Step, Travel
+from ..support.steps import Step, records, step_of
 from ..support.viper import micropython, object, ptr32
-from ..support.words import records, step_of
 
 _GAINS = 1  # one for each direction, and the first again
 
@@ -51,12 +50,11 @@ def _stretch(frame: ptr32, state: ptr32) -> object:
     frame[Y + POSITION] = y_size if y > 0 else 0 - y_size
 
 
-def build(settings: Options, _travels: list[Travel]) -> Step:
+def gate_step(gate: tuple[int, ...], is_square: bool) -> Step:
     outline = [_CIRCLE << 14] * _SIDE
-    if settings["shape"] == "square":  # whose side is 4 directions long each way from an axis
+    if is_square:  # whose side is 4 directions long each way from an axis
         for along in range(5):
             outline[along] = outline[-along] = square_root(16 + along * along << 24) * _SQUARE
-    gate = settings["gate"]
     shared = records(1, _GAINS + len(gate) + 1)
     state = shared[0]
     for place in range(len(gate) + 1):

@@ -10,9 +10,9 @@ The largest product is about FULL × 2^15.
 
 from ..stages.frame import POSITION, STRETCH
 from ..support.numbers import FULL
-from ..support.types import Options, Step, Travel
+from ..support.steps import Step, records, step_of
+from ..support.types import Travel
 from ..support.viper import micropython, object, ptr32
-from ..support.words import records, step_of
 
 # The words of each part, from the zero end.
 _END = 1  # the position that comes in at its far end
@@ -37,9 +37,9 @@ def _straighten(frame: ptr32, state: ptr32) -> object:
     frame[STRETCH] = (gain >> 11) + 1 if gain >> 11 < _MOST_STRETCH else _MOST_STRETCH
 
 
-def build(settings: Options, travels: list[Travel]) -> Step:
-    low, zero_end, high = travels[0]
-    distances = sorted([abs(mark - zero_end) for mark in settings["marks"]]) + [high - low]
+def marks_step(marks: tuple[int, ...], travel: Travel) -> Step:
+    low, zero_end, high = travel
+    distances = sorted([abs(mark - zero_end) for mark in marks]) + [high - low]
     parts = len(distances)
     shared = records(1, 1 + parts * _PART_WORDS)
     state, start = shared[0], 0

@@ -16,15 +16,16 @@ Positions are Q16 here. One is multiplied by the number of values a byte at a ti
 product fits in a word.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
+from ..settings import Settings
 from ..stages.frame import BAND, HELD, STRETCH, Y
 from ..stages.outline import WHOLE
 from ..support.numbers import FARTHEST, FULL, number
-from ..support.types import Options, Travel
+from ..support.steps import records
+from ..support.types import Ends, InRange, Range, Travel
 from ..support.viper import micropython, object, ptr32, uint
-from ..support.words import NEXT, records
+from ..support.words import NEXT
 
 # An axis's record.
 _FURTHEST = 1  # the position at which this move has been furthest
@@ -41,7 +42,6 @@ _ZERO_END = 11  # in counts
 _FINE_TRAVEL = 12  # in counts, if there are more values than positions; otherwise 0
 _RANGE_WORDS = 13
 
-_InRange: TypeAlias = Callable[[uint, int, int], float]
 
 _END = 65535  # the Q16 position at an end
 _MOST_BACKLASH_GAIN = 1 << 17
@@ -52,30 +52,30 @@ def _is_pair(value: object) -> bool:
     return isinstance(value, (tuple, list)) and len(value) == 2
 
 
-def _axis_ends(name: str, value: Any) -> tuple[Any, ...]:
+def _axis_ends(value: Any) -> Ends:
     """Return two integers, or two floats if either end is one."""
     if _is_pair(value):
         for end in value:
-            number("each end of " + name, end, -FARTHEST, FARTHEST, 1)
+            number("each end of range", end, -FARTHEST, FARTHEST, 1)
         kind = float if any(isinstance(end, float) for end in value) else int
         if kind(value[0]) != kind(value[1]):
-            return tuple(map(kind, value))
+            return kind(value[0]), kind(value[1])
     raise ValueError(
-        f"{name} must be two different numbers, as (0, 180), or such a pair for each axis, "
+        "range must be two different numbers, as (0, 180), or such a pair for each axis, "
         f"got {repr(value)}"
     )
 
 
-def ends(name: str, value: Any) -> Any:
+def checked_range(value: Any, axes: int) -> Range:
     """Return the values at the two ends of a travel, in either order, or a pair for each axis."""
-    if _is_pair(value) and all(map(_is_pair, value)):
-        return tuple(_axis_ends(name, each) for each in value)
-    pair = _axis_ends(name, value)
-    # A control converts nothing if its range equals full scale, which a list never does.
-    return list(pair) if isinstance(pair[0], float) and pair[1] == FULL else pair
+    if not (_is_pair(value) and all(map(_is_pair, value))):
+        return _axis_ends(value)
+    if axes == 1:
+        raise ValueError(f"range must be one pair for one axis, got {repr(value)}")
+    return _axis_ends(value[0]), _axis_ends(value[1])
 
 
-def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
+def _in_integers(x_record: ptr32) -> InRange:
     @micropython.viper
     def in_range(frame_at: uint, is_y: int, output: int) -> int:
         frame = ptr32(frame_at)
@@ -125,7 +125,7 @@ def _converter(x_record: ptr32) -> Callable[[uint, int, int], int]:
     return in_range
 
 
-def _in_floats(in_range: _InRange, pairs: list[Any], centered: bool) -> _InRange:
+def _in_floats(in_range: InRange, pairs: list[Any], centered: bool) -> InRange:
     """Wrap `in_range`, to scale each axis whose ends are floats from full scale to those ends."""
     scales: list[Any] = [None, None]
     for axis, (first, last) in enumerate(pairs):
@@ -148,19 +148,18 @@ def _in_floats(in_range: _InRange, pairs: list[Any], centered: bool) -> _InRange
     return in_floats
 
 
-def build(settings: Options, travels: list[Travel]) -> _InRange:
+def converter(settings: Settings, travels: list[Travel]) -> InRange:
     """Return a function of the frame, an axis's number and its output, which gives the value."""
-    given, centered = settings["range"], bool(settings["centered"])
+    given: Any = settings.range
+    centered = bool(settings.centered)
     pairs = list(given) if _is_pair(given[0]) else [given] * len(travels)
-    if len(pairs) > len(travels):
-        raise ValueError(f"range must be one pair for one axis, got {repr(given)}")
     full_scale = (-FULL if centered else 0, FULL)
     whole_pairs = [full_scale if isinstance(pair[0], float) else pair for pair in pairs]
     # Find the most that one count of the reading can move the position, which sizes the backlash.
     sides = [side for low, zero, high in travels for side in (zero - low, high - zero) if side]
-    live_zone = WHOLE - round(100 * settings["margin"]) - round(100 * settings["deadzone"])
+    live_zone = WHOLE - round(100 * settings.margin) - round(100 * settings.deadzone)
     live_counts = max(min(sides) * live_zone // WHOLE, 1)
-    steepest_percent = 100 + 2 * settings["curve"]
+    steepest_percent = 100 + 2 * settings.curve
     gain = (2 * _END << 8) * steepest_percent // (100 * live_counts)
     each_axis = records(len(travels), _RANGE_WORDS)
     for state, (first, last) in zip(each_axis, whole_pairs):
@@ -173,6 +172,6 @@ def build(settings: Options, travels: list[Travel]) -> _InRange:
         if not centered and abs(last - first) > FULL:
             low, zero_end, high = travels[0]
             state[_ZERO_END], state[_FINE_TRAVEL] = zero_end, high - low
-    in_range = _converter(each_axis[0])
+    in_range = _in_integers(each_axis[0])
     has_floats = any(isinstance(pair[0], float) for pair in pairs)
     return _in_floats(in_range, pairs, centered) if has_floats else in_range

@@ -11,9 +11,8 @@ The sine and cosine are Q15. The largest product is √2 × FULL × 2^15, which 
 
 from ..stages.frame import POSITION, Y
 from ..support.numbers import FULL
-from ..support.types import Options, Step, Travel
+from ..support.steps import Step, records, step_of
 from ..support.viper import micropython, object, ptr32
-from ..support.words import records, step_of
 
 _COSINE = 1
 _SINE = 2
@@ -57,12 +56,10 @@ def _sine(centidegrees: int) -> int:
     return -size if half_turns % 2 else size
 
 
-def build(settings: Options, _travels: list[Travel]) -> Step:
-    centidegrees = round(100 * settings["rotate"])
-    if bool(settings["flips_x"]) != bool(settings["invert_y"]):  # a mirror reverses a turn
-        centidegrees = -centidegrees
+def rotate_step(degrees: float, is_square: bool) -> Step:
+    centidegrees = round(100 * degrees)
     shared = records(1, _ROTATE_WORDS)
     state = shared[0]
     state[_COSINE], state[_SINE] = _sine(centidegrees + _RIGHT_ANGLE), _sine(centidegrees)
-    state[_IS_SQUARE] = settings["shape"] == "square"
+    state[_IS_SQUARE] = is_square
     return step_of(_rotate, shared)

@@ -9,15 +9,16 @@ A tick has less time, so it makes four extra passes at most, and reads afresh on
 A control loads this only if its samples may come at any time.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from ..filters.tracker import READING
 from ..inputs.hardware import clock
 from ..samplers.job import BUSY_TICK, PROGRAM
-from ..support.types import Options
 from ..support.viper import address, micropython, object, ptr32, uint
 from ..support.words import WRAP
 from .frame import FINE_GAP_US, GAP_US, PERIOD_US, RAW, SLOW_US, Y
+from .pipeline import Pipeline
 from .sums import COUNT, QUICK_BENDS, add_bends
 
 FRESH_READINGS = 8
@@ -26,10 +27,11 @@ _MOST_PASSES = 4096  # the longest average
 _BUDGET_US = 1000  # and a quarter of the gap, so that a slow source makes the next gap no longer
 
 
-def build(pipeline: Any, settings: Options, is_source_slow: bool) -> None:
-    """Give it the function that runs all passes but the last, and leaves that one's reading."""
-    quick, is_adaptive = pipeline.sums[0][0], not settings["smoothing"]
-    steps = pipeline.reader[:2] + pipeline.smoothing[:2]
+def catching_up(pipeline: Pipeline, is_source_slow: bool) -> Callable[..., object]:
+    """Return the function that runs all passes but the last, and leaves that one's reading."""
+    reader, smoother = pipeline.reader, pipeline.smoother
+    steps = (reader.function, reader.argument, smoother.function, smoother.argument)
+    is_adaptive, quick = not pipeline.reset_filters, pipeline.sums.kept[0][0]
     more: Any = (is_adaptive, is_source_slow, clock(), address(quick))
 
     @micropython.viper
@@ -66,4 +68,4 @@ def build(pipeline: Any, settings: Options, is_source_slow: bool) -> None:
                     break
             left -= 1
 
-    pipeline.catch_up = catch_up
+    return catch_up

@@ -6,12 +6,15 @@ is read.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..analog import AnalogControl
+from ..support.steps import Step
 from ..support.viper import address, micropython, object, ptr32, uint
 from ..support.words import WRAP
 from .frame import READS
+
+if TYPE_CHECKING:
+    from ..analog import AnalogControl
 
 # A follower's first record has these words. Its own come after them.
 _IS_FOLLOWING = 1
@@ -22,10 +25,10 @@ _MOST_FOLLOWERS = 8
 
 
 class Follower:
-    def __init__(self, stick: AnalogControl, step: Callable[..., Any], state: ptr32) -> None:
+    def __init__(self, stick: "AnalogControl", step: Callable[..., Any], state: ptr32) -> None:
         self.stick = stick
-        self._step, self._state = step, state
-        self._parts = (stick._job, stick._frame_at, address(state))
+        self._step, self._state = Step(step, address(state), state), state
+        self._parts = (stick._job.before_read, address(stick._frame), address(state))
         self._follow()
 
     def _follow(self) -> None:
@@ -35,29 +38,25 @@ class Follower:
         others.sort(key=lambda each: (frame[READS] - each._state[_READ_AT]) & WRAP)
         if len(others) == _MOST_FOLLOWERS:
             others.pop()._state[_IS_FOLLOWING] = 0
-        link: Any = None
-        for each in others + [self]:
-            link = (each._step, address(each._state), link)
-        pipeline.last = link
-        pipeline.plan(pipeline.shaping)
-        pipeline.followers = others + [self]  # this keeps alive each array that the chain points to
+        pipeline.followers = others + [self]
+        pipeline.plan()
         self._state[_IS_FOLLOWING] = 1
 
 
 @micropython.viper
-def before_read(follower: object) -> object:
+def bring_up_to_date(follower: object) -> object:
     """Bring its control up to date, and return the address of its own first record."""
-    job, frame_at, state_at = follower._parts
+    before_read, frame_at, state_at = follower._parts
     frame = ptr32(uint(frame_at))
     state = ptr32(uint(state_at))
     state[_READ_AT] = (frame[READS] + 1) & WRAP
     frame[READS] = state[_READ_AT]
     if not state[_IS_FOLLOWING]:
         follower._follow()
-    job.before_read()
+    before_read()
     return state_at
 
 
-def check_stick(stick: AnalogControl) -> None:
-    if not isinstance(stick, AnalogControl):
+def check_stick(stick: "AnalogControl") -> None:
+    if not hasattr(stick, "_pipeline"):
         raise ValueError(f"stick must be a Stick or an Axis, got {repr(stick)}")

@@ -26,22 +26,23 @@ OUTPUT = DRIFT + 1  # y above x, 16 bits each, so that one store publishes both
 STATE = OUTPUT + 1  # of the output
 GAP_US = OUTPUT + 2  # since the last sample
 NOW_US = OUTPUT + 3  # the sum of the gaps, which wraps
-NEEDS_LOOK = OUTPUT + 4  # a step sets this, to have the judges and the wire check look at once
-SINCE_TURN_US = OUTPUT + 6  # these two belong to the sums
-SUMS_DUE_US = Y + OUTPUT + 12
-IS_BROKEN = OUTPUT + 5  # the wire check has proved a fault, so the readings mean nothing
+SINCE_TURN_US = OUTPUT + 4  # these two belong to the sums
+SUMS_DUE_US = OUTPUT + 5
+PERIOD_US = OUTPUT + 6
 SHAPED = Y + OUTPUT  # outline's result, which the pipeline copies to OUTPUT
-STILL_LOOKS = SHAPED + 1  # in a row, at which it could have napped
-PERIOD_US = SHAPED + 2
-FAULT = SHAPED + 3  # safety/faults.py has the codes
-KEEPS_VALUE = SHAPED + 4  # a Knob has no rest
-STRETCH = SHAPED + 5  # Q4: how much more than 1 the marks magnify noise, where the control is now
-UNTOLD_FAULT = SHAPED + 6  # the latest, until a read has printed it
-HAS_FAILSAFE = SHAPED + 7
-RESTED_US = SHAPED + 8  # failsafe: how long it has been at rest, while it waits
-READS = SHAPED + 9  # by its followers, which wraps
-LONG_GAP_US = SHAPED + 10  # after such a gap, the filter has to catch up
-RESTS_ANYWHERE = SHAPED + 11  # as a knob or a fader does, and not only at 0
+NEEDS_LOOK = SHAPED + 1  # a step sets this, to have the judges and the wire check look at once
+STILL_LOOKS = SHAPED + 2  # in a row, at which it could have napped
+IS_BROKEN = SHAPED + 3  # the wire check has proved a fault, so the readings mean nothing
+FAULT = SHAPED + 4  # safety/faults.py has the codes
+UNTOLD_FAULT = SHAPED + 5  # the latest, until a read has printed it
+RESTED_US = SHAPED + 6  # failsafe: how long it has been at rest, while it waits
+STRETCH = SHAPED + 7  # Q4: how much more than 1 the marks magnify noise, where the control is now
+READS = SHAPED + 8  # by its followers, which wraps
+# These are set when the control is made.
+LONG_GAP_US = SHAPED + 9  # after such a gap, the filter has to catch up
+HAS_FAILSAFE = SHAPED + 10
+KEEPS_VALUE = SHAPED + 11  # while it is stopped, as a Knob does
+RESTS_ANYWHERE = SHAPED + 12  # as a knob or a fader does, and not only at 0
 FRAME_WORDS = SHAPED + 13
 
 # The output's states, and failsafe's verdicts, from the best to the worst.
@@ -50,6 +51,7 @@ FROZEN = 1  # a verdict only: this sample is in doubt, so the output stays as it
 WAITING = 2  # at rest, until failsafe has seen the control rest
 STOPPED = 3  # at rest, and the next sample that counts starts afresh
 
+LOOKS_TO_NAP = 2  # so that after a false alarm, the filter has a whole look in which to be sure
 LONGEST_GAP_US = 16_000_000
 FINE_GAP_US = 4000  # samples that are further apart cannot tell a jump from a hand
 SLOW_US = 5000  # at such a period, the filter cannot wait a sample to believe a move

@@ -15,9 +15,10 @@ All is in whole counts. The largest product is 65535 × FULL, which is below 2^3
 from ..filters.tracker import LEVEL
 from ..support.numbers import FULL
 from ..support.rules import HOLD_MS, TOP
+from ..support.steps import records
 from ..support.types import Travel
 from ..support.viper import micropython, object, ptr32, uint
-from ..support.words import NEXT, records
+from ..support.words import NEXT
 from .frame import ANCHOR, BAND, GAP_US, HELD, OFFSET, POSITION
 
 # An axis's travel. judges/center.py moves the zero and the rest.

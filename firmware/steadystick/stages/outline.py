@@ -12,10 +12,10 @@ Sizes are kept apart from their signs. The largest products are 65535 × FULL an
 below 2^31.
 """
 
+from ..settings import Settings
 from ..support.numbers import FULL
-from ..support.types import Options, Step
+from ..support.steps import Step, records, step_of
 from ..support.viper import micropython, object, ptr32
-from ..support.words import records, step_of
 from .frame import POSITION, SHAPED, Y
 
 _DEADZONE = 1  # radii, where FULL is the calibrated end
@@ -77,15 +77,15 @@ def _outline(frame: ptr32, state: ptr32) -> object:
     frame[SHAPED] = (y * y_sign * state[_Y_SIGN] << 16) | (x * x_sign * state[_X_SIGN] & 0xFFFF)
 
 
-def outline(settings: Options) -> Step:
+def outline(settings: Settings, flips_x: bool) -> Step:
     shared = records(1, _OUTLINE_WORDS)
     state = shared[0]
-    deadzone, margin = round(100 * settings["deadzone"]), round(100 * settings["margin"])
+    deadzone, margin = round(100 * settings.deadzone), round(100 * settings.margin)
     state[_DEADZONE] = deadzone * FULL // WHOLE
     state[_LIVE_ZONE] = (WHOLE - margin) * FULL // WHOLE - state[_DEADZONE]
-    state[_CURVE] = settings["curve"]
-    state[_LEAST] = (round(100 * settings["anti_deadzone"]) << 15) // WHOLE
-    state[_LONGEST] = FULL if settings["shape"] == "circle" else 2 * FULL + 1
-    state[_X_SIGN] = -1 if settings["flips_x"] else 1
-    state[_Y_SIGN] = -1 if settings["invert_y"] else 1
+    state[_CURVE] = settings.curve
+    state[_LEAST] = (round(100 * settings.anti_deadzone) << 15) // WHOLE
+    state[_LONGEST] = FULL if settings.shape == "circle" else 2 * FULL + 1
+    state[_X_SIGN] = -1 if flips_x else 1
+    state[_Y_SIGN] = -1 if settings.invert_y else 1
     return step_of(_outline, shared)

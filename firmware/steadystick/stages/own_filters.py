@@ -1,13 +1,16 @@
 """From the reading to the level, by the filters that the `smoothing` option makes."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ..filters.base import TimedFilter, is_smoother
 from ..filters.tracker import LEVEL, READING, track
 from ..support.rules import TOP
-from ..support.types import Options, Say
+from ..support.steps import Step
+from ..support.types import Say, Smoother
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import NEXT
+from .pipeline import Pipeline
 
 
 @micropython.viper
@@ -42,8 +45,10 @@ def _prepare(smoother: Any, rate_hz: int, warn: Say) -> None:
         )
 
 
-def build(pipeline: Any, settings: Options, warn: Say) -> None:
-    axes, make, rate_hz = pipeline.axes, settings["smoothing"], settings["rate_hz"]
+def use_own_filters(
+    pipeline: Pipeline, make: Callable[[], Smoother], rate_hz: int, warn: Say
+) -> None:
+    axes = pipeline.axes
     filters = [make() for _ in axes] if callable(make) else []
     if not (filters and all(map(is_smoother, filters))) or filters.count(filters[0]) > 1:
         raise ValueError(
@@ -59,4 +64,4 @@ def build(pipeline: Any, settings: Options, warn: Say) -> None:
         for place in range(len(axes)):  # zip() would allocate
             filters[place].reset(axes[place][READING])
 
-    pipeline.smoothing = (_smooth, link, reset)
+    pipeline.smoother, pipeline.reset_filters = Step(_smooth, link), reset

@@ -18,9 +18,10 @@ Distances are counts, below 2^18, and shares are Q8 or Q12, so products stay bel
 """
 
 from ..support.numbers import FULL
-from ..support.types import Step, Travel
+from ..support.steps import Step, records, step_of
+from ..support.types import Travel
 from ..support.viper import micropython, object, ptr32, uint
-from ..support.words import NEXT, records, step_of
+from ..support.words import NEXT
 from .frame import GAP_US, LIMIT, OFFSET, POSITION, RAW
 
 _SIDE = 1  # of the centre that it was last on: 1 or -1

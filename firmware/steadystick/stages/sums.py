@@ -15,9 +15,9 @@ A bend is below 2^20, and a judgement takes at most a few hundred.
 """
 
 from ..filters.tracker import LEVEL, READING
-from ..support.types import Step
+from ..support.steps import Step, records
 from ..support.viper import address, micropython, object, ptr32, uint
-from ..support.words import NEXT, records
+from ..support.words import NEXT
 from .frame import FINE_GAP_US, GAP_US, NOISE, RAW, SINCE_TURN_US, SUMS_DUE_US
 
 # An axis's words in a series.
@@ -114,10 +114,7 @@ def add_to_sums(frame_at: object, parts: object) -> object:
         frame[SINCE_TURN_US] = 0
 
 
-def sum_records(axes: int) -> tuple[list[ptr32], list[ptr32], list[ptr32]]:
-    """Return each axis's record in the quick series, the slow one, and the spans."""
-    return records(axes, _SERIES_WORDS), records(axes, _SERIES_WORDS), records(axes, _SPAN_WORDS)
-
-
-def sums_step(sums: tuple[list[ptr32], ...]) -> Step:
-    return add_to_sums, tuple(address(each_axis[0]) for each_axis in sums), sums
+def sums_step(axes: int) -> Step:
+    """It keeps each axis's record in the quick series, in the slow one, and of the spans."""
+    kept = records(axes, _SERIES_WORDS), records(axes, _SERIES_WORDS), records(axes, _SPAN_WORDS)
+    return Step(add_to_sums, (address(kept[0][0]), address(kept[1][0]), address(kept[2][0])), kept)

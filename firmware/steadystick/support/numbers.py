@@ -1,19 +1,11 @@
 """Settings as exact integers. Each error gives the name, the range and the value received."""
 
-from ..messages import NOT_A_NUMBER, NOT_AN_INTEGER
-
 FULL = 32767
 LARGEST_NOISE = 8000
 FARTHEST = 500_000_000  # of a value in a program's units, so that a span needs no allocating
 LEAST_STEADINESS, USUAL_STEADINESS, MOST_STEADINESS = 25, 100, 400
-MOST_OVERSAMPLE, MOST_SETTLE_READS = 64, 8
+USUAL_OVERSAMPLE, MOST_OVERSAMPLE, MOST_SETTLE_READS = 4, 64, 8
 USUAL_RATE_HZ, FASTEST_RATE_HZ = 1000, 10000
-
-
-def message(code: int, *values: object) -> str:
-    from ..messages import TEXTS
-
-    return TEXTS[code].format(*values)
 
 
 def is_integer(value: object) -> bool:
@@ -23,12 +15,12 @@ def is_integer(value: object) -> bool:
 
 def integer(name: str, value: int, low: int, high: int) -> int:
     if not (is_integer(value) and low <= value <= high):
-        raise ValueError(message(NOT_AN_INTEGER, name, low, high, value))
+        raise ValueError(f"{name} must be an integer in {low}..{high}, got {repr(value)}")
     return int(value)
 
 
 def number(name: str, value: float, low: int, high: int, scale: int) -> int:
     """Return `value * scale` as an integer, so that no float gets into a coefficient."""
     if not ((isinstance(value, float) or is_integer(value)) and low <= value <= high):
-        raise ValueError(message(NOT_A_NUMBER, name, low, high, value))
+        raise ValueError(f"{name} must be a number in {low}..{high}, got {repr(value)}")
     return round(value * scale) if isinstance(value, float) else int(value) * scale

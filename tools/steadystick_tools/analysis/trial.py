@@ -20,7 +20,7 @@ _END_SHARE = 50  # a reading in the outer fiftieth of the travel is at its end
 
 def _records(step: Any, axes: int) -> list[memoryview]:
     """Return each axis's words in one of a control's steps."""
-    words = memoryview(step[2])
+    words = memoryview(step.kept)
     return [words, words[words[NEXT] // words.itemsize :]][:axes]
 
 
@@ -34,7 +34,7 @@ class Trial:
         opening = session.readings[session.first :][: session.look].T.tolist()
         playback = Playback(opening, kind, rate_hz=session.rate_hz, **options)
         self.control = playback.control
-        guards = self.control._pipeline.guards
+        guards = self.control._pipeline.bursts.kept
         self._armed_at: dict[int, int] = {}  # by axis
         self.outputs = np.zeros_like(session.readings)
         for at, row in enumerate(session.readings[session.first :].tolist(), session.first):
@@ -50,7 +50,7 @@ class Trial:
         armed_s = self._armed_at.get(axis, 0) / self.session.rate_hz
         zero = {"zero without the deadzone, counts": f"{travel[ZERO_LOW]}..{travel[ZERO_HIGH]}"}
         return {
-            "noise, counts RMS": f"{self.control._axes[axis][NOISE] / 16:.0f}",
+            "noise, counts RMS": f"{self.control._pipeline.axes[axis][NOISE] / 16:.0f}",
             **({} if self.kind is Knob else zero),
             "bursts of noise": f"first seen at {armed_s:.1f} s" if armed_s else "none seen",
             "output": f"{outputs.min()}..{outputs.max()}",

@@ -10,8 +10,9 @@ import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
 from steadystick import Calibration
+from steadystick.calibration.entries import describe, key_of_pins
 from steadystick.calibration.rest import WATCH_MS, Rest
-from steadystick.calibration.saved import describe, key_of_pins, look_up
+from steadystick.calibration.saved import look_up
 
 from .. import options
 from ..analysis.filter_specs import HELP, make_filter

@@ -15,36 +15,48 @@ import sys
 import tempfile
 from pathlib import Path
 
+from .circles import imports_among, refuse_circles
 from .fold import FOR_MYPY, REAL_NAMES, STAND_INS, BuildError, Source
 
 # Bytecode comes first, since each of its functions' line tables grows with its line number.
 BUNDLES = {
-    "_support": "support.numbers support.words support.rules",
+    "_support": "support.numbers support.words",
     "_tracker": "filters.tracker",
-    "control": "control samplers.roster samplers.interrupts samplers.job samplers.timer"
-    " inputs.hardware",
-    "stick": "analog stick start assembly.options inputs.channel stages.pipeline inputs.registers"
-    " stages.outline stages.snapback stages.bursts stages.hold stages.nap stages.sums stages.frame",
-    "_judges": "judges.noise judges.center",
+    "_samplers": "samplers.interrupts samplers.job samplers.timer inputs.hardware",
+    "control": "control samplers.roster",
+    "_stages": "stages.pipeline judges.noise judges.center judges.nap support.steps support.rules"
+    " support.memory settings inputs.registers stages.outline stages.snapback stages.bursts"
+    " stages.hold stages.nap stages.sums",
+    "stick": "analog stick",
     "_wires": "safety.wires safety.probe",
+    "_spring": "filters.chase filters.time_step",
+    # A board forgets these, once a control is made.
+    "_assembly": "assembly.control assembly.options assembly.shaping",
+    "_start": "start inputs.channel inputs.pins inputs.chips",
+    "_saved": "calibration.saved calibration.entries calibration.borrowed",
 }
-EXPORTED = {"FULL"}  # for programs to import, so it is kept as well as folded
 LINES_EACH = 500
 MOST_NATIVE_NAMES = 287  # mpy-cross 1.25 miscompiles native code that uses a later one
 LIBRARY = Path(importlib.util.find_spec("steadystick").origin).parent  # type: ignore[union-attr,arg-type]
 
 
-def folded(library: Path = LIBRARY, bundles: dict[str, str] = BUNDLES) -> dict[str, str]:
-    """Return the source for a board, by each file's path in the package."""
+def read_library(library: Path = LIBRARY) -> dict[str, Source]:
     sources: dict[str, Source] = {}
     for path in sorted(library.rglob("*.py")):
         name = ".".join(path.relative_to(library).with_suffix("").parts)
         if name not in (STAND_INS, *FOR_MYPY):
             sources[name] = Source(name, path, sources)
+    return sources
+
+
+def folded(library: Path = LIBRARY, bundles: dict[str, str] = BUNDLES) -> dict[str, str]:
+    """Return the source for a board, by each file's path in the package."""
+    sources = read_library(library)
     homes = {name: bundle for bundle, names in bundles.items() for name in names.split()}
     if missing := sorted(homes.keys() - sources.keys()):
         raise BuildError(f"BUNDLES is out of date: the library has no {missing[0]}")
     homes |= {name: name for name in sources if name not in homes}
+    refuse_circles(imports_among(sources, homes))
     files = {}
     for home in sorted(set(homes.values())):
         members = [sources[name] for name in homes if homes[name] == home]
@@ -61,7 +73,7 @@ def _joined(members: list[Source], homes: dict[str, str]) -> str:
     for place, source in enumerate(members):
         imports = [node for node in source.running() if isinstance(node, ast.ImportFrom)]
         new = {node: _new_import(source, node, homes, owners) for node in imports}
-        own = source.folded(new, EXPORTED)
+        own = source.folded(new)
         for line in ast.parse(own).body:
             for name in _defined(line):
                 _claim(name, source.name, owners, source, line)
@@ -93,7 +105,9 @@ def _new_import(
 ) -> str:
     """Return what is left of an import, pointed at the bundle that now has those names."""
     origin, home = source.origin(node), homes[source.name]
-    gone = source.imported_numbers(node).keys()
+    gone = source.imported_numbers(node)
+    if gone and source.name == "__init__":  # programs import these, so they need their names
+        return "; ".join(f"{name} = {number}" for name, number in gone.items())
     names = {a.asname or a.name: a for a in node.names if (a.asname or a.name) not in gone}
     if origin in (*FOR_MYPY, STAND_INS):
         return _real_import(source, node, set(names), owners)

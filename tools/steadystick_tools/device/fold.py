@@ -67,14 +67,14 @@ class Source:
         """The nodes that a board runs, in order."""
         return list(_running(self.tree, in_viper))
 
-    def folded(self, new_imports: dict[ast.ImportFrom, str], exported: set[str]) -> str:
-        """Its text for a board. The `exported` numbers stay, for programs to import."""
+    def folded(self, new_imports: dict[ast.ImportFrom, str]) -> str:
+        """Its text for a board."""
         numbers = dict(self.numbers)
         for node in new_imports:
             numbers |= self.imported_numbers(node)
         edits: dict[ast.stmt | ast.expr, str] = {node: text for node, text in new_imports.items()}
         for line in self.tree.body:
-            if (named := _assigned_numbers(line, numbers)) and exported.isdisjoint(named):
+            if _assigned_numbers(line, numbers):
                 edits[line] = ""
         for part in ast.walk(self.tree):
             if isinstance(part, ast.stmt) and _is_for_mypy(part):

@@ -1,0 +1,106 @@
+"""The steps that can be changed while a control runs: from the filter's level to the output."""
+
+from typing import Any
+
+from ..judges.center import CenterJudge
+from ..judges.nap import NapJudge
+from ..judges.noise import NoiseJudge, set_noise
+from ..settings import Rig, Settings
+from ..stages.frame import PERIOD_US, STRETCH
+from ..stages.hold import hold_and_scale, travel_records
+from ..stages.outline import outline
+from ..stages.pipeline import Pipeline, at_full_scale
+from ..stages.snapback import snapback
+from ..support.numbers import FULL
+from ..support.steps import Step, step_of
+from ..support.types import InRange, Travel
+
+_NO_STRETCH = 1 << 4
+
+
+class Course:
+    """How each axis runs, worked out from the settings. None of it was given as it stands here."""
+
+    def __init__(self, settings: Settings, rig: Rig) -> None:
+        calibration, axes = settings.calibration, len(rig.sources)
+        self.travels: list[Travel] = (calibration.travels() if calibration else rig.guess)[:axes]
+        self.flips_x = settings.invert_x or settings.invert
+        self.gate = calibration.gate if calibration and axes == 2 else None
+        self.marks = calibration.marks if calibration and not settings.centered else None
+        if not settings.centered:  # so it rests at its zero end
+            self.flips_x = self.flips_x or bool(calibration and calibration.rests_high)
+            low, _, high = self.travels[0]
+            self.travels = [(low, high if self.flips_x else low, high)]
+
+
+def use_noise(pipeline: Pipeline, noise: float) -> None:
+    for axis in pipeline.axes:
+        set_noise(axis, round(16 * noise))
+    pipeline.noise_judges = [NoiseJudge(*each) for each in zip(pipeline.axes, *pipeline.sums.kept)]
+
+
+def use_travels(pipeline: Pipeline, settings: Settings, course: Course, places: list[int]) -> None:
+    """Make the steps and the judges that depend on the travels. Each axis is at its place now."""
+    frame, calibration = pipeline.axes[0], settings.calibration
+    records = travel_records(course.travels, frame[PERIOD_US])
+    pipeline.scaling = [step_of(hold_and_scale, records)]
+    if settings.snapback:
+        pipeline.scaling.append(snapback(course.travels, calibration and calibration.snapback))
+    frame[STRETCH] = _NO_STRETCH
+
+    judges: list[Any] = pipeline.noise_judges[:]
+    if settings.track_center:
+        is_calibrated = bool(calibration) or not settings.centered
+        for axis, record, ends, place in zip(pipeline.axes, records, course.travels, places):
+            judges.append(CenterJudge(axis, record, ends, place, is_calibrated))
+    if pipeline.failsafe:
+        judges += pipeline.failsafe.judges
+        pipeline.failsafe.set_travels(course.travels)
+        pipeline.rest()
+    pipeline.judges = judges + [NapJudge(pipeline.axes, records, pipeline.bursts.kept)]
+
+
+def _shapes(pipeline: Pipeline, settings: Settings, course: Course) -> list[Step]:
+    """Return the optional steps that are on. Some are slow to make, so each is made only once."""
+    wanted: list[tuple[Any, ...]] = []  # each is a function that makes a step, and its arguments
+    is_square = settings.shape == "square"
+    if course.marks:
+        from ..shapes.marks import marks_step
+
+        wanted.append((marks_step, course.marks, course.travels[0]))
+    if course.gate:
+        from ..shapes.gate import gate_step
+
+        wanted.append((gate_step, course.gate, is_square))
+    if settings.rotate:
+        from ..shapes.rotate import rotate_step
+
+        is_mirrored = bool(course.flips_x) != bool(settings.invert_y)  # which reverses a turn
+        wanted.append(
+            (rotate_step, -settings.rotate if is_mirrored else settings.rotate, is_square)
+        )
+    if settings.axis_snap:
+        from ..shapes.axis_snap import snap_step
+
+        wanted.append((snap_step, settings.axis_snap, is_square))
+    made = pipeline.shapes
+    pipeline.shapes = {each: made.get(each) or each[0](*each[1:]) for each in wanted}
+    return [pipeline.shapes[each] for each in wanted]
+
+
+def _in_range(settings: Settings, course: Course, is_knob: bool) -> InRange:
+    ends = settings.range
+    is_full_scale = ends == (-FULL if settings.centered else 0, FULL) and isinstance(ends[0], int)
+    if not ends or (is_full_scale and not is_knob):  # a knob needs the backlash even then
+        return at_full_scale
+    from ..shapes.ranges import converter
+
+    return converter(settings, course.travels)
+
+
+def use_shapes(pipeline: Pipeline, settings: Settings, course: Course, is_knob: bool) -> InRange:
+    """Put every step into use, and return what turns their output into the program's units."""
+    last = [outline(settings, course.flips_x)] + (pipeline.wires.steps if pipeline.wires else [])
+    pipeline.shaping = pipeline.scaling + _shapes(pipeline, settings, course) + last
+    pipeline.plan()
+    return _in_range(settings, course, is_knob)

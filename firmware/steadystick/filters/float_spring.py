@@ -1,0 +1,76 @@
+"""The critically damped spring of docs/filters.md, in floats. Times are in seconds."""
+
+import math
+
+from .floats import finite
+
+
+class FloatSpring:
+    """`value` and `rate` each keep what their last sum lost to rounding, as Kahan's sum does."""
+
+    def __init__(
+        self, value: float, rate: float, max_rate: float | None, wrap: float | None
+    ) -> None:
+        self._max_rate, self._wrap = max_rate, wrap
+        self.reset(value)
+        self.rate = rate
+
+    def reset(self, value: float) -> None:
+        self.value, self.rate = _wrapped(value, self._wrap) if self._wrap else value, 0.0
+        self._value_lost = self._rate_lost = 0.0
+
+    def retime(self, smoothing: float, period: float) -> None:
+        self._smoothing, self._period = smoothing, period
+        self._period_decay = self._decay(period)
+
+    def _decay(self, elapsed: float) -> tuple[float, float, float]:
+        """Return ω, 1 - exp(-ωt) and t exp(-ωt), which are all that a step needs."""
+        omega = 2 / self._smoothing if self._smoothing else 0.0
+        return omega, -math.expm1(-omega * elapsed), elapsed * math.exp(-omega * elapsed)
+
+    def update(self, sample: float) -> float:
+        return self._advance(finite(sample), 0.0, self._period, self._period_decay)
+
+    def step(self, target: float, target_rate: float, dt_us: float) -> float:
+        ahead, elapsed = finite(target_rate) * self._smoothing, finite(dt_us) / 1e6
+        return self._advance(finite(target), ahead, elapsed, self._decay(elapsed))
+
+    def _advance(
+        self, target: float, ahead: float, elapsed: float, decay: tuple[float, float, float]
+    ) -> float:
+        omega, share, fading_time = decay
+        error = self.value - target + self._value_lost
+        if self._wrap and abs(error) > self._wrap / 2:
+            error = (error + self._wrap / 2) % self._wrap - self._wrap / 2
+        if omega:
+            error -= ahead
+            rate = self.rate
+            swing = (rate + omega * error) * fading_time
+            move = swing - error * share
+            change = self._rate_lost - rate * share - omega * swing
+            self.rate = rate + change
+            self._rate_lost = change - (self.rate - rate)
+        else:
+            move = -error
+            self.rate = move / elapsed if elapsed else 0.0
+        if self._max_rate:
+            move = self._limited(move, self._max_rate, elapsed)
+        if move == -error and not ahead:  # it has landed
+            value, self._value_lost = target, 0.0
+        else:
+            move += self._value_lost
+            value = self.value + move
+            self._value_lost = move - (value - self.value)
+        self.value = _wrapped(value, self._wrap) if self._wrap else value
+        return self.value
+
+    def _limited(self, move: float, max_rate: float, elapsed: float) -> float:
+        if abs(move) > max_rate * elapsed:
+            move, self.rate = math.copysign(max_rate * elapsed, move), math.copysign(max_rate, move)
+        elif abs(self.rate) > max_rate:
+            self.rate = math.copysign(max_rate, self.rate)
+        return move
+
+
+def _wrapped(value: float, wrap: float) -> float:
+    return value % wrap % wrap  # the first can round a tiny -x up to `wrap`
