@@ -7,97 +7,105 @@ from .control import Control
 from .samplers.interrupts import is_heap_locked
 from .samplers.job import A_READER, ASKS, EACH_UPDATE, NOBODY_YET
 from .settings import Settings
-from .stages.frame import FAULT, FOLLOWING, NOISE, NOW_US, OUTPUT, STATE, UNTOLD_FAULT, Y
+from .stages.frame import FAULT, FOLLOWING, NOW_US, OUTPUT, STATE, UNTOLD_FAULT
 from .support.memory import forget
-from .support.numbers import FULL
-from .support.types import Say, Source
+from .support.types import Say, Smoother, Source, SwitchSource
 from .support.viper import address, micropython, object, ptr32, uint
 
 if TYPE_CHECKING:
     from .calibration.values import Calibration
 
+_BOTH = 2
 _NOT_YET = -1
 
 
 def _new_output(axis: int) -> Callable[[Any], Any]:
-    """Return the function that reads one axis."""
+    """Return the function that reads one axis, or `_BOTH` from one sample."""
 
     @micropython.viper
     def output(control: object) -> object:
         before_read, frame_at, in_range = control._reading
         before_read()
         both = ptr32(uint(frame_at))[OUTPUT]
-        return in_range(frame_at, axis, both >> 16 if axis else ((both & 0xFFFF) ^ 0x8000) - 0x8000)
+        x = ((both & 0xFFFF) ^ 0x8000) - 0x8000
+        if int(axis) == _BOTH:
+            return in_range(frame_at, 0, x), in_range(frame_at, 1, both >> 16)
+        return in_range(frame_at, axis, both >> 16 if axis else x)
 
     return output
 
 
-output_x, output_y = _new_output(0), _new_output(1)
-
-
-@micropython.viper
-def output_pair(control: object) -> object:
-    """Return both axes, from one sample."""
-    before_read, frame_at, in_range = control._reading
-    before_read()
-    both = ptr32(uint(frame_at))[OUTPUT]
-    x = ((both & 0xFFFF) ^ 0x8000) - 0x8000
-    return in_range(frame_at, 0, x), in_range(frame_at, 1, both >> 16)
+output_x, output_y, output_pair = _new_output(0), _new_output(1), _new_output(_BOTH)
 
 
 class AnalogControl(Control):
     """Each of its settings is also a member."""
 
-    _fault_read_at = _NOT_YET  # when a read first found the fault that is yet to be printed
+    _fault_read_at: int  # when a read first found the fault that is yet to be printed
+
+    _settings: Settings
+
+    # members.py gives these. The first group of options can be set at any time.
+    deadzone: float
+    """The percent of travel around the centre that reads 0."""
+    margin: float
+    """The percent of travel at each end that reads full."""
+    curve: int
+    """From 0, which is linear, to 100, which is cubic, for finer control near the centre."""
+    anti_deadzone: float
+    """The least push, in percent, to step over a motor's stall."""
+    calibration: "Calibration"
+    """Where it rests and how far it goes: the one that was given or saved, or else a guess."""
+
+    button: SwitchSource | None
+    """A switch to ground, for `pressed`. It is fixed."""
+    name: str | None
+    """What its calibration is saved under, in place of its pins. It is fixed."""
+    rate_hz: int
+    """Samples a second. It is fixed."""
+    oversample: int
+    """The reads that are averaged for each sample. It is fixed."""
+    settle_reads: int
+    """The reads that are thrown away first. It is fixed."""
+    steadiness: int
+    """Above 100 the default filter is calmer, and below it quicker. It is fixed."""
+    smoothing: Callable[[], Smoother] | None
+    """What makes a filter of your own choice for each axis. It is fixed."""
+    track_center: bool
+    """Whether it follows the centre as that drifts. It is fixed."""
+    snapback: bool
+    """Whether it hides the swing after a release. It is fixed."""
+    check_wires: bool
+    """Whether it reads 0 while a wire is broken. It is fixed."""
+    failsafe: bool
+    """Whether it also waits for rest, and acts on likely faults. It is fixed."""
+
+    noise: int
+    """The RMS noise as it was last measured, in counts, of the noisier axis."""
 
     def __init__(self, sources: tuple[Source, ...], settings: Settings, is_knob: bool) -> None:
-        self.warnings = []
+        self._warnings, self._fault_read_at = [], _NOT_YET
         try:
-            from .assembly.control import Parts
+            from .start import first_look
 
-            forget(Parts.__init__)
-            parts = Parts(sources, settings, is_knob, self._warn)
+            rig = first_look(sources, settings, is_knob, self._warn)
+            del first_look  # or it would keep its module
+            forget("_options", "_saved", "_start")
+            from .assembly.control import assemble, take_first_sample
+
+            self._pipeline, self._switch, job, in_range = assemble(settings, rig, self._warn)
         except MemoryError:
             raise MemoryError("a stick needs 52 kB of free memory to start")  # noqa: B904
-        self._settings, self._rig, self._switch = settings, parts.rig, parts.switch
-        self._pipeline, self._frame = parts.pipeline, parts.pipeline.axes[0]
-        job = parts.job
-        self._reading = (job.before_read, address(self._frame), parts.in_range)
+        self._settings, self._rig, self._frame = settings, rig, self._pipeline.axes[0]
+        self._reading = (job.before_read, address(self._frame), in_range)
         super().__init__(job)
-        parts.take_first_sample(settings, self._warn)
-        if job.needs_trial or not job.is_on_pins:
-            self._expect_gaps()
+        job.expect_gaps = self._expect_gaps
+        take_first_sample(self._pipeline, job, settings, rig)
         self._describe(UNTOLD_FAULT)
-        job.hand_over(EACH_UPDATE, NOBODY_YET)  # so that these two reads do not start the timer
-        self._seen = [output_x(self), output_y(self)]
+        job.hand_over(EACH_UPDATE, NOBODY_YET)  # so that this read does not start the timer
+        self._seen = list(output_pair(self))
         job.hand_over(NOBODY_YET, EACH_UPDATE)
-
-    def __getattr__(self, name: str) -> Any:
-        """Return an option. One that was left out gives what the control goes by in its place."""
-        if name[0] == "_" or name not in self._settings.__dict__:
-            raise AttributeError(f"{type(self).__name__} has no option {name}")
-        value = getattr(self._settings, name)
-        if name in ("rate_hz", "oversample"):
-            return getattr(self._rig, name)
-        if name == "range" and not value:
-            return -FULL if self._settings.centered else 0, FULL
-        if name == "calibration" and not value:
-            from .calibration.values import Calibration
-
-            noise = max(self._frame[NOISE], self._frame[Y + NOISE]) + 8 >> 4
-            return Calibration(*self._rig.guess, noise=noise)  # type: ignore[misc]
-        return value
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name[0] == "_" or not hasattr(self, "_settings") or not hasattr(self._settings, name):
-            object.__setattr__(self, name, value)
-        elif value is not self.__getattr__(name) or name != "calibration":
-            from .assembly.control import change
-
-            self._settings, in_range = change(
-                self._pipeline, self._rig, self._settings, name, value
-            )
-            self._reading = (self._job.before_read, address(self._frame), in_range)
+        forget("_assembly", "_chosen")
 
     def changed(self) -> bool:
         """Whether the output differs from what it was at the last call."""
@@ -105,12 +113,6 @@ class AnalogControl(Control):
         differs = x != seen[0] or y != seen[1]
         seen[0], seen[1] = x, y
         return differs
-
-    @property
-    def noise(self) -> int:
-        """The RMS noise as it was last measured, in counts, of the noisier axis."""
-        self._job.before_read()
-        return max(self._frame[NOISE], self._frame[Y + NOISE]) + 8 >> 4
 
     @property
     def fault(self) -> str | None:

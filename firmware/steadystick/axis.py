@@ -21,6 +21,13 @@ class Axis(AnalogControl):
     value = property(output_x)
     _is_knob = False
 
+    range: Ends
+    """What the ends read, as in `(0, 180)`."""
+    invert: bool
+    """Whether it is reversed."""
+    centered: bool
+    """Whether it rests in the middle of its travel. It is fixed."""
+
     def __init__(
         self,
         source: Source,

@@ -1,8 +1,8 @@
 """`Button`: a debounced switch, which counts its presses."""
 
+from .assembly.job import new_job
 from .control import Control
 from .inputs.switch import EDGES, Switch
-from .samplers.job import Job
 from .support.numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer
 from .support.types import SwitchSource
 
@@ -26,10 +26,10 @@ class Button(Control):
         self._rate_hz = integer("rate_hz", given, 1, FASTEST_RATE_HZ)
         self._switch = Switch(pin, self._rate_hz, bool(pull_up))
         is_rate_given = rate_hz is not None
-        job = Job(self._rate_hz, 0 if is_rate_given else _NAP_US, self._switch.sample, None)
+        job = new_job(self._rate_hz, 0 if is_rate_given else _NAP_US, self._switch.sample, None)
         job.keys, job.is_on_pins = [str(pin)], self._switch.is_pin
         job.is_rate_given, job.needs_trial = is_rate_given, is_rate_given or not job.is_on_pins
-        self.warnings, self._was_pressed = [], False
+        self._warnings, self._was_pressed = [], False
         super().__init__(job)
 
     @property

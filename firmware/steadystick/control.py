@@ -12,24 +12,20 @@
                     └───────────────┘          └─────────┘     └─────────────┘
 
 The state is one word, which only `Job.hand_over` changes, and an interrupt may do that at any
-moment. Whatever must allocate to follow the change is a *chore*, and follows from the state.
+moment. Whatever must allocate to follow the change is left to samplers/chores.py.
 """
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from .inputs.hardware import has_clock
 from .inputs.switch import EDGES, IS_SAMPLED
 from .samplers.interrupts import hand_back_ctrl_c, is_stack_full
 from .samplers.job import (
-    A_TIMER,
     ANYONE,
     EACH_READ,
     EACH_UPDATE,
-    HAS_CHORES,
     HAS_ERROR,
-    LATE,
     MISSED,
     NOBODY_YET,
     OWED_US,
@@ -40,16 +36,31 @@ from .samplers.job import (
     SAMPLER,
     STARTED_TIMER,
     STOPPED,
+    WANTED_TIMER,
     Job,
 )
-from .samplers.roster import roster
+from .samplers.timer import timers
+from .support.memory import forget
 from .support.viper import micropython, object, ptr32
 
 if TYPE_CHECKING:
     from .inputs.switch import Switch
+    from .settings import Settings
 
-_NO_TIMER_FREE = 12  # ENOMEM
 _FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
+
+_waiting: list[Job] = []  # for their chores, which are done one at a time
+_loaded_members: Any = None
+
+
+def _members() -> Any:
+    """Return members.py. An import always allocates, so this has only the first call do one."""
+    global _loaded_members
+    if not _loaded_members:
+        from . import members
+
+        _loaded_members = members
+    return _loaded_members
 
 
 @micropython.viper
@@ -67,26 +78,31 @@ class Control:
 
     _rest: Callable[[], None]
     _switch: "Switch | None"
-    _error: BaseException | None = None  # that stopped it, and has not been raised yet
-    _sample_now: Callable[[bool], object] | None = None  # once the program's calls need it
-    _is_read = False
+    _error: BaseException | None  # that stopped it, and has not been raised yet
 
+    _settings: "Settings | None" = None
+    _warnings: list[str]
+
+    # members.py gives these.
+    running: bool
+    """Whether it is sampled in the background."""
+    late: int
+    """Samples since `start()` that were taken more than half a period late."""
+    missed: int
+    """Samples since `start()` that were never taken."""
     warnings: list[str]
+    """Each warning that it has printed."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self._job, self._error = job, None
         # One that only a read has started makes way for this, so that it can be freed.
-        for old in roster.jobs[:]:
+        for old in timers.jobs[:]:
             for key in job.keys:
                 if key in old.keys and old.hand_over(NOBODY_YET, READS_TIMER):
                     old.rest()
-                    roster.refresh()
-        job.rest, job.fail, job.attend, job.chores = (
-            self._rest,
-            self._fail,
-            self._attend,
-            self._chores,
-        )
+                    old.do_chores()
+        job.rest, job.fail, job.attend = self._rest, self._fail, self._attend
+        job.chores, job.warn = self._chores, self._warn
 
     def update(self) -> None:
         """Take a sample, and catch up with the time since the last.
@@ -95,15 +111,15 @@ class Control:
         An interrupt may call it.
         """
         job = self._job
-        if job.words[SAMPLER] == EACH_UPDATE and self._sample_now:
-            self._sample_now(not job.is_rate_given)
+        if job.words[SAMPLER] == EACH_UPDATE and job.sample_now:
+            job.sample_now(not job.is_rate_given)
             return
         self._raise_error()
         if job.hand_over(EACH_UPDATE, ANYONE - STARTED_TIMER):
             job.words[OWED_US] = job.words[PERIOD_US] // 2
             job.do_chores()
-            if self._sample_now:
-                self._sample_now(False)
+            if job.sample_now:
+                job.sample_now(False)
             else:
                 job.sample(1, PROGRAM)
 
@@ -112,8 +128,8 @@ class Control:
         self._raise_error()
         try:
             self._job.hand_over(EACH_UPDATE, ANYONE)  # so that a read starts no timer meanwhile
-            self._sample_afresh()
-            self._start_timer(STARTED_TIMER, ANYONE, hard)
+            self._job.hard = hard
+            self._ask_for(STARTED_TIMER)
         except BaseException:
             self.stop()
             raise
@@ -136,87 +152,47 @@ class Control:
         self._job.before_read()
         return (self._switch.state[EDGES] + 1) // 2 if self._switch else 0
 
-    @property
-    def running(self) -> bool:
-        """Whether it is sampled in the background."""
-        return self._job.words[SAMPLER] & A_TIMER != 0
+    if not TYPE_CHECKING:  # or a checker would accept any name
 
-    @property
-    def late(self) -> int:
-        """Samples since `start()` that were taken more than half a period late."""
-        return self._job.words[LATE]
+        def __getattr__(self, name: str) -> object:
+            return _members().get(self, name)
 
-    @property
-    def missed(self) -> int:
-        """Samples since `start()` that were never taken."""
-        return self._job.words[MISSED]
+        def __setattr__(self, name: str, value: object) -> None:
+            if name[0] == "_":
+                object.__setattr__(self, name, value)
+            else:
+                _members().put(self, name, value)
 
-    def _start_timer(self, sampler: int, only_from: int, hard: bool) -> None:
-        """It is a ValueError if a sample is too slow, and an OSError if no timer is free."""
-        job = self._job
-        if job.needs_trial:
-            from .samplers.trial import check_rate
-
-            check_rate(job)
-        job.hard = hard and job.may_be_hard
-        job.words[LATE] = job.words[MISSED] = 0
-        job.words[SAMPLED_AT] = job.ticks_us()
-        if job.hand_over(sampler, only_from):
-            roster.add(job)
-            roster.refresh()
-
-    def _sample_afresh(self) -> None:
+    def _ask_for(self, timer: int) -> None:
+        """Take a fresh sample, and have its chores start a timer."""
         job = self._job
         job.words[SAMPLED_AT] = job.ticks_us()
         job.sample(_FRESH_US // job.words[PERIOD_US] + 1, PROGRAM)
+        job.words[WANTED_TIMER] = timer
+        job.do_chores()
 
     def _attend(self, is_stale: bool) -> None:
         """Do what a read must, before it may take the output."""
         self._raise_error()
-        if not is_stale:
-            return
-        if self._job.words[SAMPLER] == EACH_READ and self._sample_now and has_clock():
-            self._sample_now(True)
-            return
-        self._sample_afresh()
-        self._is_read = True
-        self._job.do_chores()
+        job = self._job
+        if is_stale and job.words[SAMPLER] == EACH_READ and job.sample_now and job.has_clock:
+            job.sample_now(True)
+        elif is_stale:
+            self._ask_for(READS_TIMER)
 
     def _chores(self) -> None:
-        job = self._job
-        job.words[HAS_CHORES] = 0
-        if self._is_read:
-            self._is_read = False
-            self._start_for_reads()
-        if job.words[SAMPLER] & (EACH_READ | EACH_UPDATE) and not self._sample_now:
-            from .samplers.calls import paced
-
-            self._expect_gaps()
-            self._sample_now = paced(job)
-        if job.hard and not job.may_be_hard:
-            job.hard = False
-            self._warn("a source or a filter allocates memory, so it runs from a soft timer")
-        if roster.is_newly_starved():
-            self._warn(
-                "sampling needs over 75% of the processor, so some is shed: "
-                "give the controls a lower rate_hz, or a lower oversample"
-            )
-        if job in roster.jobs:
-            roster.refresh()
-
-    def _start_for_reads(self) -> None:
+        _waiting.append(self._job)
+        if len(_waiting) > 1:  # this is a soft callback, so the call that it interrupted goes on
+            return
         try:
-            if self._job.words[SAMPLER] == NOBODY_YET:
-                self._start_timer(READS_TIMER, NOBODY_YET, self._job.is_on_pins)
-            else:
-                roster.refresh()  # since its timer has died
-        except (OSError, RuntimeError, ValueError) as error:
-            if isinstance(error, OSError) and error.errno != _NO_TIMER_FREE:  # the source's own
-                raise
-            self._job.hand_over(EACH_READ, NOBODY_YET | READS_TIMER)
+            from .samplers.chores import do_chores
 
-    def _expect_gaps(self) -> None:
-        """Load whatever samples need, if they may come at any time."""
+            for job in _waiting:
+                do_chores(job)
+            if job.words[SAMPLER] == READS_TIMER:  # so, as a rule, there will be no more
+                forget("_chores", "_steps", "_support")
+        finally:
+            _waiting.clear()
 
     def _fail(self, error: BaseException, caller: int) -> None:
         """Take an error from a sample or a look. Some cost a timer only that one."""
@@ -246,6 +222,6 @@ class Control:
             raise error
 
     def _warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
+        if message not in self._warnings:
+            self._warnings.append(message)
             print("steadystick:", message)

@@ -145,7 +145,7 @@ class Cursor(Follower):
 
     def _use(self, speed: float) -> None:
         """Choose the parts in a step, and the gain, that give this speed."""
-        rate_hz = self.stick.rate_hz
+        rate_hz = self.stick._rig.rate_hz
         millisteps = number("speed", speed, 0, min(_FASTEST, FULL * rate_hz), 1000)
         # As many parts as the gain has room for. A multiple of the rate makes whole speeds exact.
         parts = min(FULL * 1000 * rate_hz // max(millisteps, 1), _MOST_PARTS_A_HZ * rate_hz)

@@ -52,7 +52,8 @@ _FULL_PUSH = FULL - 4  # rounding leaves it a little short, in most directions
 
 
 def _now_ms() -> int:
-    return getattr(time, "ticks_ms", int)() & _MS_WRAP  # a computer has no such clock
+    clock: Any = time
+    return clock.ticks_ms() & _MS_WRAP if hasattr(clock, "ticks_ms") else 0  # a computer has none
 
 
 @micropython.viper

@@ -52,7 +52,7 @@ def _values_of(controls: list[Any]) -> list[tuple[Any, int]]:
 
 
 def _is_signed(control: Control) -> bool:
-    return isinstance(control, Stick) or (isinstance(control, Axis) and control.centered)
+    return isinstance(control, Stick) or (isinstance(control, Axis) and control._settings.centered)
 
 
 def _values_by_usage(sticks: Any, triggers: Any, axes: Any) -> list[tuple[int, Any]]:

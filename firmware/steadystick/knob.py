@@ -79,4 +79,4 @@ class Knob(Axis):
     def steps(self) -> int:
         """How many values it has."""
         first, last = self.range
-        return (FULL if isinstance(first, float) else abs(last - first)) + 1
+        return (FULL if isinstance(first, float) else int(abs(last - first))) + 1

@@ -7,6 +7,9 @@ from .support.types import Range, Shape, Smoother, Source, SwitchSource, Travel
 
 if TYPE_CHECKING:
     from .calibration.values import Calibration
+    from .safety.probe import Probe
+    from .safety.wires import WireCheck
+    from .support.steps import Step
 
 
 class Settings:
@@ -46,9 +49,16 @@ class Rig:
     """What start.py found out about a control's sources, once."""
 
     sources: tuple[Source, ...]
+    is_knob: bool  # so it has no rest, and keeps its value when a stick would read 0
+    keys: list[Any]  # each is the name of a pin, or else the source itself
     labels: list[str]  # of each axis, for messages
+    is_on_pins: bool
+    is_slow: bool  # a read takes milliseconds
     rate_hz: int  # these two were given, or else fit the sources
     oversample: int
-    is_slow: bool  # a read takes milliseconds
+    reader: "Step"
+    wires: "WireCheck | None"
+    probes: "list[Probe]"  # of its pins, only if it has both `wires` and `failsafe`
+    places: list[int]  # where each axis was
+    noise: int
     guess: list[Travel]  # what it goes by, with no calibration
-    is_knob: bool  # so it has no rest, and keeps its value when a stick would read 0

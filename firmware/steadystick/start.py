@@ -8,6 +8,7 @@ import os
 import time
 from typing import Any
 
+from .assembly.options import check
 from .filters.tracker import READING
 from .inputs.channel import (
     Channel,
@@ -18,17 +19,15 @@ from .inputs.channel import (
     reader,
     wire_check,
 )
-from .inputs.hardware import clock, has_clock
+from .inputs.hardware import SAVED_PATH, clock, has_clock
 from .samplers.job import SPARE_US
 from .settings import Rig, Settings
-from .support.memory import forget
 from .support.numbers import USUAL_OVERSAMPLE, USUAL_RATE_HZ
 from .support.rules import (
     FARTHEST_REST,
     MIDDLE,
     NOISIEST,
     RAIL,
-    SAVED_PATH,
     TOP,
     USUAL_NOISE,
     is_still,
@@ -48,54 +47,51 @@ _KNOB_NOISE = 400  # a knob is often left at an end, where noise cannot be measu
 _SOFTNESS_READS = 4
 
 
-class FirstLook:
-    """Opens the sources. `rig` is what lasts, and the rest is for making the first steps."""
+def first_look(sources: tuple[Source, ...], settings: Settings, is_knob: bool, warn: Say) -> Rig:
+    """Check the settings, add any calibration that is saved, and open the sources."""
+    check(settings, len(sources))
+    channels = open_channels(sources)
+    rig = Rig()
+    rig.sources, rig.is_knob, rig.labels = sources, is_knob, labels_of(channels)
+    rig.keys = [channel.key or channel.adc for channel in channels]
+    rig.is_on_pins = are_on_pins(channels)
+    _fit(rig, channels, settings)
+    rig.reader = reader(channels, rig.oversample, settings.settle_reads)
+    rig.wires = wire_check(channels) if settings.check_wires else None
+    if rig.wires and settings.failsafe:
+        rig.probes = probes(channels, _SOFTNESS_READS)
+    settings.calibration = settings.calibration or _saved(channels, settings.name, warn)
+    _watch(rig, settings, warn)
+    return rig
 
-    def __init__(
-        self, sources: tuple[Source, ...], settings: Settings, is_knob: bool, warn: Say
-    ) -> None:
-        channels = open_channels(sources)
-        self.keys = [channel.key or channel.adc for channel in channels]
-        self.is_on_pins = are_on_pins(channels)
-        self.rig = rig = Rig()
-        rig.sources, rig.labels, rig.is_knob = sources, labels_of(channels), is_knob
-        _fit(rig, channels, settings)
-        self.reader = reader(channels, rig.oversample, settings.settle_reads)
-        self.wires = wire_check(channels) if settings.check_wires else None
-        self.probes = probes(channels, _SOFTNESS_READS) if self.wires and settings.failsafe else []
-        settings.calibration = settings.calibration or _saved(channels, settings.name, warn)
-        self.places: list[int] = []
-        self.noise = self._watch(settings, warn)
 
-    def _watch(self, settings: Settings, warn: Say) -> int:
-        """Find each axis's place, guess its travel, and return their noise."""
-        is_broken = self.wires and self.wires.look()
-        needs_center = settings.centered and not settings.calibration and not is_broken
-        # One that tracks its centre can put a wrong one right, so it believes an unlikely one.
-        is_bold = settings.track_center and not settings.failsafe
-        count, apart_us = (_WATCH_MS, 1000) if needs_center else (_QUICK_READINGS, 0)
-        columns = _readings(self.reader, len(self.keys), count, apart_us)
-        self.rig.guess, noises = [], []
-        for name, readings in zip("xy", columns):
-            place, noise, kept_still = _measure(readings)
-            readings.clear()  # or a stale pointer to them could keep their memory
-            off = abs(place - MIDDLE)
-            if kept_still and off < MIDDLE - RAIL and not is_broken:  # a rail clips the noise
-                noises.append(noise)
-            if needs_center and not kept_still:
-                warn(
-                    f"{name} was moving at start, or its pin is floating, so its centre is a guess"
-                )
-            elif needs_center and off > _FAR:
-                warn(
-                    f"{name} read {place} at start, far from the middle: if it was not held there, "
-                    "check that it runs on 3V3, or calibrate (an axis with no spring, such as a "
-                    "throttle or a knob, needs Axis(centered=False))"
-                )
-            is_rest = kept_still and off <= (_FARTHEST_ON_5_V if is_bold else FARTHEST_REST)
-            self.rig.guess.append((0, place if needs_center and is_rest else MIDDLE, TOP))
-            self.places.append(place)
-        return max(noises or [_KNOB_NOISE if self.rig.is_knob else USUAL_NOISE])
+def _watch(rig: Rig, settings: Settings, warn: Say) -> None:
+    """Find each axis's place, guess its travel, and measure their noise."""
+    is_broken = rig.wires and rig.wires.look()
+    needs_center = settings.centered and not settings.calibration and not is_broken
+    # One that tracks its centre can put a wrong one right, so it believes an unlikely one.
+    is_bold = settings.track_center and not settings.failsafe
+    count, apart_us = (_WATCH_MS, 1000) if needs_center else (_QUICK_READINGS, 0)
+    columns = _readings(rig.reader, len(rig.keys), count, apart_us)
+    rig.guess, rig.places, noises = [], [], []
+    for name, readings in zip("xy", columns):
+        place, noise, kept_still = _measure(readings)
+        readings.clear()  # or a stale pointer to them could keep their memory
+        off = abs(place - MIDDLE)
+        if kept_still and off < MIDDLE - RAIL and not is_broken:  # a rail clips the noise
+            noises.append(noise)
+        if needs_center and not kept_still:
+            warn(f"{name} was moving at start, or its pin is floating, so its centre is a guess")
+        elif needs_center and off > _FAR:
+            warn(
+                f"{name} read {place} at start, far from the middle: if it was not held there, "
+                "check that it runs on 3V3, or calibrate (an axis with no spring, such as a "
+                "throttle or a knob, needs Axis(centered=False))"
+            )
+        is_rest = kept_still and off <= (_FARTHEST_ON_5_V if is_bold else FARTHEST_REST)
+        rig.guess.append((0, place if needs_center and is_rest else MIDDLE, TOP))
+        rig.places.append(place)
+    rig.noise = max(noises or [_KNOB_NOISE if rig.is_knob else USUAL_NOISE])
 
 
 def _fit(rig: Rig, channels: list[Channel], settings: Settings) -> None:
@@ -128,7 +124,6 @@ def _saved(channels: list[Channel], name: str | None, warn: Say) -> Any:
         return None
     from .calibration.saved import find
 
-    forget(find)
     return find([channel.key for channel in channels], name, warn)
 
 
@@ -142,7 +137,7 @@ def _readings(read: Step, axes: int, count: int, apart_us: int) -> list[list[int
         spent_us = (ticks_us() - began) & WRAP
         if taken >= _FEWEST_READINGS and spent_us > 1000 * _WATCH_MS:
             break
-        if has_clock() and taken * apart_us > spent_us:
+        if hasattr(time, "sleep_us") and taken * apart_us > spent_us:
             time.sleep_us(taken * apart_us - spent_us)
         read.function(frame[0], read.argument)
         for column, axis in zip(columns, frame):

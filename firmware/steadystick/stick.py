@@ -23,6 +23,19 @@ class Stick(AnalogControl):
     y = property(output_y)
     position = property(output_pair)
 
+    range: Range
+    """What the ends read, as in `(0, 180)`, or a pair of those."""
+    shape: Shape
+    """A "square" lets both axes be full at once."""
+    axis_snap: float
+    """The degrees on each side of an axis that read as exactly on it."""
+    invert_x: bool
+    """Whether x is reversed."""
+    invert_y: bool
+    """Whether y is reversed."""
+    rotate: float
+    """Degrees to turn the position anticlockwise, after any inverting."""
+
     def __init__(
         self,
         x: Source,

@@ -11,7 +11,7 @@ import pytest
 from rig import ROOT, cpython_output
 from steadystick import Calibration
 from steadystick.calibration import storage
-from steadystick.support.rules import SAVED_PATH
+from steadystick.inputs.hardware import SAVED_PATH
 from steadystick_tools.device.build import folded
 
 VECTORS = ROOT / "host_tests" / "boards" / "on_board" / "vectors.py"

@@ -248,5 +248,5 @@ def test_running_out_of_memory_at_start_says_how_much_is_needed():
 
 
 def test_an_unknown_option_is_named():
-    with pytest.raises(TypeError, match="Stick has no option dead_zone"):
+    with pytest.raises(TypeError, match="dead_zone"):
         Stick(Source(), Source(), dead_zone=3)

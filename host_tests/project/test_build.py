@@ -71,10 +71,25 @@ def test_abs_min_and_max_are_written_out_in_viper_alone():
     assert [names["f"](a, 4) for a in (-5, 6)] == [(5, -5, -2), (6, 4, 6)]
 
 
-def test_a_public_number_stays(load):
-    written("source", {"a.py": "FULL = 7\nOTHER = 8\n", "b.py": "b = 1\n"})
-    files = build.folded(Path("source"), {"b": "a b"})
-    assert load(files, "b").FULL == 7 and "OTHER" not in files["b.py"]
+def test_a_number_that_the_package_imports_stays_for_programs():
+    written("source", {"__init__.py": "from .a import FULL\n", "a.py": "FULL = 7\nOTHER = 8\n"})
+    assert build.folded(Path("source"), {}) == {"__init__.py": "FULL = 7\n"}
+
+
+def test_what_is_hidden_from_mypy_runs(load):
+    text = "from typing import TYPE_CHECKING\nif not TYPE_CHECKING:\n    runs = 'yes'\n"
+    assert load(fold(a=text), "a").runs == "yes"
+
+
+def test_two_bundles_that_import_each_other_are_refused():
+    files = {
+        "a": "from .c import c\n",
+        "b": "def b(): pass\n",
+        "c": "from .b import b\ndef c(): pass\n",
+    }
+    assert fold(**files)
+    with pytest.raises(BuildError, match="circle: both imports c imports both"):
+        fold({"both": "b a"}, **files)
 
 
 def test_only_what_a_board_needs_is_imported():
@@ -96,7 +111,7 @@ def test_only_what_a_board_needs_is_imported():
     ]
 
 
-def test_a_traceback_gives_the_file_in_the_five_hundreds_and_its_own_line(load):
+def test_joined_files_use_each_others_names_and_others_import_the_bundle(load):
     files = fold(
         {"both": "sub.first second"},
         sub__first="ZERO = 0\ndef one():\n    return 1\n",
@@ -107,7 +122,7 @@ def test_a_traceback_gives_the_file_in_the_five_hundreds_and_its_own_line(load):
     assert sorted(files) == ["both.py", "sub/lazy.py"]
     with pytest.raises(ZeroDivisionError) as raised:
         load(files, "sub.lazy").call()
-    assert traceback.extract_tb(raised.tb)[-1].lineno == 506
+    assert traceback.extract_tb(raised.tb)[-1].filename.endswith("both.py")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from rig import ROOT
 from steadystick import Axis, Stick
-from steadystick.support.rules import SAVED_PATH
+from steadystick.inputs.hardware import SAVED_PATH
 from steadystick_tools.cli import build_parser
 from steadystick_tools.recordings import read_recording
 

@@ -1,11 +1,13 @@
 """What loads when, and which way the imports go."""
 
 import ast
+import re
 import subprocess
 import sys
 
 from rig import ROOT
 from steadystick_tools.device import build
+from steadystick_tools.device.circles import imports_among, refuse_circles
 
 LIBRARY = ROOT / "firmware" / "steadystick"
 
@@ -22,50 +24,54 @@ def test_what_a_default_stick_does_not_use_is_not_imported():
         "source = types.SimpleNamespace(read_u16=lambda: 32768)\n"
         "Stick(source, source).curve = 30"
     )
-    assert "sample.snapback" in loaded
+    assert "stages.snapback" in loaded
     assert not loaded & {
         "safety.failsafe",
         "safety.wires",
         "shapes",
         "filters.base",
         "calibration",
-        "samplers.calls",
     }
 
 
 def test_a_filter_loads_nothing_of_sticks():
     loaded = loaded_by("from steadystick import Median; Median().update(65535)")
     assert "filters.median" in loaded
-    assert not loaded & {"control", "sample", "inputs", "filters.spring"}
+    assert not loaded & {"control", "stages", "filters.tracker", "filters.spring"}
 
 
-# From the top down. A module may import only from its own layer, and from those below it.
-LAYERS = [
-    "gamepad hid dpad cursor follower",
-    "knob axis stick button",
-    "analog options start calibration",
-    "safety control",
-    "shapes",
-    "sample judges",
-    "samplers inputs filters",
-    "rules messages _roots _numbers _words _types _viper NEEDS_MEMORY",
-]
-
-
-def imports(path):
-    package = path.relative_to(LIBRARY).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.ImportFrom) and node.level:
-            start = package[: len(package) + 1 - node.level] + tuple((node.module or "").split("."))
-            yield from (next(filter(None, (*start, each.name))) for each in node.names)
+def imports(in_functions, bundles):
+    sources = build.read_library()
+    homes = {name: name for name in sources}
+    homes |= {name: home for home, names in bundles.items() for name in names.split()}
+    return imports_among(sources, homes, in_functions=in_functions)
 
 
 def test_imports_go_one_way():
-    depths = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
-    for path in LIBRARY.rglob("*.py"):
-        own = depths.get(path.relative_to(LIBRARY).parts[0].removesuffix(".py"), 0)
-        theirs = set(imports(path)) - {"safety"} if path.name == "frame.py" else imports(path)
-        assert path.name == "__init__.py" or all(depths[n] >= own for n in theirs), path
+    """It reads the source itself, so even an import of a number counts."""
+    sources = build.read_library()
+    graph = {
+        name: {
+            module
+            if (module := f"{source.origin(node)}.{each.name}".lstrip(".")) in sources
+            else source.origin(node)
+            for node in source.running()
+            if isinstance(node, ast.ImportFrom) and node.level
+            for each in node.names
+        }
+        for name, source in sources.items()
+    }
+    assert "start" in graph["analog"], "which is inside a function"
+    refuse_circles(graph)
+
+
+def test_what_a_default_stick_keeps_holds_nothing_that_is_forgotten():
+    calls = re.findall(r"forget\((\".*)\)", "".join(p.read_text() for p in LIBRARY.rglob("*.py")))
+    forgotten = set(re.findall(r"\w+", " ".join(calls)))
+    assert "_start" in forgotten and forgotten <= set(build.BUNDLES)
+    graph = imports(False, build.BUNDLES)
+    for kept in ("__init__", "stick", "control", "_tracker", "_wires"):
+        assert not graph[kept] & forgotten, kept
 
 
 def test_no_pointer_is_indexed_by_one_of_the_first_three_locals():

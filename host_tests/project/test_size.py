@@ -6,9 +6,10 @@ import sys
 import steadystick
 from steadystick_tools.device import build
 
-# On the emulated Pico, 28,296 bytes of code with 293 names kept 39,632 bytes of RAM.
-BYTES_A_NAME = 24
-CEILING = 35_700  # so this is the budget of 40 kB, less the other 4.3
+# These are just over what an emulated Pico loaded when it met the budget.
+MOST_LASTING_BYTES = 26_400
+MOST_NAMES = 530
+FORGOTTEN = {"_assembly", "_chores", "_options", "_start", "_steps", "_support"}
 
 
 def loaded_by_a_default_stick(pico):
@@ -26,7 +27,8 @@ def loaded_by_a_default_stick(pico):
         for name in names:
             del sys.modules[name]
     names.remove("fresh.inputs.objects")  # a real Pico's pins are read through its registers
-    names.remove("fresh.messages")  # only its numbers are used, and the build folds those
+    names.remove("fresh.safety.faults")  # only its numbers are used, and the build folds those
+    names.remove("fresh.inputs.switch")
     return {name.partition(".")[2] or "__init__" for name in names}
 
 
@@ -54,5 +56,6 @@ def test_a_default_stick_loads_little_code_and_few_names(pico):
     names = {name for code in files.values() for name in names_in(code)}
     assert {b"Stick", b"WireCheck"} <= names
     assert not [path for path in files if "/" in path], "each folder slows the start"
-    size = sum(map(len, files.values()))
-    assert size + BYTES_A_NAME * len(names) <= CEILING, f"{size} bytes, and {len(names)} names"
+    lasting = [code for path, code in files.items() if path.removesuffix(".mpy") not in FORGOTTEN]
+    assert sum(map(len, lasting)) <= MOST_LASTING_BYTES
+    assert len(names) <= MOST_NAMES, "MicroPython never frees a name"

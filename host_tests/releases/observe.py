@@ -13,7 +13,6 @@ from types import SimpleNamespace
 
 import steadystick
 from steadystick import Axis, Calibration, Stick
-from steadystick.assembly.options import LACKED, TABLE
 from steadystick_tools.cli import build_parser
 
 FILTERS = (
@@ -70,19 +69,11 @@ def names():
     for name in steadystick.__all__:
         found = getattr(steadystick, name)
         if callable(found):
-            members = sorted(each for each in dir(found) if not each.startswith("_"))
-            takes = arguments(found)
-            if takes and takes[-1][1] == "VAR_KEYWORD":  # a control's options, each also a member
-                lacked = LACKED << (2 if found is Stick else 1)
-                options = [each for each in TABLE if not TABLE[each][1] & lacked]
-                own = {each[0] for each in takes}
-                takes[-1:] = [
-                    [each, "KEYWORD_ONLY", repr(TABLE[each][0])]
-                    for each in options
-                    if each not in own
-                ]
-                members = sorted(members + options)
-            yield name, {"takes": takes, "has": members}
+            # A control declares its options, and gives them through __getattr__.
+            kinds = getattr(found, "__mro__", ())
+            declared = {each for kind in kinds for each in vars(kind).get("__annotations__", ())}
+            members = sorted(each for each in {*dir(found), *declared} if not each.startswith("_"))
+            yield name, {"takes": arguments(found), "has": members}
 
 
 def flags():

@@ -1,6 +1,7 @@
 """What was written against a release, or saved by one, still works."""
 
 import csv
+import inspect
 import json
 import shutil
 from pathlib import Path
@@ -10,7 +11,6 @@ import pytest
 import steadystick
 from releases.observe import observe
 from rig import ROOT
-from steadystick.assembly.options import TABLE
 from steadystick_tools.recordings import read_recording
 
 FIRST = Path(__file__).with_name("0.1.0")  # commit 63a2f4d
@@ -18,6 +18,7 @@ SECOND = Path(__file__).with_name("0.2.0")  # commit fc1f1a3
 THIRD = Path(__file__).with_name("0.3.0")  # commit 9f7cf8f
 FOURTH = Path(__file__).with_name("0.4.0")  # commit 54189cd
 CONTROLS = ("Stick", "Axis", "Knob")
+OPTIONS = {*inspect.signature(steadystick.Stick).parameters, "invert", "centered"} - {"x", "y"}
 UNDOCUMENTED = {"power_on"}
 
 
@@ -38,7 +39,9 @@ def test_outputs_are_bit_identical(then, now, section):
 
 def without_new_defaults(arguments):
     changed = ("rate_hz", "snapback", "track_center")  # as CHANGELOG.md tells
-    changed += ("steps",)  # whose None stands for the same 128
+    changed += ("steps", "oversample")  # whose None stands for the same 128 or 4
+    if arguments[1:] and arguments[1][0] == "steps":  # a Knob's own were pinned as an Axis's
+        changed += ("centered", "deadzone", "margin")
     return [[name, kind, "changed" if name in changed else each] for name, kind, each in arguments]
 
 
@@ -46,7 +49,7 @@ def test_each_name_keeps_its_arguments_and_members(then, now):
     for name, old in then["names"].items():
         new = now["names"][name]
         # 0.3.0 listed a Stick's options on an Axis, and the reverse, though using one was an error.
-        foreign = set(TABLE) - {each[0] for each in old["takes"]} if name in CONTROLS else set()
+        foreign = OPTIONS - {each[0] for each in old["takes"]} if name in CONTROLS else set()
         if name == "Dpad":  # its options are members of each instance, as test_dpad.py shows
             foreign = {each[0] for each in old["takes"]}
         assert set(old["has"]) - foreign - UNDOCUMENTED <= set(new["has"]), name

@@ -1,113 +1,96 @@
 """Making the parts of a `Stick`, an `Axis` or a `Knob`, and changing them when an option is set."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..filters.tracker import prepare, track
 from ..samplers.job import PROGRAM, Job
 from ..settings import Rig, Settings
 from ..stages.bursts import BURST_WORDS, hold_back
 from ..stages.frame import (
-    FAULT,
     FRAME_WORDS,
     HAS_FAILSAFE,
     KEEPS_VALUE,
     LONG_GAP_US,
     PERIOD_US,
     RESTS_ANYWHERE,
-    SHAPED,
     SLOW_US,
     STATE,
     STOPPED,
     Y,
 )
-from ..stages.pipeline import Pipeline
-from ..stages.sums import sums_step
-from ..support.memory import forget, tidy_heap
+from ..stages.nap import is_undisturbed
+from ..stages.pipeline import Pipeline, new_sample
 from ..support.steps import Step, records
-from ..support.types import InRange, Say, Source
+from ..support.types import InRange, Say
 from ..support.viper import address, ptr32
-from .options import check, with_option
+from .job import new_job
 from .shaping import Course, use_noise, use_shapes, use_travels
+from .stages import sums_step
+
+if TYPE_CHECKING:
+    from ..inputs.switch import Switch
 
 _NAP_US = 4000
 _LONG_NAP_US = 20_000  # for a knob or a fader, which is never flicked
 
 
-class Parts:
-    """All that a new control keeps."""
+def assemble(
+    settings: Settings, rig: Rig, warn: Say
+) -> "tuple[Pipeline, Switch | None, Job, InRange]":
+    pipeline, switch = _new_pipeline(settings, rig), None
+    if settings.button is not None:
+        from ..inputs.switch import Switch
 
-    def __init__(
-        self, sources: tuple[Source, ...], settings: Settings, is_knob: bool, warn: Say
-    ) -> None:
-        check(settings, len(sources))
-        self._open(sources, settings, is_knob, warn)
-        tidy_heap()
-        pipeline, calibration = self.pipeline, settings.calibration
-        if settings.smoothing:
-            from ..stages.own_filters import use_own_filters
+        switch = Switch(settings.button, rig.rate_hz)
+        pipeline.poll = switch.sample
+    if settings.smoothing:
+        from ..stages.own_filters import use_own_filters
 
-            use_own_filters(pipeline, settings.smoothing, self.rig.rate_hz, warn)
-        known_noise = calibration.noise if calibration else None
-        use_noise(pipeline, self._noise if known_noise is None else known_noise)
-        course = Course(settings, self.rig)
-        use_travels(
-            pipeline, settings, course, self._places if settings.centered else _rests(course)
-        )
-        self.in_range = use_shapes(pipeline, settings, course, is_knob)
-        self._travels = course.travels
+        use_own_filters(pipeline, settings.smoothing, rig.rate_hz, warn)
+    if settings.failsafe:
+        from .failsafe import use_failsafe
 
-    def take_first_sample(self, settings: Settings, warn: Say) -> None:
-        pipeline = self.pipeline
-        if pipeline.wires:
-            pipeline.check_wires()
-        self.job.sample(1, PROGRAM)
-        if pipeline.failsafe:
-            for judge in pipeline.failsafe.judges:
-                judge.look()
-            if pipeline.axes[0][SHAPED] and not pipeline.axes[0][FAULT]:
-                warn(pipeline.failsafe.why_it_waits(settings, self._travels, pipeline.axes))
+        use_failsafe(pipeline, rig)
 
-    def _open(
-        self, sources: tuple[Source, ...], settings: Settings, is_knob: bool, warn: Say
-    ) -> None:
-        """Make what never changes: the frame, the first steps, and the job."""
-        from ..start import FirstLook
+    known_noise = settings.calibration.noise if settings.calibration else None
+    use_noise(pipeline, rig.noise if known_noise is None else known_noise)
+    course = Course(settings, rig)
+    use_travels(pipeline, settings, course, rig.places if settings.centered else course.rests)
+    in_range = use_shapes(pipeline, settings, course, rig.is_knob)
 
-        forget(FirstLook.__init__)
-        look = FirstLook(sources, settings, is_knob, warn)
-        self.rig, self._places, self._noise = look.rig, look.places, look.noise
-        self.switch = None
-        if settings.button is not None:
-            from ..inputs.switch import Switch
+    job = new_job(rig.rate_hz, _nap_us(settings), pipeline.sample, pipeline.look)
+    job.keys, job.may_be_hard = rig.keys, not rig.is_slow
+    job.is_on_pins = rig.is_on_pins and (not switch or switch.is_pin)
+    job.is_rate_given = bool(settings.rate_hz)
+    job.needs_trial = bool(settings.rate_hz or settings.smoothing)
+    return pipeline, switch, job, in_range
 
-            self.switch = Switch(settings.button, look.rig.rate_hz)
 
-        self.pipeline = pipeline = Pipeline(_new_frame(settings, look.rig))
-        guards = records(len(sources), BURST_WORDS)
-        pipeline.reader, pipeline.wires = look.reader, look.wires
-        pipeline.poll = self.switch.sample if self.switch else None
-        pipeline.bursts = Step(hold_back, address(guards[0]), guards)
-        pipeline.smoother = Step(track, None)
-        pipeline.sums = sums_step(len(sources))
-        if settings.failsafe:
-            from ..safety.failsafe import Failsafe
+def take_first_sample(pipeline: Pipeline, job: Job, settings: Settings, rig: Rig) -> None:
+    if pipeline.wires:
+        pipeline.check_wires()
+    job.sample(1, PROGRAM)
+    if pipeline.failsafe:
+        from .failsafe import say_if_it_waits
 
-            pipeline.failsafe = Failsafe(len(sources))
-            if not look.is_on_pins:
-                pipeline.reader = pipeline.failsafe.guarded(look.reader)
-        if look.probes:
-            from ..safety.softness import softness_judges
+        say_if_it_waits(pipeline, settings, Course(settings, rig).rests, job.warn)
+    if job.expect_gaps and (job.needs_trial or not job.is_on_pins):
+        job.expect_gaps()
 
-            may_accuse = not look.wires.tracks  # or else the wire check can prove a cut
-            pipeline.failsafe.judges = softness_judges(
-                look.probes, pipeline.axes, pipeline.failsafe.states, may_accuse
-            )
 
-        self.job = job = Job(look.rig.rate_hz, _nap_us(settings), pipeline.sample, pipeline.look)
-        job.keys, job.may_be_hard = look.keys, not look.rig.is_slow
-        job.is_on_pins = look.is_on_pins and (not self.switch or self.switch.is_pin)
-        job.is_rate_given = bool(settings.rate_hz)
-        job.needs_trial = bool(settings.rate_hz or settings.smoothing)
+def _new_pipeline(settings: Settings, rig: Rig) -> Pipeline:
+    """Return one with the steps that never change."""
+    pipeline, guards = Pipeline(), records(len(rig.sources), BURST_WORDS)
+    pipeline.axes, pipeline.plan = _new_frame(settings, rig), [None]
+    pipeline.sound_output = 0  # an interrupt could not add a member
+    pipeline.sample, pipeline.peek = new_sample(pipeline, pipeline.plan), is_undisturbed
+    # Until catch_up.py is loaded, one more pass is enough for the filter to believe a jump.
+    pipeline.catch_up = track
+    pipeline.reader, pipeline.wires = rig.reader, rig.wires
+    pipeline.bursts = Step(hold_back, address(guards[0]), guards)
+    pipeline.smoother = Step(track, None, None)
+    pipeline.sums = sums_step(len(rig.sources))
+    return pipeline
 
 
 def _new_frame(settings: Settings, rig: Rig) -> list[ptr32]:
@@ -131,19 +114,17 @@ def _nap_us(settings: Settings) -> int:
     return _NAP_US if must_wake_soon else _LONG_NAP_US
 
 
-def _rests(course: Course) -> list[int]:
-    return [rest for _, rest, _ in course.travels]
-
-
 def change(
     pipeline: Pipeline, rig: Rig, old: Settings, name: str, value: Any
 ) -> tuple[Settings, InRange]:
     """Set one option, and return the new settings. The centre and the noise go on if they can."""
+    from .options import with_option
+
     new = with_option(old, name, value, len(rig.sources))
     course, calibration = Course(new, rig), new.calibration
     if calibration is not old.calibration or course.travels != Course(old, rig).travels:
         old_noise = old.calibration.noise if old.calibration else None
         if calibration and calibration.noise is not None and calibration.noise != old_noise:
             use_noise(pipeline, calibration.noise)
-        use_travels(pipeline, new, course, _rests(course))
+        use_travels(pipeline, new, course, course.rests)
     return new, use_shapes(pipeline, new, course, rig.is_knob)

@@ -3,17 +3,16 @@
 from typing import Any
 
 from ..judges.center import CenterJudge
-from ..judges.nap import NapJudge
 from ..judges.noise import NoiseJudge, set_noise
 from ..settings import Rig, Settings
 from ..stages.frame import PERIOD_US, STRETCH
-from ..stages.hold import hold_and_scale, travel_records
-from ..stages.outline import outline
+from ..stages.hold import hold_and_scale
 from ..stages.pipeline import Pipeline, at_full_scale
-from ..stages.snapback import snapback
+from ..stages.plan import plan
 from ..support.numbers import FULL
-from ..support.steps import Step, step_of
+from ..support.steps import step_of
 from ..support.types import InRange, Travel
+from .stages import outline_step, snapback_step, travel_records
 
 _NO_STRETCH = 1 << 4
 
@@ -31,6 +30,7 @@ class Course:
             self.flips_x = self.flips_x or bool(calibration and calibration.rests_high)
             low, _, high = self.travels[0]
             self.travels = [(low, high if self.flips_x else low, high)]
+        self.rests = [rest for _, rest, _ in self.travels]
 
 
 def use_noise(pipeline: Pipeline, noise: float) -> None:
@@ -45,7 +45,9 @@ def use_travels(pipeline: Pipeline, settings: Settings, course: Course, places: 
     records = travel_records(course.travels, frame[PERIOD_US])
     pipeline.scaling = [step_of(hold_and_scale, records)]
     if settings.snapback:
-        pipeline.scaling.append(snapback(course.travels, calibration and calibration.snapback))
+        pipeline.scaling.append(
+            snapback_step(course.travels, calibration.snapback if calibration else None)
+        )
     frame[STRETCH] = _NO_STRETCH
 
     judges: list[Any] = pipeline.noise_judges[:]
@@ -57,41 +59,15 @@ def use_travels(pipeline: Pipeline, settings: Settings, course: Course, places: 
         judges += pipeline.failsafe.judges
         pipeline.failsafe.set_travels(course.travels)
         pipeline.rest()
-    pipeline.judges = judges + [NapJudge(pipeline.axes, records, pipeline.bursts.kept)]
-
-
-def _shapes(pipeline: Pipeline, settings: Settings, course: Course) -> list[Step]:
-    """Return the optional steps that are on. Some are slow to make, so each is made only once."""
-    wanted: list[tuple[Any, ...]] = []  # each is a function that makes a step, and its arguments
-    is_square = settings.shape == "square"
-    if course.marks:
-        from ..shapes.marks import marks_step
-
-        wanted.append((marks_step, course.marks, course.travels[0]))
-    if course.gate:
-        from ..shapes.gate import gate_step
-
-        wanted.append((gate_step, course.gate, is_square))
-    if settings.rotate:
-        from ..shapes.rotate import rotate_step
-
-        is_mirrored = bool(course.flips_x) != bool(settings.invert_y)  # which reverses a turn
-        wanted.append(
-            (rotate_step, -settings.rotate if is_mirrored else settings.rotate, is_square)
-        )
-    if settings.axis_snap:
-        from ..shapes.axis_snap import snap_step
-
-        wanted.append((snap_step, settings.axis_snap, is_square))
-    made = pipeline.shapes
-    pipeline.shapes = {each: made.get(each) or each[0](*each[1:]) for each in wanted}
-    return [pipeline.shapes[each] for each in wanted]
+    pipeline.judges, pipeline.travels = judges, records
 
 
 def _in_range(settings: Settings, course: Course, is_knob: bool) -> InRange:
     ends = settings.range
+    if not ends:
+        return at_full_scale
     is_full_scale = ends == (-FULL if settings.centered else 0, FULL) and isinstance(ends[0], int)
-    if not ends or (is_full_scale and not is_knob):  # a knob needs the backlash even then
+    if is_full_scale and not is_knob:  # a knob needs the backlash even then
         return at_full_scale
     from ..shapes.ranges import converter
 
@@ -100,7 +76,12 @@ def _in_range(settings: Settings, course: Course, is_knob: bool) -> InRange:
 
 def use_shapes(pipeline: Pipeline, settings: Settings, course: Course, is_knob: bool) -> InRange:
     """Put every step into use, and return what turns their output into the program's units."""
-    last = [outline(settings, course.flips_x)] + (pipeline.wires.steps if pipeline.wires else [])
-    pipeline.shaping = pipeline.scaling + _shapes(pipeline, settings, course) + last
-    pipeline.plan()
+    steps = pipeline.scaling[:]
+    if course.marks or course.gate or settings.rotate or settings.axis_snap:
+        from ..shapes.chosen import chosen_shapes
+
+        steps += chosen_shapes(pipeline, settings, course)
+    steps.append(outline_step(settings, course.flips_x))
+    pipeline.shaping = steps + (pipeline.wires.steps if pipeline.wires else [])
+    plan(pipeline)
     return _in_range(settings, course, is_knob)

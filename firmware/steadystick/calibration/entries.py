@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..support.rules import SAVED_PATH
+from ..inputs.hardware import SAVED_PATH
 from .values import FIELDS, Calibration
 
 

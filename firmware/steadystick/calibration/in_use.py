@@ -3,14 +3,23 @@
 from typing import Any
 
 from ..samplers.job import EACH_UPDATE, NOBODY_YET, SAMPLER, STARTED_TIMER, STOPPED
-from ..stages.frame import RAW
+from ..settings import Rig
+from ..stages.frame import NOISE, RAW, Y
 from ..support.types import Say
-from .rest import Input, open_inputs
+from ..support.viper import ptr32
 from .values import Calibration
 
 
-def _inputs(control: Any) -> list[Input]:
+def _inputs(control: Any) -> list[Any]:
+    from .rest import open_inputs
+
     return open_inputs(control._rig.sources, control.oversample, control.settle_reads)
+
+
+def guessed(rig: Rig, frame: ptr32) -> Calibration:
+    """Return what a control goes by, if it has no calibration."""
+    noise = max(frame[NOISE], frame[Y + NOISE]) + 8 >> 4
+    return Calibration(rig.guess[0], rig.guess[1] if len(rig.guess) == 2 else None, noise=noise)
 
 
 def recenter(control: Any) -> None:

@@ -7,13 +7,17 @@ from typing import Any
 from ..filters.tracker import READING
 from ..inputs.channel import Channel, open_channels, reader
 from ..support.roots import square_root
-from ..support.rules import NOISIEST, at_rail, is_still
+from ..support.rules import NOISIEST, RAIL, TOP, is_still
 from ..support.types import Source
 from ..support.words import words
 
 WATCH_MS = 200  # whole cycles of mains hum
 _FEWEST_SAMPLES = 4
 _time: Any = time
+
+
+def at_rail(level: int) -> bool:
+    return not RAIL < level < TOP - RAIL
 
 
 def pull_in(noise: float) -> int:

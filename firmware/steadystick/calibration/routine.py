@@ -1,7 +1,7 @@
 """The guided routine: leave it alone and then roll it around, or else hold it at some marks."""
 
+from ..inputs.hardware import SAVED_PATH
 from ..support.numbers import integer
-from ..support.rules import SAVED_PATH
 from ..support.types import Say
 from . import rest, storage, wiring
 from .entries import describe, key_of_pins
@@ -109,7 +109,7 @@ def guide(
         calibration, findings = survey.calibration(), survey.findings()
     if key:
         _check_against_saved(key, inputs, calibration)
-    for finding in findings:
+    for _, finding in findings:
         say(finding)
     _save(key, calibration, say)
     return calibration

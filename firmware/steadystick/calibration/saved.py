@@ -6,7 +6,7 @@ Every calibrated stick loads this file, so writing is apart from it, in storage.
 import json
 from typing import Any
 
-from ..support.rules import SAVED_PATH
+from ..inputs.hardware import SAVED_PATH
 from ..support.types import Say
 from .entries import entry, is_pins, key_of_pins
 from .values import Calibration

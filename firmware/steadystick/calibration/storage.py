@@ -5,7 +5,7 @@ import json
 import os
 from typing import Any
 
-from ..support.rules import SAVED_PATH
+from ..inputs.hardware import SAVED_PATH
 from .entries import entry
 from .saved import VERSION, NewerVersionError, look_up, parse
 from .values import FIELDS, Calibration

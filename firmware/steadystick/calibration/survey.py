@@ -14,6 +14,9 @@ _LEAST_SIDE = 1200
 _STILL_MS = 500
 _PEAK_SIGMAS = 3  # these are single readings, which are noisier than a mean
 
+# The kinds of finding.
+RESTS_HIGH, NO_GATE, _SHORT_TRAVEL, _SNAPBACK = 0, 1, 2, 3
+
 
 def _least_side(found: rest.Rest) -> int:
     """A side with less travel than this would turn a touch, or noise, into a full push."""
@@ -128,16 +131,19 @@ class Survey:
         low, high = self._ends[0]
         return not self._centered and high - self._center[0] < (high - low) // 10
 
-    def findings(self) -> list[str]:
-        found = ["It rests at its high end, so that end reads 0."] if self._rests_high() else []
+    def findings(self) -> list[tuple[int, str]]:
+        """Return each thing that is worth telling, as its kind and its words."""
+        found = []
+        if self._rests_high():
+            found.append((RESTS_HIGH, "It rests at its high end, so that end reads 0."))
         for name, (low, high) in zip(self._names, self._ends):
             if high - low < TOP // 4:
                 share = 100 * (high - low) // TOP
-                found.append(
-                    f"{name} moved only {share}% of the range: redo this if it goes further."
-                )
+                text = f"{name} moved only {share}% of the range: redo this if it goes further."
+                found.append((_SHORT_TRAVEL, text))
         if self.unseen():
-            found.append(f"The gate's shape is left out, as it never went {self.unseen()}.")
+            text = f"The gate's shape is left out, as it never went {self.unseen()}."
+            found.append((NO_GATE, text))
         if self._releases.swings:
-            found.append(self._releases.describe())
+            found.append((_SNAPBACK, self._releases.describe()))
         return found

@@ -15,6 +15,9 @@ class FloatSlidingAverage:
     it holds the sum of the last lap's samples that are below it. Sums are of offsets from a base.
     """
 
+    _slot: int
+    _this_lap: float
+
     def __init__(self, latest: list[float]) -> None:
         self._ring, self._size = latest, len(latest)
         self._start_lap()

@@ -2,10 +2,32 @@
 
 from typing import Any
 
-from ..support.steps import Step
-from .chips import pad_address, this_chip
+from ..filters.tracker import READING
+from ..support.steps import Step, records, step_of
+from ..support.words import words
+from .chips import Chip, pad_address, this_chip
+from .hardware import machine
 from .pins import open_adc, pin_of_adc
-from .registers import register_reader
+from .registers import (
+    ADC,
+    COMMAND,
+    CONVERSIONS,
+    COUNTER,
+    GPIO_OUT,
+    GPIO_OUT_OFFSET,
+    GPIO_XOR,
+    MUX_HIGH,
+    MUX_PINS,
+    MUX_SETTLE_US,
+    OTHER_INPUT,
+    OVERSAMPLE,
+    SELECT_SHIFT,
+    SETTLE_READS,
+    SIO,
+    START_ONCE,
+    WORDS,
+    convert,
+)
 
 
 class Channel:
@@ -54,16 +76,38 @@ def reader(channels: list[Channel], oversample: int, settle_reads: int = 0) -> S
     return object_reader([each.adc for each in channels], oversample, settle_reads, chip)
 
 
+def register_reader(
+    channels: list[Channel], oversample: int, settle_reads: int, chip: Chip
+) -> Step:
+    runs = records(len(channels), WORDS)
+    for run, channel in zip(runs, channels):
+        run[ADC], run[COUNTER] = chip.adc, chip.counter
+        run[GPIO_XOR] = SIO + chip.gpio_xor_offset
+        run[GPIO_OUT] = SIO + GPIO_OUT_OFFSET
+        pin = channel.adc_pin or 0
+        first_adc_pin = 40 if pin >= 40 else 26
+        run[COMMAND] = (pin - first_adc_pin) << SELECT_SHIFT | START_ONCE
+        run[CONVERSIONS] = run[OVERSAMPLE] = oversample
+        run[SETTLE_READS] = settle_reads
+        run[MUX_PINS], run[MUX_HIGH], run[MUX_SETTLE_US] = channel.mux or (0, 0, 0)
+    if len(runs) == 2 and not (channels[0].mux or channel.mux or settle_reads):
+        runs[0][OTHER_INPUT] = runs[0][COMMAND] ^ runs[1][COMMAND]
+        runs[0][CONVERSIONS] *= 2
+    return step_of(convert, runs)
+
+
 def probes(channels: list[Channel], reads: int) -> list[Any]:
     """Return a `Probe` for each channel, or none if their pins cannot be pulled."""
     if not (are_on_pins(channels) and pad_address(channels[0].adc_pin or 0)):
         return []
     from ..safety.probe import Probe
 
-    return [
-        Probe(pad_address(each.adc_pin or 0), reader([each], reads), bool(each.mux))
-        for each in channels
-    ]
+    made = [Probe() for _ in channels]
+    for probe, channel in zip(made, channels):
+        probe.machine, probe.pad = machine(), pad_address(channel.adc_pin or 0)
+        probe.is_on_a_mux, probe.reader = bool(channel.mux), reader([channel], reads)
+        probe.last = words(READING + 1)
+    return made
 
 
 def wire_check(channels: list[Channel]) -> Any:
@@ -71,7 +115,9 @@ def wire_check(channels: list[Channel]) -> Any:
     wipers = probes(channels, 1)
     if not wipers:
         return None
-    from ..safety.wires import FOLLOW_READS, WireCheck
+    from ..safety.wires import CORNER_WORDS, FOLLOW_READS, WireCheck, notice_corner
 
-    is_pair = len(channels) == 2 and not (channels[0].mux or channels[1].mux)
-    return WireCheck(wipers, probes(channels, FOLLOW_READS) if is_pair else [])
+    if len(channels) == 1 or channels[0].mux or channels[1].mux:
+        return WireCheck(wipers, [], [])
+    corner = step_of(notice_corner, records(1, CORNER_WORDS))
+    return WireCheck(wipers, probes(channels, FOLLOW_READS), [corner])

@@ -1,8 +1,11 @@
-"""The board's `machine` and its clock. No other module imports `machine`."""
+"""The board's `machine`, its clock and its disk. No other module imports `machine`."""
 
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
+
+SAVED_PATH = "/steadystick.json" if sys.platform == "rp2" else "steadystick.json"
 
 
 def machine() -> Any:
@@ -11,7 +14,10 @@ def machine() -> Any:
     except ImportError:
         module = None
     if not hasattr(module, "Pin"):
-        raise RuntimeError("pins and timers need a board, or pytest's pico fixture")
+        raise RuntimeError(
+            "pins and timers need a board, or pytest's pico fixture: "
+            "without one, give objects that have read_u16(), and call update()"
+        )
     return module
 
 

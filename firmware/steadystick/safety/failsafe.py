@@ -22,7 +22,6 @@ clean break never reaches the output.
 from typing import Any
 
 from ..samplers.interrupts import is_stack_full
-from ..settings import Settings
 from ..stages.frame import (
     FAULT,
     FOLLOWING,
@@ -44,7 +43,7 @@ from ..support.steps import Step, records, step_of
 from ..support.types import Travel
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import NEXT
-from .faults import FLOATING, HIGH, JUMPED, OF_Y, OUTSIDE, RAISED, SOFT, STARTED, THROTTLE_ADVICE
+from .faults import FLOATING, HIGH, JUMPED, OF_Y, OUTSIDE, RAISED, SOFT, STARTED
 
 # An axis's words, in counts.
 _LOWEST = 1  # a reading below this or above the next is outside the travel
@@ -183,12 +182,3 @@ class Failsafe:
                 x_state[_HAS_RAISED] = 1
 
         return Step(read_or_fail, reader.argument, reader)
-
-    def why_it_waits(self, settings: Settings, travels: list[Travel], axes: list[ptr32]) -> str:
-        """Say why the output is held at 0, and what would end that."""
-        readings = " and ".join(str(axis[RAW]) for axis in axes)
-        rests = " and ".join(str(rest) for _, rest, _ in travels)
-        advice = f"let go ({THROTTLE_ADVICE})" if settings.centered else "move it to its zero end"
-        if not settings.calibration:
-            advice += "; if it is there already, calibrate it"
-        return f"it is not at rest ({readings}, not {rests}), so failsafe holds it at 0: {advice}"

@@ -1,12 +1,13 @@
 """One ADC pin, which can be read while its pad's own pull-up or pull-down is on."""
 
 import time
+from typing import TYPE_CHECKING, Any
 
 from ..filters.tracker import READING
-from ..inputs.hardware import machine
-from ..support.steps import Step
 from ..support.viper import micropython, object, ptr32, uint
-from ..support.words import words
+
+if TYPE_CHECKING:
+    from ..support.steps import Step
 
 UP, DOWN = 1, -1
 _PULL_UP_BIT, _PULL_DOWN_BIT = 8, 4  # of a pad's register
@@ -15,13 +16,14 @@ _PULL_UP_BIT, _PULL_DOWN_BIT = 8, 4  # of a pad's register
 class Probe:
     """Interrupts are off during each pull, so that nothing else can see it."""
 
-    def __init__(self, pad: int, reader: Step, is_on_a_mux: bool) -> None:
-        self.last = words(READING + 1)  # laid out as a frame is, for the reader
-        self._reader = reader
-        self._pad, self._is_on_a_mux, self.machine = pad, is_on_a_mux, machine()
+    machine: Any
+    pad: int  # the address of its register
+    is_on_a_mux: bool
+    reader: "Step"
+    last: ptr32  # its latest reading, laid out as a frame is
 
     def read(self) -> int:
-        self._reader.function(self.last, self._reader.argument)
+        self.reader.function(self.last, self.reader.argument)
         return self.last[READING]
 
     @micropython.viper  # bytecode would keep interrupts off for twice as long
@@ -30,13 +32,13 @@ class Probe:
 
         Any `other` pin is read just before, and keeps that as its `last` reading.
         """
-        pad = ptr32(uint(self._pad))
+        pad = ptr32(uint(self.pad))
         idle = pad[0]
-        convert, run = self._reader.function, self._reader.argument
+        convert, run = self.reader.function, self.reader.argument
         sleep_us = time.sleep_us
         interrupts = self.machine.disable_irq()
         try:
-            if self._is_on_a_mux:  # turn it to this channel
+            if self.is_on_a_mux:  # turn it to this channel
                 convert(self.last, run)
             pad[0] = idle | (_PULL_UP_BIT if way == UP else _PULL_DOWN_BIT)
             sleep_us(pull_us)

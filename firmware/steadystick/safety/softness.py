@@ -62,11 +62,3 @@ class SoftnessJudge:
             if _softness(self._pin, way) <= counts:
                 return False
         return True
-
-
-def softness_judges(
-    pins: list[Probe], axes: list[ptr32], states: list[ptr32], may_accuse: bool
-) -> list[SoftnessJudge]:
-    return [
-        SoftnessJudge(pin, axis, state, may_accuse) for pin, axis, state in zip(pins, axes, states)
-    ]

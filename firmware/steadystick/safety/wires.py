@@ -10,13 +10,17 @@ A sign must show every time, so a sound pin is soon let off. No pull lasts for m
 which is too short to move a capacitor: a pin that has one is neither tested nor disturbed.
 """
 
+from typing import TYPE_CHECKING
+
 from ..filters.tracker import READING
 from ..stages.frame import NEEDS_LOOK, RAW, Y
 from ..support.rules import TOP
-from ..support.steps import records, step_of
 from ..support.viper import micropython, object, ptr32
 from .faults import HIGH, OF_Y, OPEN_SUPPLY, OPEN_WIPER
 from .probe import DOWN, UP, Probe
+
+if TYPE_CHECKING:
+    from ..support.steps import Step
 
 _LOOSE_TRIES = 2
 _LOOSE_SWING = TOP * 3 // 5  # a conversion can take a third from a loose pin
@@ -28,7 +32,8 @@ _FOLLOW_TRIES = 12
 FOLLOW_READS = 6
 _LEAST_FOLLOW = 240  # a cut 5 kΩ stick at rest follows the weakest pull by 450 counts
 
-_IS_IN_A_CORNER = 1  # the one word of `_notice_corner`
+_IS_IN_A_CORNER = 1  # the one word of `notice_corner`
+CORNER_WORDS = 2
 
 
 def _stays_where_it_is_pulled(pin: Probe) -> bool:
@@ -47,7 +52,7 @@ def _follows(pulled: Probe, other: Probe, way: int, wait_us: int) -> bool:
 
 
 @micropython.viper
-def _notice_corner(frame: ptr32, state: ptr32) -> object:
+def notice_corner(frame: ptr32, state: ptr32) -> object:
     """Ask for a look at once, when both axes come to the same rail."""
     x = frame[RAW]
     y = frame[Y + RAW]
@@ -63,9 +68,8 @@ def _notice_corner(frame: ptr32, state: ptr32) -> object:
 class WireCheck:
     """`tracks` are a stick's two pins, if their supply can be tested. Samples run `steps`."""
 
-    def __init__(self, wipers: list[Probe], tracks: list[Probe]) -> None:
-        self._wipers, self.tracks = wipers, tracks
-        self.steps = [step_of(_notice_corner, records(1, _IS_IN_A_CORNER + 1))] if tracks else []
+    def __init__(self, wipers: list[Probe], tracks: list[Probe], steps: list["Step"]) -> None:
+        self._wipers, self.tracks, self.steps = wipers, tracks, steps
         self._fault = 0
 
     def look(self) -> int:

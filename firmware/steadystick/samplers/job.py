@@ -6,10 +6,9 @@ Times are in µs, and wrap at 2^30.
 from collections.abc import Callable
 from typing import Any
 
-from ..inputs.hardware import clock
-from ..support.types import Sample
-from ..support.viper import address, micropython, object, ptr32, uint
-from ..support.words import WRAP, words
+from ..support.types import Sample, Say
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import WRAP
 from .interrupts import has_arrived, is_heap_locked, later
 
 # Who samples. control.py draws these. Each is one bit, so that a set of them is a number.
@@ -49,7 +48,8 @@ _SINCE_LOOK_US = 11
 LATE = 12
 MISSED = 13
 _IS_SAMPLING = 14
-_JOB_WORDS = 15
+WANTED_TIMER = 15  # the sampler that its next chores are to start, or 0
+JOB_WORDS = 16
 
 USUAL_LOOK_US = 100_000
 SPARE_US = 400_000  # of each second: what one job may take, with room to be sure of under half
@@ -59,7 +59,7 @@ _LONGEST_WAIT_US = 300_000  # for the program to come up from there
 _LONGEST_US = 1 << 28
 
 
-def _behind_a_door(job: "Job", sample: Sample) -> Sample:
+def behind_a_door(job: "Job", sample: Sample) -> Sample:
     """A caller that finds a sample under way leaves at once."""
     parts = (job.words_at, sample, job, BaseException)
     error: Any = None  # viper cannot catch an error into a local
@@ -75,10 +75,10 @@ def _behind_a_door(job: "Job", sample: Sample) -> Sample:
         try:
             words[ASKS] = int(sample(periods, caller))
             gap_us = int(periods) * words[PERIOD_US]
-            if words[_SINCE_LOOK_US] < _LONGEST_US:
-                words[_SINCE_LOOK_US] += min(gap_us, _LONGEST_US)
+            since_us = words[_SINCE_LOOK_US] + gap_us
+            words[_SINCE_LOOK_US] = since_us = min(since_us, _LONGEST_US)
             look_us = words[LOOK_US] if int(caller) <= TICK else words[UNHURRIED_LOOK_US]
-            is_last_chance = words[_SINCE_LOOK_US] + gap_us > look_us  # to look on time
+            is_last_chance = since_us + gap_us > look_us  # to look on time
             if is_last_chance or words[ASKS] & A_LOOK or words[HAS_CHORES]:
                 job.find_time(caller)
         except any_error as error:
@@ -91,7 +91,8 @@ def _behind_a_door(job: "Job", sample: Sample) -> Sample:
     return enter
 
 
-def _before_read(job: "Job") -> Callable[[], object]:
+def new_before_read(job: "Job") -> Callable[[], object]:
+    """Return what each read calls first, so that the output is fresh and any news is told."""
     parts = (job.words_at, job.ticks_us)
 
     @micropython.viper
@@ -108,31 +109,29 @@ def _before_read(job: "Job") -> Callable[[], object]:
 
 
 class Job:
-    """A control fills in what is to be called. An interrupt may call any but `chores`."""
+    """assembly/job.py fills in the first group of these, and its control the rest."""
+
+    words: ptr32
+    words_at: uint
+    ticks_us: Callable[[], int]
+    has_clock = True
+    sample: Sample  # behind its door
+    look: Callable[[], int] | None
+    before_read: Callable[[], object]
 
     rest: Callable[[], None]  # puts the output at rest, until the next sample
     fail: Callable[[BaseException, int], None]  # takes an error from a sample or a look
     attend: Callable[[bool], None]  # for a read, if the output is stale or there is news
-    chores: Callable[[], None]  # does whatever an interrupt could not
+    chores: Callable[[], None]  # which only `do_chores` calls, since it allocates
+    warn: Say
+    expect_gaps: Callable[[], None] | None = None  # loads what samples need, if they are uneven
+    sample_now: Callable[[bool], object] | None = None  # once the program's calls need it
     keys: list[Any]  # of its pins, or its other sources
     is_on_pins: bool  # so it uses no bus, which a hard timer could take in the middle of its use
     is_rate_given: bool
     needs_trial: bool  # since the program chose how much a timer has to do
-    may_be_hard = True  # a sample is quick, and allocates nothing
-    hard = False  # which timer it is for
-
-    def __init__(
-        self, rate_hz: int, nap_us: int, sample: Sample, look: Callable[[], int] | None
-    ) -> None:
-        self.words = state = words(_JOB_WORDS)
-        self.words_at, self.ticks_us = address(state), clock()
-        state[SAMPLER], state[SAMPLED_AT] = NOBODY_YET, self.ticks_us()
-        state[PERIOD_US] = period_us = 1_000_000 // rate_hz
-        state[NAP_US] = max(nap_us // period_us, 1) * period_us
-        state[LOOK_US] = state[UNHURRIED_LOOK_US] = USUAL_LOOK_US
-        self.sample = _behind_a_door(self, sample)
-        self.before_read = _before_read(self)
-        self.look = look
+    may_be_hard: bool  # a sample is quick, and allocates nothing
+    hard: bool  # which timer it is for
 
     @micropython.viper  # so that no soft callback can come between the test and the store
     def hand_over(self, to: int, only_from: int) -> bool:

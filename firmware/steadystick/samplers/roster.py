@@ -1,66 +1,113 @@
-"""Which jobs each timer has. One hard timer and one soft one serve every control."""
+"""Giving each timer its jobs, and a tick that suits them."""
 
-from ..inputs.hardware import machine
-from .job import A_TIMER, SAMPLER, Job
-from .timer import MOST_STARVED_SAMPLES, STARVED_SAMPLES, Timer
+from ..inputs.hardware import clock, machine
+from ..support.viper import address, micropython
+from ..support.words import WRAP, words
+from .job import (
+    A_TIMER,
+    LOOK_US,
+    OWED_US,
+    PATIENCE_US,
+    PERIOD_US,
+    SAMPLER,
+    STRIDE_US,
+    UNHURRIED_LOOK_US,
+    USUAL_LOOK_US,
+    Job,
+)
+from .timer import (
+    IDLE_US,
+    MOST_STARVED_SAMPLES,
+    STARVED_SAMPLES,
+    TICK_US,
+    TIMER_WORDS,
+    WORKED_AT,
+    Timer,
+    new_tick,
+    timers,
+)
+
+_FINEST_TICK_US = 500  # for rates that no one tick divides
+_LOOK_US_FOR_EACH_JOB = 20_000
+_MESSAGE_BYTES = 128  # so that an error in a hard tick keeps its message
 
 
-class Roster:
-    def __init__(self) -> None:
-        self.jobs: list[Job] = []  # which also keeps a started control from being collected
-        self._machine = None
-        self._is_stale = self._is_busy = False
+def enrol(job: Job) -> None:
+    if timers.board is not machine():
+        timers.board, timers.jobs = machine(), []
+        timers.hard = timers.soft = None
+        timers.can_be_hard, timers.has_warned = True, False
+    if job not in timers.jobs:
+        timers.jobs.append(job)
 
-    def add(self, job: Job) -> None:
-        """With no timer free, the next `refresh()` is an OSError."""
-        if self._machine is not machine():  # pytest makes many boards
-            self._machine, self.jobs = machine(), []
-            self._hard: Timer | None = None
-            self._soft: Timer | None = None
-            self._has_hard_timers, self._has_told = True, False
-        if job not in self.jobs:
-            self.jobs.append(job)
 
-    def refresh(self) -> None:
-        """Give each timer the jobs that it should have now, and restart any that has died."""
-        self._is_stale = True
-        if self._is_busy:  # this is a soft callback, so leave it to the call that it interrupted
-            return
-        while self._is_stale and self._machine:
-            self._is_busy, self._is_stale = True, False
-            try:
-                self._share_out()
-            finally:
-                self._is_busy = False
+def share_out() -> None:
+    """Give each timer the jobs that it should have now, and restart any that has died."""
+    timers.jobs = jobs = [job for job in timers.jobs if job.words[SAMPLER] & A_TIMER]
+    if timers.can_be_hard:
+        timers.hard = timers.hard or _filled_in(Timer())
+        try:
+            _run(timers.hard, [job for job in jobs if job.hard])
+            jobs = [job for job in jobs if not job.hard]
+        except TypeError:  # before MicroPython 1.26, every timer is soft
+            timers.can_be_hard = False
+    if jobs and not timers.soft:
+        from .soft_timer import SoftTimer
 
-    def is_newly_starved(self) -> bool:
-        """Tell, only once, that a timer has more to do than it can."""
-        if not self._machine or self._has_told:
-            return False
-        for timer in (self._hard, self._soft):
-            if timer and timer.times[STARVED_SAMPLES] >= MOST_STARVED_SAMPLES:
-                self._has_told = True
-                return True
+        timers.soft = _filled_in(SoftTimer())
+    if timers.soft:
+        _run(timers.soft, jobs[:])
+        timers.soft.start()  # since a new job may be due before the tick that it has asked for
+
+
+def is_newly_starved() -> bool:
+    """Tell, only once, that a timer has more to do than it can."""
+    if not timers.board or timers.has_warned:
         return False
-
-    def _share_out(self) -> None:
-        for job in self.jobs[:]:
-            if not job.words[SAMPLER] & A_TIMER:
-                self.jobs.remove(job)
-        jobs = self.jobs[:]
-        if self._has_hard_timers:
-            self._hard = self._hard or Timer()
-            try:
-                self._hard.run([job for job in jobs if job.hard])
-                jobs = [job for job in jobs if not job.hard]
-            except TypeError:  # before MicroPython 1.26, every timer is soft
-                self._has_hard_timers = False
-        if jobs and not self._soft:
-            from .soft_timer import SoftTimer
-
-            self._soft = SoftTimer()
-        if self._soft:
-            self._soft.run(jobs)
+    for timer in (timers.hard, timers.soft):
+        if timer and timer.times[STARVED_SAMPLES] >= MOST_STARVED_SAMPLES:
+            timers.has_warned = True
+    return timers.has_warned
 
 
-roster = Roster()
+def _filled_in(timer: Timer) -> Timer:
+    micropython.alloc_emergency_exception_buf(_MESSAGE_BYTES)
+    timer.hardware, timer.times, timer.jobs = machine().Timer(-1), words(TIMER_WORDS), []
+    timer.plan = [address(timer.times), clock(), None]
+    timer.tick = new_tick(timer.plan)
+    return timer
+
+
+def _run(timer: Timer, jobs: list[Job]) -> None:
+    """Have it sample these from now on. With no timer free, this is an OSError."""
+    times, periods = timer.times, [job.words[PERIOD_US] for job in jobs]
+    tick_us = min(periods) if jobs else 0
+    if any(period % tick_us for period in periods):
+        tick_us = min(tick_us, _FINEST_TICK_US)
+    elapsed_us = (clock()() - times[WORKED_AT]) & WRAP
+    must_start = tick_us != times[TICK_US] or elapsed_us > times[IDLE_US] + tick_us + PATIENCE_US
+    if tick_us != times[TICK_US]:
+        timer.hardware.deinit()
+        timer.plan[-1], timer.jobs, times[TICK_US], elapsed_us = None, [], 0, 0
+    if not jobs:
+        return
+
+    link: object = None
+    for job in reversed(jobs):
+        if job not in timer.jobs:
+            job.words[OWED_US] = tick_us // 2 - elapsed_us // tick_us * tick_us
+            job.words[STRIDE_US] = job.words[PERIOD_US]
+        # Each tick gives one job a look, so none may ask again until all have had a turn.
+        job.words[LOOK_US] = look_us = max(USUAL_LOOK_US, len(jobs) * job.words[PERIOD_US])
+        job.words[UNHURRIED_LOOK_US] = max(look_us, len(jobs) * _LOOK_US_FOR_EACH_JOB)
+        link = (job.words_at, job.sample, link)
+    timer.plan[-1], timer.jobs = link, jobs
+    times[IDLE_US] = tick_us
+    if must_start:
+        times[TICK_US] = tick_us
+        times[WORKED_AT] = (clock()() - elapsed_us // tick_us * tick_us) & WRAP
+        try:
+            timer.start()
+        except OSError:
+            times[TICK_US] = 0  # so that the next call tries again
+            raise

@@ -7,19 +7,13 @@ for only the next.
 from ..inputs.hardware import clock
 from ..support.viper import micropython, object, ptr32
 from ..support.words import WRAP
-from .job import Job
 from .timer import IDLE_US, TICK_US, WORKED_AT, Timer
 
 
 class SoftTimer(Timer):
     def __init__(self) -> None:
-        super().__init__()
         self._ticks_us = clock()
         self._callback = self._tick_once  # since taking a method allocates
-
-    def run(self, jobs: list[Job]) -> None:
-        super().run(jobs)
-        self.start()  # since a new job may be due before the tick that was asked for
 
     @micropython.viper  # bytecode would take a pending Ctrl-C away from the program
     def start(self) -> object:
@@ -30,7 +24,7 @@ class SoftTimer(Timer):
         tick_us = times[TICK_US]
         due_us = times[IDLE_US] if times[IDLE_US] > elapsed_us else elapsed_us + 1
         wait_us = (due_us + tick_us - 1) // tick_us * tick_us - elapsed_us
-        timer = self.timer
+        timer = self.hardware
         timer.init(mode=timer.ONE_SHOT, period=wait_us, tick_hz=1_000_000, callback=self._callback)
 
     @micropython.viper

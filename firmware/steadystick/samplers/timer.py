@@ -12,9 +12,8 @@ Times are in µs, and wrap at 2^30, so sums stay below 2^31.
 from collections.abc import Callable
 from typing import Any
 
-from ..inputs.hardware import clock, machine
-from ..support.viper import address, micropython, object, ptr32, uint
-from ..support.words import WRAP, words
+from ..support.viper import micropython, object, ptr32, uint
+from ..support.words import WRAP
 from .job import (
     A_NAP,
     A_TIMER,
@@ -22,19 +21,15 @@ from .job import (
     BUSY_TICK,
     HAS_CHORES,
     LATE,
-    LOOK_US,
     MISSED,
     NAP_US,
     NAPPING_TICK,
     OWED_US,
-    PATIENCE_US,
     PERIOD_US,
     SAMPLED_AT,
     SAMPLER,
     STRIDE_US,
     TICK,
-    UNHURRIED_LOOK_US,
-    USUAL_LOOK_US,
     Job,
 )
 
@@ -46,17 +41,14 @@ _DEBT = 3
 _DEBT_AT = 4
 _IS_SHEDDING = 5  # a tick has been skipped for debt, since the last that worked
 STARVED_SAMPLES = 6  # which shedding made late by a whole nap, or by a period if it has none
-_TIMER_WORDS = 7
+TIMER_WORDS = 7
 
 _MOST_DEBT_US = 2000
 MOST_STARVED_SAMPLES = 40
-_FINEST_TICK_US = 500  # for rates that no one tick divides
-_LOOK_US_FOR_EACH_JOB = 20_000
-_MESSAGE_BYTES = 128  # so that an error in a hard tick keeps its message
 _LONGEST_US = 1 << 28
 
 
-def _new_tick(plan: list[Any]) -> Callable[[Any], object]:
+def new_tick(plan: list[Any]) -> Callable[[Any], object]:
     """Return the timer's callback. The last item of its `plan` can be replaced in one store."""
 
     @micropython.viper  # bytecode would take a pending Ctrl-C away from the program
@@ -113,53 +105,30 @@ def _new_tick(plan: list[Any]) -> Callable[[Any], object]:
 
 
 class Timer:
-    """A hard one. soft_timer.py has the other kind."""
+    """A hard one, which roster.py fills in. soft_timer.py has the other kind."""
 
-    def __init__(self) -> None:
-        self.timer = machine().Timer(-1)
-        micropython.alloc_emergency_exception_buf(_MESSAGE_BYTES)
-        self.times = words(_TIMER_WORDS)
-        self.jobs: list[Job] = []
-        self.plan = [address(self.times), clock(), None]
-        self.tick = _new_tick(self.plan)
-
-    def run(self, jobs: list[Job]) -> None:
-        """Sample these from now on. With no timer free, this is an OSError."""
-        times, periods = self.times, [job.words[PERIOD_US] for job in jobs]
-        tick_us = min(periods) if jobs else 0
-        if any(period % tick_us for period in periods):
-            tick_us = min(tick_us, _FINEST_TICK_US)
-        elapsed_us = (clock()() - times[WORKED_AT]) & WRAP
-        must_start = (
-            tick_us != times[TICK_US] or elapsed_us > times[IDLE_US] + tick_us + PATIENCE_US
-        )
-        if tick_us != times[TICK_US]:
-            self.timer.deinit()
-            self.plan[-1], self.jobs, times[TICK_US], elapsed_us = None, [], 0, 0
-        if not jobs:
-            return
-
-        link: Any = None
-        for job in reversed(jobs):
-            if job not in self.jobs:
-                job.words[OWED_US] = tick_us // 2 - elapsed_us // tick_us * tick_us
-                job.words[STRIDE_US] = job.words[PERIOD_US]
-            # Each tick gives one job a look, so none may ask again until all have had a turn.
-            job.words[LOOK_US] = look_us = max(USUAL_LOOK_US, len(jobs) * job.words[PERIOD_US])
-            job.words[UNHURRIED_LOOK_US] = max(look_us, len(jobs) * _LOOK_US_FOR_EACH_JOB)
-            link = (job.words_at, job.sample, link)
-        self.plan[-1], self.jobs = link, jobs
-        times[IDLE_US] = tick_us
-        if must_start:
-            times[TICK_US] = tick_us
-            times[WORKED_AT] = (clock()() - elapsed_us // tick_us * tick_us) & WRAP
-            try:
-                self.start()
-            except OSError:
-                times[TICK_US] = 0  # so that the next call tries again
-                raise
+    hardware: Any
+    times: ptr32
+    jobs: list[Job]
+    plan: list[Any]
+    tick: Callable[[Any], object]
 
     def start(self) -> None:
         """Before MicroPython 1.26, this is a TypeError."""
         period = self.times[TICK_US]
-        self.timer.init(period=period, tick_hz=1_000_000, callback=self.tick, hard=True)
+        self.hardware.init(period=period, tick_hz=1_000_000, callback=self.tick, hard=True)
+
+
+class Timers:
+    """One hard timer and one soft one serve every control. roster.py shares the jobs out."""
+
+    jobs: list[Job]  # which also keeps a started control from being collected
+    board: object  # the `machine` that they belong to, since pytest makes many
+    hard: Timer | None
+    soft: Timer | None
+    can_be_hard: bool
+    has_warned: bool
+
+
+timers = Timers()
+timers.jobs, timers.board = [], None

@@ -14,27 +14,24 @@ All is in whole counts. The largest product is 65535 × FULL, which is below 2^3
 
 from ..filters.tracker import LEVEL
 from ..support.numbers import FULL
-from ..support.rules import HOLD_MS, TOP
-from ..support.steps import records
-from ..support.types import Travel
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import NEXT
 from .frame import ANCHOR, BAND, GAP_US, HELD, OFFSET, POSITION
 
 # An axis's travel. judges/center.py moves the zero and the rest.
-_LOW_END = 1
+LOW_END = 1
 ZERO_LOW = 2
 ZERO_HIGH = 3
-_HIGH_END = 4
-_HOLD_US = 5
+HIGH_END = 4
+HOLD_US = 5
 SETTLING_US = 6  # left until the level is frozen
 _FROZEN_AT = 7  # or _MOVING
 REST = 8  # the place in the zero where it was last still
-_TRAVEL_WORDS = 9
+TRAVEL_WORDS = 9
 
 _MOVING = 1 << 20  # far from any level
 _MOVING_BANDS = 4
-_FEWEST_HOLD_SAMPLES = 25
+FEWEST_HOLD_SAMPLES = 25
 
 
 @micropython.viper
@@ -48,7 +45,7 @@ def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
             if abs(moved) > _MOVING_BANDS * axis[BAND]:
                 travel[_FROZEN_AT] = _MOVING
             axis[ANCHOR] = axis[HELD] = level
-            travel[SETTLING_US] = travel[_HOLD_US]
+            travel[SETTLING_US] = travel[HOLD_US]
         elif travel[SETTLING_US] > 0:
             travel[SETTLING_US] = travel[SETTLING_US] - frame[GAP_US]
             if travel[SETTLING_US] <= 0:
@@ -59,11 +56,11 @@ def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
         axis[OFFSET] = axis[HELD] - travel[REST]
         if axis[HELD] < travel[ZERO_LOW]:
             distance = travel[ZERO_LOW] - axis[HELD]
-            side = travel[ZERO_LOW] - travel[_LOW_END]
+            side = travel[ZERO_LOW] - travel[LOW_END]
             sign = -1
         else:
             distance = axis[HELD] - travel[ZERO_HIGH]
-            side = travel[_HIGH_END] - travel[ZERO_HIGH]
+            side = travel[HIGH_END] - travel[ZERO_HIGH]
             sign = 1
         if distance <= 0 or side <= 0:
             axis[POSITION] = 0
@@ -75,14 +72,3 @@ def hold_and_scale(axis: ptr32, travel: ptr32) -> object:
             break
         axis = ptr32(uint(axis) + axis[NEXT])
         travel = ptr32(uint(travel) + travel[NEXT])
-
-
-def travel_records(travels: list[Travel], period_us: int) -> list[ptr32]:
-    each_axis = records(len(travels), _TRAVEL_WORDS)
-    for travel, (low, rest, high) in zip(each_axis, travels):
-        travel[ZERO_LOW] = travel[ZERO_HIGH] = travel[REST] = rest
-        # An uncentred control has no side beyond its zero, wherever that moves to.
-        travel[_LOW_END] = TOP if rest == low else low
-        travel[_HIGH_END] = 0 if rest == high else high
-        travel[_HOLD_US] = max(1000 * HOLD_MS, _FEWEST_HOLD_SAMPLES * period_us)
-    return each_axis

@@ -12,31 +12,29 @@ Sizes are kept apart from their signs. The largest products are 65535 × FULL an
 below 2^31.
 """
 
-from ..settings import Settings
 from ..support.numbers import FULL
-from ..support.steps import Step, records, step_of
 from ..support.viper import micropython, object, ptr32
 from .frame import POSITION, SHAPED, Y
 
-_DEADZONE = 1  # radii, where FULL is the calibrated end
-_LIVE_ZONE = 2  # from the deadzone's edge to the margin's
-_CURVE = 3  # percent
-_LEAST = 4  # Q15
-_LONGEST = 5  # FULL for a circle; for a square, enough to reach the corners
-_X_SIGN = 6
-_Y_SIGN = 7
-_OUTLINE_WORDS = 8
+DEADZONE = 1  # radii, where FULL is the calibrated end
+LIVE_ZONE = 2  # from the deadzone's edge to the margin's
+CURVE = 3  # percent
+LEAST = 4  # Q15
+LONGEST = 5  # FULL for a circle; for a square, enough to reach the corners
+X_SIGN = 6
+Y_SIGN = 7
+OUTLINE_WORDS = 8
 
 _ON_AXIS = 256  # half a degree, at full
 WHOLE = 10000  # percentages are rounded to hundredths
 
 
 @micropython.viper
-def _outline(frame: ptr32, state: ptr32) -> object:
+def outline(frame: ptr32, state: ptr32) -> object:
     x = frame[POSITION]
     y = frame[Y + POSITION]
     squared = x * x + y * y
-    if squared <= state[_DEADZONE] * state[_DEADZONE]:
+    if squared <= state[DEADZONE] * state[DEADZONE]:
         frame[SHAPED] = 0
         return None
     x_sign = -1 if x < 0 else 1
@@ -51,19 +49,19 @@ def _outline(frame: ptr32, state: ptr32) -> object:
     if radius * radius < squared:
         radius += 1
 
-    length = (radius - state[_DEADZONE]) * FULL // state[_LIVE_ZONE]
+    length = (radius - state[DEADZONE]) * FULL // state[LIVE_ZONE]
     if length < FULL:
-        if state[_CURVE]:
+        if state[CURVE]:
             cube = (length * length >> 15) * length >> 15
-            length -= (length - cube) * state[_CURVE] // 100
-        length += (FULL - length) * state[_LEAST] >> 15
+            length -= (length - cube) * state[CURVE] // 100
+        length += (FULL - length) * state[LEAST] >> 15
         x = x * length // radius
         y = y * length // radius
     else:
         # Pressed into the margin beside an axis, it eases onto that axis and is exactly full.
         ease = length - FULL if length - FULL < _ON_AXIS else _ON_AXIS
-        if length > state[_LONGEST]:
-            length = state[_LONGEST]
+        if length > state[LONGEST]:
+            length = state[LONGEST]
         minor = min(x, y)
         major = (x + y - minor) * length // radius
         if minor < ease + ease:
@@ -74,18 +72,4 @@ def _outline(frame: ptr32, state: ptr32) -> object:
         if minor > FULL:
             minor = FULL
         x, y = major if x >= y else minor, minor if x >= y else major
-    frame[SHAPED] = (y * y_sign * state[_Y_SIGN] << 16) | (x * x_sign * state[_X_SIGN] & 0xFFFF)
-
-
-def outline(settings: Settings, flips_x: bool) -> Step:
-    shared = records(1, _OUTLINE_WORDS)
-    state = shared[0]
-    deadzone, margin = round(100 * settings.deadzone), round(100 * settings.margin)
-    state[_DEADZONE] = deadzone * FULL // WHOLE
-    state[_LIVE_ZONE] = (WHOLE - margin) * FULL // WHOLE - state[_DEADZONE]
-    state[_CURVE] = settings.curve
-    state[_LEAST] = (round(100 * settings.anti_deadzone) << 15) // WHOLE
-    state[_LONGEST] = FULL if settings.shape == "circle" else 2 * FULL + 1
-    state[_X_SIGN] = -1 if flips_x else 1
-    state[_Y_SIGN] = -1 if settings.invert_y else 1
-    return step_of(_outline, shared)
+    frame[SHAPED] = (y * y_sign * state[Y_SIGN] << 16) | (x * x_sign * state[X_SIGN] & 0xFFFF)

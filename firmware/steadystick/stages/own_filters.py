@@ -64,4 +64,4 @@ def use_own_filters(
         for place in range(len(axes)):  # zip() would allocate
             filters[place].reset(axes[place][READING])
 
-    pipeline.smoother, pipeline.reset_filters = Step(_smooth, link), reset
+    pipeline.smoother, pipeline.reset_filters = Step(_smooth, link, None), reset

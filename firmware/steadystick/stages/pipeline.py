@@ -8,14 +8,14 @@ Only this file writes the frame's STATE and OUTPUT.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..filters.tracker import READING, settle, track
+from ..filters.tracker import READING, settle
+from ..judges.nap import may_nap
 from ..safety.faults import FIRST_SIGN, KIND_MASK
 from ..samplers.job import A_LOOK, A_NAP, A_READER, NAPPING_TICK, PROGRAM
-from ..support.steps import Step, chained
 from ..support.types import Sample
-from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import WRAP
 from .frame import (
     FAULT,
@@ -46,7 +46,9 @@ from .frame import (
     WAITING,
     Y,
 )
-from .nap import is_undisturbed
+
+if TYPE_CHECKING:
+    from ..support.steps import Step
 
 
 @micropython.viper
@@ -55,7 +57,7 @@ def at_full_scale(_frame_at: object, _axis: object, value: object) -> object:
     return value
 
 
-def _new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
+def new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
     """`plan` has what every sample needs, since a member is slower to reach."""
 
     @micropython.viper
@@ -116,49 +118,29 @@ def _new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
 
 
 class Pipeline:
-    """A frame, and the steps that work on it. assembly/ fills these in, and then calls `plan()`."""
+    """A frame and its steps. assembly/ fills these in, and plan.py puts them into use."""
 
-    reader: Step
-    poll: Sample | None  # of its button
-    bursts: Step
-    smoother: Step
-    scaling: list[Step]  # the first of `shaping`, which depend on the travels
-    shaping: list[Step]  # from the filter's level to SHAPED
-    sums: Step
+    axes: list[ptr32]  # each axis's record. The first is the whole frame.
+    plan: list[Any]
+    sample: Sample
+    peek: Callable[[Any], bool]  # a member, since using any global would cost every sample 2 µs
+    catch_up: Callable[..., object]
+    reader: "Step"
+    poll: Sample | None = None  # of its button
+    bursts: "Step"
+    smoother: "Step"
+    scaling: "list[Step]"  # the first of `shaping`, which depend on the travels
+    shaping: "list[Step]"  # from the filter's level to SHAPED
+    sums: "Step"
+    travels: list[ptr32]  # the records of hold.py
     judges: list[Any]  # each has a look()
     noise_judges: list[Any]  # which outlast a change of the travels
-    shapes: dict[Any, Step] = {}  # noqa: RUF012  # the optional steps, by what they were made from
+    shapes: "dict[Any, Step]" = {}  # noqa: RUF012  # the optional steps, by what they were made from
     followers: list[Any] = []  # noqa: RUF012  # these two are replaced, and never changed
     wires: Any = None
     failsafe: Any = None
     reset_filters: Callable[[], None] | None = None  # if they are the program's own
-    _sound_output = 0  # for a Knob to keep: from the last look that found no fault
-
-    def __init__(self, axes: list[ptr32]) -> None:
-        self.axes = axes
-        self.peek = is_undisturbed  # since using any global would cost every sample 2 µs
-        # Until catch_up.py is loaded, one more pass is enough for the filter to believe a jump.
-        self.catch_up: Callable[..., object] = track
-        self._plan: list[Any] = [None]
-        self.sample = _new_sample(self, self._plan)
-
-    def plan(self) -> None:
-        """Put the present steps into use. It is one store, since a tick may come at any moment."""
-        followers = [follower._step for follower in self.followers]
-        self._plan[0] = (
-            address(self.axes[0]),
-            self.reader.function,
-            self.reader.argument,
-            self.poll,
-            self.bursts.function,
-            self.bursts.argument,
-            self.smoother.function,
-            self.smoother.argument,
-            chained(self.shaping),
-            chained(followers),
-            (self.shaping, followers),  # so that their arrays outlive a sample that is under way
-        )
-        self.axes[0][STILL_LOOKS] = 0  # since a peek would not use them
+    sound_output: int  # for a Knob to keep: from the last look that found no fault
 
     def start_afresh(self) -> None:
         """Forget where it was, since it may have moved while it was stopped."""
@@ -186,6 +168,8 @@ class Pipeline:
         if frame[STATE] != STOPPED:
             for judge in self.judges:
                 judge.look()
+            is_still = may_nap(self.axes, self.travels, self.bursts.kept)
+            frame[STILL_LOOKS] = min(frame[STILL_LOOKS] + 1, LOOKS_TO_NAP) if is_still else 0
         return A_READER if frame[UNTOLD_FAULT] else 0
 
     def check_wires(self) -> None:
@@ -194,7 +178,7 @@ class Pipeline:
         if fault:
             frame[IS_BROKEN] = 1
             self.rest()
-            frame[OUTPUT] = self._sound_output
+            frame[OUTPUT] = self.sound_output
             is_told = frame[FAULT] == fault or frame[FAULT] & KIND_MASK >= FIRST_SIGN  # by failsafe
             if not is_told:
                 frame[UNTOLD_FAULT] = fault
@@ -202,4 +186,4 @@ class Pipeline:
         elif frame[IS_BROKEN]:
             frame[FAULT] = frame[IS_BROKEN] = 0
         elif frame[KEEPS_VALUE]:
-            self._sound_output = frame[OUTPUT]
+            self.sound_output = frame[OUTPUT]

@@ -18,92 +18,81 @@ Distances are counts, below 2^18, and shares are Q8 or Q12, so products stay bel
 """
 
 from ..support.numbers import FULL
-from ..support.steps import Step, records, step_of
-from ..support.types import Travel
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import NEXT
 from .frame import GAP_US, LIMIT, OFFSET, POSITION, RAW
 
-_SIDE = 1  # of the centre that it was last on: 1 or -1
-_LAST_RAW = 2
+SIDE = 1  # of the centre that it was last on: 1 or -1
+LAST_RAW = 2
 _AVERAGE = 3  # of the offset, over about the last T
 _AMPLITUDE = 4  # how far out it has lately been on this side
 _HEIGHT = 5
 _DURATION_US = 6  # or 0 if nothing is hidden
 _AGE_US = 7  # since it crossed
-_SWING_US = 8  # T
-_BOUNCE = 9  # Q8
-_TOLERANCE = 10
+SWING_US = 8  # T
+BOUNCE = 9  # Q8
+TOLERANCE = 10
 _SPEED = 11  # the most that it has lately moved in a sample
-_SNAPBACK_WORDS = 12
+SNAPBACK_WORDS = 12
 
 USUAL_SWING_MS = 18  # these cover any stick that rings at 30 Hz or more
-_USUAL_BOUNCE_PERCENT = 90
+USUAL_BOUNCE_PERCENT = 90
 _LONGEST_GAP_US = 12_500  # past this, hiding one sample would cost more than a swing does
 _CLIPPED = FULL * 97 // 100
 _THROW_X4 = 9  # some sticks reach their end at half of their throw
 _ONE_OVER_PI = 82  # Q8
 _FADE_SHIFT = 17  # the amplitude is forgotten in about 2^17 µs
-_TOLERANCES_IN_THE_RANGE = 90  # so it is 2.2% of each side
+TOLERANCES_IN_THE_RANGE = 90  # so it is 2.2% of each side
 
 
 @micropython.viper
-def _hide_swing(axis: ptr32, state: ptr32) -> object:
+def hide_swing(axis: ptr32, state: ptr32) -> object:
     gap_us = axis[GAP_US] if axis[GAP_US] < _LONGEST_GAP_US else 1 << _FADE_SHIFT
     while True:
-        swing_us = state[_SWING_US]
+        swing_us = state[SWING_US]
         share = (gap_us << 12) // (swing_us + gap_us)
         state[_AVERAGE] = state[_AVERAGE] + ((axis[OFFSET] - state[_AVERAGE]) * share >> 12)
         amplitude = state[_AMPLITUDE] - ((state[_AMPLITUDE] >> 5) * gap_us >> 12)
-        step = axis[RAW] - state[_LAST_RAW]
-        state[_LAST_RAW] = axis[RAW]
+        step = axis[RAW] - state[LAST_RAW]
+        state[LAST_RAW] = axis[RAW]
         step = abs(step) - (axis[LIMIT] >> 1)  # less what noise could do
         speed = state[_SPEED] - (state[_SPEED] * share >> 13)
         state[_SPEED] = speed = max(step, speed)
 
-        if axis[OFFSET] * state[_SIDE] < 0:  # it has crossed
-            height = amplitude * state[_BOUNCE] >> 8
+        if axis[OFFSET] * state[SIDE] < 0:  # it has crossed
+            height = amplitude * state[BOUNCE] >> 8
             if not state[_DURATION_US]:  # or else it is ringing, and no swing outlasts the first
                 in_a_swing = speed * ((swing_us << 4) // gap_us) >> 4
                 free_height = (in_a_swing >> 8) * _ONE_OVER_PI + (speed >> 1)
                 if free_height < height:
                     height = free_height
-                if in_a_swing > 2 * state[_AVERAGE] * state[_SIDE]:
+                if in_a_swing > 2 * state[_AVERAGE] * state[SIDE]:
                     duration_us = ((amplitude << 6) // (speed + 1) + 1) * (gap_us >> 4)
                     state[_DURATION_US] = min(duration_us, swing_us)
-            if height < state[_TOLERANCE]:
+            if height < state[TOLERANCE]:
                 state[_DURATION_US] = 0
             state[_HEIGHT] = height
             amplitude = 4 * step if 4 * step < height else height  # a quick swing's top is not seen
             state[_AGE_US] = 0
-            state[_SIDE] = 0 - state[_SIDE]
+            state[SIDE] = 0 - state[SIDE]
 
-        size = axis[OFFSET] * state[_SIDE]
-        reach = size * _THROW_X4 >> 2 if axis[POSITION] * state[_SIDE] > _CLIPPED else size
+        size = axis[OFFSET] * state[SIDE]
+        reach = size * _THROW_X4 >> 2 if axis[POSITION] * state[SIDE] > _CLIPPED else size
         state[_AMPLITUDE] = max(reach, amplitude)
         if state[_DURATION_US]:
             arch = state[_HEIGHT]
             phase = (state[_AGE_US] << 8) // state[_DURATION_US]
             if phase > 128:
                 arch = arch * (phase * (256 - phase) >> 6) >> 8 if phase < 256 else 0
-            if size > arch + state[_TOLERANCE] or state[_AGE_US] > swing_us:
+            if size > arch + state[TOLERANCE] or state[_AGE_US] > swing_us:
                 state[_DURATION_US] = 0
             else:
                 axis[POSITION] = 0
             state[_AGE_US] = state[_AGE_US] + gap_us
-        elif size + 4 * max(step, 0) < state[_TOLERANCE]:
+        elif size + 4 * max(step, 0) < state[TOLERANCE]:
             state[_AMPLITUDE] = 0  # it has stopped, so what follows is a new push
 
         if not axis[NEXT]:
             break
         axis = ptr32(uint(axis) + axis[NEXT])
         state = ptr32(uint(state) + state[NEXT])
-
-
-def snapback(travels: list[Travel], release: tuple[int, int] | None) -> Step:
-    swing_ms, bounce = release or (USUAL_SWING_MS, _USUAL_BOUNCE_PERCENT)
-    each_axis = records(len(travels), _SNAPBACK_WORDS)
-    for state, (low, rest, high) in zip(each_axis, travels):
-        state[_SIDE], state[_SWING_US], state[_BOUNCE] = 1, 1000 * swing_ms, (bounce << 8) // 100
-        state[_LAST_RAW], state[_TOLERANCE] = rest, (high - low) // _TOLERANCES_IN_THE_RANGE
-    return step_of(_hide_swing, each_axis)

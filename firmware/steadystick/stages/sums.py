@@ -15,8 +15,7 @@ A bend is below 2^20, and a judgement takes at most a few hundred.
 """
 
 from ..filters.tracker import LEVEL, READING
-from ..support.steps import Step, records
-from ..support.viper import address, micropython, object, ptr32, uint
+from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import NEXT
 from .frame import FINE_GAP_US, GAP_US, NOISE, RAW, SINCE_TURN_US, SUMS_DUE_US
 
@@ -30,7 +29,7 @@ TOTAL = 6  # of their sizes
 CAPPED_TOTAL = 7  # in which a spike or a step counts for no more than three usual bends
 LARGEST_STEP = 8
 WIDEST_GAP_US = 9  # between two of its readings
-_SERIES_WORDS = 10
+SERIES_WORDS = 10
 
 # An axis's spans.
 LOWEST = 1  # of the level
@@ -39,7 +38,7 @@ AVERAGE = 3  # of the readings, over about four turns
 LOWEST_AVERAGE = 4
 HIGHEST_AVERAGE = 5
 HAS_TURNED = 6  # since the last look
-_SPAN_WORDS = 7
+SPAN_WORDS = 7
 
 QUICK_BENDS = 24  # are enough for a judgement
 _TURN_US = 6000
@@ -112,9 +111,3 @@ def add_to_sums(frame_at: object, parts: object) -> object:
         add_bends(frame_at, slow_at, frame[SINCE_TURN_US])
         _widen_spans(frame_at, spans_at)
         frame[SINCE_TURN_US] = 0
-
-
-def sums_step(axes: int) -> Step:
-    """It keeps each axis's record in the quick series, in the slow one, and of the spans."""
-    kept = records(axes, _SERIES_WORDS), records(axes, _SERIES_WORDS), records(axes, _SPAN_WORDS)
-    return Step(add_to_sums, (address(kept[0][0]), address(kept[1][0]), address(kept[2][0])), kept)

@@ -2,21 +2,16 @@
 
 import gc
 import sys
-from typing import Any
 
 
-def forget(function: Any) -> None:
-    """Unload the module that defines `function`. The next import loads it again.
+def forget(*bundles: str) -> None:
+    """Unload these bundles of the build's, which only a board has. An import loads one again.
 
-    That frees nothing while any of its functions is held, so only import it inside a function.
+    Each function keeps its module alive, so the files that a default stick keeps import them only
+    inside a function.
     """
     if sys.implementation.name == "micropython":
-        package, _, name = function.__globals__["__name__"].rpartition(".")
-        delattr(sys.modules[package], name)
-        del sys.modules[package + "." + name]
-
-
-def tidy_heap() -> None:
-    """Collect garbage, or the next objects split the heap, and a large buffer no longer fits."""
-    if sys.implementation.name == "micropython":
-        gc.collect()
+        for name in bundles:
+            sys.modules.pop("steadystick." + name, None)
+            sys.modules["steadystick"].__dict__.pop(name, None)
+        gc.collect()  # or the next objects split the heap, and a large buffer no longer fits

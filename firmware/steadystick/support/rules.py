@@ -1,8 +1,5 @@
 """Facts about real sticks and ADCs that several modules need. Levels are `read_u16` counts."""
 
-import sys
-
-SAVED_PATH = "/steadystick.json" if sys.platform == "rp2" else "steadystick.json"
 TOP = 65535
 MIDDLE = 32768
 RAIL = 1000  # real boards read up to 19 codes at ground, and from 4079 at full scale
@@ -16,7 +13,3 @@ _WOBBLE = 200  # how far slow noise may move an axis that is left alone
 def is_still(moved: int, noise: int) -> bool:
     """Tell whether two looks at an axis that differ by `moved` show it keeping still."""
     return abs(moved) <= _WOBBLE + noise
-
-
-def at_rail(level: int) -> bool:
-    return not RAIL < level < TOP - RAIL

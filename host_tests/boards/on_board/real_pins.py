@@ -5,7 +5,6 @@ GP26 is at code 1000, GP27 at code 3000 and GP28 at code 4095.
 
 import asyncio
 import gc
-import sys
 import time
 
 import micropython
@@ -13,7 +12,7 @@ from machine import ADC, Pin
 
 from steadystick import Axis, Calibration, Stick
 from steadystick.calibration import storage
-from steadystick.calibration.rest import reading_of
+from steadystick.calibration.rest import open_inputs
 
 EVEN = (1, 32768, 65535)
 PLAIN = {
@@ -42,7 +41,7 @@ for pins in ((0, 1), (Pin(4), 27), (40, 41)):
 
 # While a timer reads two pins, the main program reads a third as fast as it can.
 stick = Stick(26, 27, button=22, **PLAIN)
-third = reading_of(sys.modules["steadystick.stick"].Channel(28, 64, 0))
+third = open_inputs((28,), 64, 0)[0].read
 stick.start()
 wrong = _ = 0
 micropython.heap_lock()

@@ -29,9 +29,16 @@ except ImportError:
 
 # The clock is the test's own, so that every interpreter sees the same gaps.
 NOW_US = array("i", [0])
+
+
+class Clock:
+    ticks_us = staticmethod(lambda: NOW_US[0])
+
+
+sys.modules["time"] = Clock
 for module in list(sys.modules.values()):
-    if hasattr(module, "clock") and module.__name__.startswith("steadystick"):
-        module.clock = lambda: lambda: NOW_US[0]
+    if hasattr(module, "time") and module.__name__.startswith("steadystick"):
+        module.time = Clock
 
 
 def make_samples():

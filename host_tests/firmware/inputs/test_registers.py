@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from steadystick import Mux
-from steadystick.inputs import channel, hardware, objects, registers
-from steadystick.support.words import records
+from steadystick.inputs import channel, chips, objects, registers
+from steadystick.support.steps import records
 
 CHIPS = {
     "RP2040": (0x4004C000, 0xD000001C, 0x40054028),
@@ -74,19 +74,19 @@ def chip(request, pico, monkeypatch):
         gpio_xor: Register(write=model.toggle),
         counter: Register(model.count),
     }
-    for step in (registers._convert, objects._read):
+    for step in (registers.convert, objects._read):
         monkeypatch.setitem(
             step.__globals__, "ptr32", lambda at: blocks[at % 2**32] if type(at) is int else at
         )
-    monkeypatch.setattr(channel, "open_adc", lambda pin: pico.machine.ADC(26))
+    monkeypatch.setattr(channel, "open_adc", lambda pin: (pico.machine.ADC(26), pin))
     board = type(sys.implementation)(name="micropython", _machine=f"A board with {request.param}")
-    monkeypatch.setattr(hardware, "sys", type(board)(platform="rp2", implementation=board))
+    monkeypatch.setattr(chips, "sys", type(board)(platform="rp2", implementation=board))
     return model
 
 
 def sample(*sources, oversample=4, settle_reads=0):
     frame = records(len(sources), 2)
-    step, state, _ = channel.reader(channel.open_channels(sources, oversample, settle_reads))
+    step, state, _ = channel.reader(channel.open_channels(sources), oversample, settle_reads)
     step(frame[0], state)
     return [axis[1] >> 4 for axis in frame]
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from steadystick import Axis, Calibration, Knob, Stick
-from steadystick.support.rules import FARTHEST_REST, MIDDLE, at_rail
+from steadystick.calibration.rest import at_rail
+from steadystick.support.rules import FARTHEST_REST, MIDDLE
 
 from .stops import Session
 from .trial import Trial

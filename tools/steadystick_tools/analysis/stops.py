@@ -93,16 +93,16 @@ class Session:
             since = run.stop - 1
         return stops
 
-    def survey(self, centered: bool) -> tuple[Calibration | None, list[str]]:
+    def survey(self, centered: bool) -> tuple[Calibration | None, list[tuple[int | None, str]]]:
         """Return what `steadystick calibrate` would have saved, and what it would have said."""
         try:
             survey = Survey(list("xy"[: self.axes]), self.opening, centered)
             pairs = np.pad(self.readings[self.first :], ((0, 0), (0, 2 - self.axes)))
             for at, (x, y) in enumerate(pairs.tolist()):
                 survey.add(1000 * at // self.rate_hz, x, y)
-            return survey.calibration(), survey.findings()
+            return survey.calibration(), [*survey.findings()]
         except ValueError as error:
-            return None, [f"No calibration, since {error}."]
+            return None, [(None, f"No calibration, since {error}.")]
 
     @property
     def returns(self) -> int:

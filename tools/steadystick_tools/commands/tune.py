@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from steadystick import FULL, Knob
+from steadystick.calibration.survey import NO_GATE, RESTS_HIGH
 from steadystick.safety.faults import rail_causes
 from steadystick.support.numbers import USUAL_RATE_HZ
 
@@ -63,19 +64,20 @@ def _tune(
             f"{' or '.join(names)} {cause}.\nCheck its wires, and record again. {_WHAT_TO_RECORD}"
         )
         return {}
-    calibration, findings = session.survey(centered=True)
+    calibration, found = session.survey(centered=True)
     if advice.has_center(session, calibration):
         trial = advice.first_to_pass(advice.centered_trials(session, calibration))
-        findings = [_NOT_ROLLED if "never went" in each else each for each in findings]
+        findings = [_NOT_ROLLED if kind == NO_GATE else text for kind, text in found]
         # Add what an uncalibrated control would warn of, if it started at this rest.
         findings += Playback([[rest.center] for rest in session.opening]).control.warnings
     elif len(names) == 2:  # two levers or knobs
         x = _tune("x", readings[:, :1], rate_hz, pins[:1])
         return x | _tune("y", readings[:, 1:], rate_hz, pins[1:])
     else:
-        trial, findings = advice.first_to_pass(advice.uncentered_trials(session)), session.findings
-        if trial.kind is Knob:
-            findings = [each for each in findings if "high end" not in each]
+        trial = advice.first_to_pass(advice.uncentered_trials(session))
+        is_knob = trial.kind is Knob  # which has no rest
+        findings = [text for kind, text in session.findings if not (is_knob and kind == RESTS_HIGH)]
+        if is_knob:
             findings.append(
                 f"It was taken for a knob. If it springs back, record again. {_WHAT_TO_RECORD}"
             )

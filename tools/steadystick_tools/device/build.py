@@ -2,8 +2,8 @@
 
     python -m steadystick_tools.device.build FOLDER [PACKAGE_JSON]
 
-A module costs 270 bytes and 5 to 9 ms, so a default stick's files are joined into a few. Each
-starts at a multiple of 500 lines: in a traceback, line 1545 is line 45 of a bundle's fourth file.
+A module costs 270 bytes and 5 to 9 ms, so a default stick's files are joined into a few
+*bundles*. A traceback names a bundle and the function, but no line, since no file has such lines.
 """
 
 import ast
@@ -18,25 +18,30 @@ from pathlib import Path
 from .circles import imports_among, refuse_circles
 from .fold import FOR_MYPY, REAL_NAMES, STAND_INS, BuildError, Source
 
-# Bytecode comes first, since each of its functions' line tables grows with its line number.
+# A file comes after any whose names it uses as it loads.
 BUNDLES = {
-    "_support": "support.numbers support.words",
     "_tracker": "filters.tracker",
-    "_samplers": "samplers.interrupts samplers.job samplers.timer inputs.hardware",
-    "control": "control samplers.roster",
-    "_stages": "stages.pipeline judges.noise judges.center judges.nap support.steps support.rules"
-    " support.memory settings inputs.registers stages.outline stages.snapback stages.bursts"
-    " stages.hold stages.nap stages.sums",
-    "stick": "analog stick",
+    "control": "control samplers.interrupts samplers.job samplers.timer support.memory",
+    "stick": "analog stick stages.pipeline judges.noise judges.center judges.nap support.rules"
+    " settings inputs.registers stages.outline stages.snapback stages.bursts stages.hold"
+    " stages.nap stages.sums",
     "_wires": "safety.wires safety.probe",
+    "_follower": "stages.follower",  # a folder costs as much as a module
+    "_gate": "shapes.gate",
+    "_switch": "inputs.switch",
     "_spring": "filters.chase filters.time_step",
-    # A board forgets these, once a control is made.
-    "_assembly": "assembly.control assembly.options assembly.shaping",
+    # A board forgets these, once they have done their work. See support/memory.py.
+    "_assembly": "assembly.control assembly.shaping assembly.stages",
+    "_chores": "samplers.chores samplers.roster",
+    "_chosen": "shapes.chosen",
+    "_options": "assembly.options",
+    "_saved": "calibration.saved calibration.entries",
     "_start": "start inputs.channel inputs.pins inputs.chips",
-    "_saved": "calibration.saved calibration.entries calibration.borrowed",
+    "_steps": "support.steps stages.plan assembly.job",
+    "_support": "support.numbers support.words inputs.hardware",
 }
-LINES_EACH = 500
 MOST_NATIVE_NAMES = 287  # mpy-cross 1.25 miscompiles native code that uses a later one
+_NO_LINE_NUMBERS = "-O3"
 LIBRARY = Path(importlib.util.find_spec("steadystick").origin).parent  # type: ignore[union-attr,arg-type]
 
 
@@ -56,7 +61,7 @@ def folded(library: Path = LIBRARY, bundles: dict[str, str] = BUNDLES) -> dict[s
     if missing := sorted(homes.keys() - sources.keys()):
         raise BuildError(f"BUNDLES is out of date: the library has no {missing[0]}")
     homes |= {name: name for name in sources if name not in homes}
-    refuse_circles(imports_among(sources, homes))
+    refuse_circles(imports_among(sources, homes, in_functions=False))
     files = {}
     for home in sorted(set(homes.values())):
         members = [sources[name] for name in homes if homes[name] == home]
@@ -70,16 +75,14 @@ def folded(library: Path = LIBRARY, bundles: dict[str, str] = BUNDLES) -> dict[s
 def _joined(members: list[Source], homes: dict[str, str]) -> str:
     text = ""
     owners: dict[str, str] = {}  # where each of the bundle's names comes from
-    for place, source in enumerate(members):
+    for source in members:
         imports = [node for node in source.running() if isinstance(node, ast.ImportFrom)]
         new = {node: _new_import(source, node, homes, owners) for node in imports}
         own = source.folded(new)
         for line in ast.parse(own).body:
             for name in _defined(line):
                 _claim(name, source.name, owners, source, line)
-        if text.count("\n") > place * LINES_EACH:
-            raise BuildError(f"{members[place - 1].name} has over {LINES_EACH} lines")
-        text += "\n" * (place * LINES_EACH - text.count("\n")) + own
+        text += own
     return text
 
 
@@ -153,7 +156,11 @@ def compiled(files: dict[str, str]) -> dict[str, bytes]:
         source, output = Path(folder, "in.py"), Path(folder, "out.mpy")
         for path, text in files.items():
             source.write_bytes(text.encode())
-            flags = ["-march=armv6m", "-s", f"steadystick/{path}", "-o", str(output), str(source)]
+            name = path.removesuffix(".py")
+            flags = ["-s", f"steadystick/{path}"]
+            if name in BUNDLES:
+                flags = ["-s", f"steadystick.{name}", _NO_LINE_NUMBERS]
+            flags += ["-march=armv6m", "-o", str(output), str(source)]
             done = subprocess.run([mpy_cross.mpy_cross, *flags], capture_output=True, text=True)
             if done.returncode:
                 raise BuildError(f"{path} does not compile: {done.stderr.strip()}")

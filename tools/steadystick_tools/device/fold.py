@@ -24,6 +24,7 @@ _WRITTEN_OUT = {  # each with its count of arguments
     "min": (2, "({0} if {0} < {1} else {1})"),
     "max": (2, "({0} if {0} > {1} else {1})"),
 }
+_UNSEEN_BY_MYPY = "not TYPE_CHECKING"
 ARITHMETIC = (ast.Constant, ast.Name, ast.BinOp, ast.UnaryOp, ast.Tuple)
 
 
@@ -79,6 +80,8 @@ class Source:
         for part in ast.walk(self.tree):
             if isinstance(part, ast.stmt) and _is_for_mypy(part):
                 edits[part] = ""
+            elif isinstance(part, ast.If) and ast.unparse(part.test) == _UNSEEN_BY_MYPY:
+                edits[part.test] = "True"
             elif isinstance(part, ast.JoinedStr):
                 edits[part] = _folded_fields(self.text[slice(*self._span(part))].decode(), numbers)
             elif isinstance(part, ast.Name) and part.id in numbers and type(part.ctx) is ast.Load:
@@ -159,6 +162,8 @@ def _running(node: ast.AST, in_viper: bool) -> Iterator[ast.AST]:
     yield node
     unread = [getattr(node, "annotation", None), getattr(node, "returns", None)]
     unread += [decorators.get(VIPER), decorators.get("micropython.native")]
+    if isinstance(node, ast.If) and ast.unparse(node.test) == _UNSEEN_BY_MYPY:
+        unread.append(node.test)
     for child in ast.iter_child_nodes(node):
         if child not in unread:
             yield from _running(child, in_viper)
