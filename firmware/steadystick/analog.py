@@ -89,8 +89,7 @@ class AnalogControl(Control):
             from .start import first_look
 
             rig = first_look(sources, settings, is_knob, self._warn)
-            del first_look  # or it would keep its module
-            forget("_options", "_saved", "_start")
+            forget("_saved", "_start")
             from .assembly.control import assemble, take_first_sample
 
             self._pipeline, self._switch, job, in_range = assemble(settings, rig, self._warn)

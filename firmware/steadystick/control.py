@@ -17,7 +17,7 @@ moment. Whatever must allocate to follow the change is left to samplers/chores.p
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .inputs.switch import EDGES, IS_SAMPLED
 from .samplers.interrupts import hand_back_ctrl_c, is_stack_full
@@ -50,17 +50,7 @@ if TYPE_CHECKING:
 _FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
 
 _waiting: list[Job] = []  # for their chores, which are done one at a time
-_loaded_members: Any = None
-
-
-def _members() -> Any:
-    """Return members.py. An import always allocates, so this has only the first call do one."""
-    global _loaded_members
-    if not _loaded_members:
-        from . import members
-
-        _loaded_members = members
-    return _loaded_members
+_get = None  # of members.py, once that is loaded
 
 
 @micropython.viper
@@ -155,13 +145,18 @@ class Control:
     if not TYPE_CHECKING:  # or a checker would accept any name
 
         def __getattr__(self, name: str) -> object:
-            return _members().get(self, name)
+            global _get
+            if not _get:  # an import allocates, and an interrupt may read these
+                from .members import get as _get
+            return _get(self, name)
 
         def __setattr__(self, name: str, value: object) -> None:
             if name[0] == "_":
                 object.__setattr__(self, name, value)
             else:
-                _members().put(self, name, value)
+                from .members import put
+
+                put(self, name, value)
 
     def _ask_for(self, timer: int) -> None:
         """Take a fresh sample, and have its chores start a timer."""
@@ -190,7 +185,7 @@ class Control:
             for job in _waiting:
                 do_chores(job)
             if job.words[SAMPLER] == READS_TIMER:  # so, as a rule, there will be no more
-                forget("_chores", "_steps", "_support")
+                forget("_chores")
         finally:
             _waiting.clear()
 

@@ -122,7 +122,7 @@ def _saved(channels: list[Channel], name: str | None, warn: Say) -> Any:
         os.stat(SAVED_PATH)
     except OSError:  # none is saved
         return None
-    from .calibration.saved import find
+    from .calibration.finding import find
 
     return find([channel.key for channel in channels], name, warn)
 

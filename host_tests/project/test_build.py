@@ -33,7 +33,7 @@ def written(folder, files):
 def fold(bundles=None, **files):
     """A `__` in a name stands for a folder."""
     paths = {name.replace("__", "/") + ".py": text for name, text in files.items()}
-    return build.folded(written("source", {"__init__.py": ""} | paths), bundles or {})
+    return build.folded(written("source", {"__init__.py": ""} | paths), bundles or {}, {})
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def test_abs_min_and_max_are_written_out_in_viper_alone():
 
 def test_a_number_that_the_package_imports_stays_for_programs():
     written("source", {"__init__.py": "from .a import FULL\n", "a.py": "FULL = 7\nOTHER = 8\n"})
-    assert build.folded(Path("source"), {}) == {"__init__.py": "FULL = 7\n"}
+    assert build.folded(Path("source"), {}, {}) == {"__init__.py": "FULL = 7\n"}
 
 
 def test_what_is_hidden_from_mypy_runs(load):

@@ -40,13 +40,6 @@ def test_a_filter_loads_nothing_of_sticks():
     assert not loaded & {"control", "stages", "filters.tracker", "filters.spring"}
 
 
-def imports(in_functions, bundles):
-    sources = build.read_library()
-    homes = {name: name for name in sources}
-    homes |= {name: home for home, names in bundles.items() for name in names.split()}
-    return imports_among(sources, homes, in_functions=in_functions)
-
-
 def test_imports_go_one_way():
     """It reads the source itself, so even an import of a number counts."""
     sources = build.read_library()
@@ -65,13 +58,13 @@ def test_imports_go_one_way():
     refuse_circles(graph)
 
 
-def test_what_a_default_stick_keeps_holds_nothing_that_is_forgotten():
+def test_each_passing_bundle_is_forgotten_and_no_file_holds_one():
     calls = re.findall(r"forget\((\".*)\)", "".join(p.read_text() for p in LIBRARY.rglob("*.py")))
-    forgotten = set(re.findall(r"\w+", " ".join(calls)))
-    assert "_start" in forgotten and forgotten <= set(build.BUNDLES)
-    graph = imports(False, build.BUNDLES)
-    for kept in ("__init__", "stick", "control", "_tracker", "_wires"):
-        assert not graph[kept] & forgotten, kept
+    assert set(re.findall(r"\w+", " ".join(calls))) == set(build.PASSING)
+    sources = build.read_library()
+    homes = build.homes_of(sources, build.BUNDLES, build.PASSING)
+    for home, others in imports_among(sources, homes).items():
+        assert not others & set(build.PASSING), home
 
 
 def test_no_pointer_is_indexed_by_one_of_the_first_three_locals():
@@ -91,7 +84,7 @@ def test_no_pointer_is_indexed_by_one_of_the_first_three_locals():
 
 def test_no_far_word_is_stored_in_a_chain_of_assignments():
     """For an index of 32 or more, mpy-cross 1.25 overwrites the value on its way to the next."""
-    for path, text in build.folded(bundles={}).items():
+    for path, text in build.folded(bundles={}, passing={}).items():
         for function in ast.walk(ast.parse(text)):
             if "micropython.viper" in map(ast.unparse, getattr(function, "decorator_list", ())):
                 for line in ast.walk(function):

@@ -9,7 +9,6 @@ from steadystick_tools.device import build
 # These are just over what an emulated Pico loaded when it met the budget.
 MOST_LASTING_BYTES = 26_400
 MOST_NAMES = 530
-FORGOTTEN = {"_assembly", "_chores", "_options", "_start", "_steps", "_support"}
 
 
 def loaded_by_a_default_stick(pico):
@@ -49,13 +48,17 @@ def names_in(code):
 
 
 def test_a_default_stick_loads_little_code_and_few_names(pico):
-    homes = {name: home for home, names in build.BUNDLES.items() for name in names.split()}
-    loaded = {homes.get(name, name).replace(".", "/") for name in loaded_by_a_default_stick(pico)}
+    homes = build.homes_of(build.read_library(), build.BUNDLES, build.PASSING)
+    used = loaded_by_a_default_stick(pico)
+    copied = {name for files in build.PASSING.values() for name in files.split()[1:]}
+    loaded = {homes[name].replace(".", "/") for name in used - copied if name in homes}
     built = build.compiled(build.folded())
     files = {path: code for path, code in built.items() if path.removesuffix(".mpy") in loaded}
     names = {name for code in files.values() for name in names_in(code)}
     assert {b"Stick", b"WireCheck"} <= names
     assert not [path for path in files if "/" in path], "each folder slows the start"
-    lasting = [code for path, code in files.items() if path.removesuffix(".mpy") not in FORGOTTEN]
+    lasting = [
+        code for path, code in files.items() if path.removesuffix(".mpy") not in build.PASSING
+    ]
     assert sum(map(len, lasting)) <= MOST_LASTING_BYTES
     assert len(names) <= MOST_NAMES, "MicroPython never frees a name"

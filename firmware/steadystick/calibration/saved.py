@@ -1,14 +1,13 @@
 """Reading the saved calibrations, one for each name or set of pins (docs/files.md).
 
-Every calibrated stick loads this file, so writing is apart from it, in storage.py.
+Every calibrated stick loads this, so writing is apart from it, in storage.py.
 """
 
 import json
 from typing import Any
 
 from ..inputs.hardware import SAVED_PATH
-from ..support.types import Say
-from .entries import entry, is_pins, key_of_pins
+from .entries import entry, is_pins
 from .values import Calibration
 
 VERSION = 1
@@ -45,23 +44,4 @@ def look_up(contents: bytes, *keys: str | None) -> Calibration | None:
             found = from_other_entries(entries, key)
         if found:
             return found
-    return None
-
-
-def find(keys: list[str | None], name: str | None, warn: Say) -> Calibration | None:
-    """Return what is saved for a control. A file that cannot be used is only a warning."""
-    pins = key_of_pins(keys)
-    if not (name or pins):
-        return None
-    try:
-        with open(SAVED_PATH, "rb") as file:
-            found = look_up(file.read(), name, pins)
-        if not found or len(found.travels()) >= len(keys):
-            return found
-        problem = f"the calibration saved as {repr(name)} has one axis"
-    except ValueError as error:
-        problem = str(error)
-    except (OSError, MemoryError) as error:
-        problem = f"{SAVED_PATH} cannot be read ({repr(error)})"
-    warn(problem + ". The file is kept, and the stick runs without it")
     return None

@@ -1,8 +1,12 @@
 """The critically damped spring of docs/filters.md, in floats. Times are in seconds."""
 
 import math
+from typing import TypeAlias
 
+from ..support.viper import micropython
 from .floats import finite
+
+_Shares: TypeAlias = tuple[float, float, float, float] | None  # none if it is rigid
 
 
 class FloatSpring:
@@ -21,33 +25,37 @@ class FloatSpring:
 
     def retime(self, smoothing: float, period: float) -> None:
         self._smoothing, self._period = smoothing, period
-        self._period_decay = self._decay(period)
+        self._period_shares = self._shares(period)
 
-    def _decay(self, elapsed: float) -> tuple[float, float, float]:
-        """Return ω, 1 - exp(-ωt) and t exp(-ωt), which are all that a step needs."""
-        omega = 2 / self._smoothing if self._smoothing else 0.0
-        return omega, -math.expm1(-omega * elapsed), elapsed * math.exp(-omega * elapsed)
+    def _shares(self, elapsed: float) -> _Shares:
+        """Return the exact step: what the error and the rate add to the value, then to the rate."""
+        if not self._smoothing:
+            return None
+        omega = 2 / self._smoothing
+        faded, swing = math.expm1(-omega * elapsed), elapsed * math.exp(-omega * elapsed)
+        return faded + omega * swing, swing, -omega * omega * swing, faded - omega * swing
 
     def update(self, sample: float) -> float:
-        return self._advance(finite(sample), 0.0, self._period, self._period_decay)
+        if type(sample) is not float or not math.isfinite(sample):
+            sample = finite(sample)
+        return self._advance(sample, 0, self._period, self._period_shares)
 
     def step(self, target: float, target_rate: float, dt_us: float) -> float:
         ahead, elapsed = finite(target_rate) * self._smoothing, finite(dt_us) / 1e6
-        return self._advance(finite(target), ahead, elapsed, self._decay(elapsed))
+        return self._advance(finite(target), ahead, elapsed, self._shares(elapsed))
 
-    def _advance(
-        self, target: float, ahead: float, elapsed: float, decay: tuple[float, float, float]
-    ) -> float:
-        omega, share, fading_time = decay
+    @micropython.native  # bytecode keeps this many variables on the heap
+    def _advance(self, target: float, ahead: float, elapsed: float, shares: _Shares) -> float:
         error = self.value - target + self._value_lost
         if self._wrap and abs(error) > self._wrap / 2:
             error = (error + self._wrap / 2) % self._wrap - self._wrap / 2
-        if omega:
+        if ahead:
             error -= ahead
+        if shares:
+            error_to_value, rate_to_value, error_to_rate, rate_to_rate = shares
             rate = self.rate
-            swing = (rate + omega * error) * fading_time
-            move = swing - error * share
-            change = self._rate_lost - rate * share - omega * swing
+            move = error * error_to_value + rate * rate_to_value
+            change = error * error_to_rate + rate * rate_to_rate + self._rate_lost
             self.rate = rate + change
             self._rate_lost = change - (self.rate - rate)
         else:

@@ -5,6 +5,7 @@ Each has a ring, in which a sample goes one slot below the last, and replaces th
 
 from math import isfinite
 
+from ..support.viper import micropython
 from .floats import finite
 
 
@@ -22,6 +23,7 @@ class FloatSlidingAverage:
         self._ring, self._size = latest, len(latest)
         self._start_lap()
 
+    @micropython.native
     def update(self, sample: float) -> float:
         if type(sample) is not float or not isfinite(sample):
             sample = finite(sample)
@@ -34,6 +36,7 @@ class FloatSlidingAverage:
         self.value = value = base + (this_lap + last_lap) / self._size
         return value
 
+    @micropython.native
     def _start_lap(self) -> float:
         ring, total = self._ring, 0.0
         self._base = base = ring[0]  # the newest, so it stays in the window for the whole lap

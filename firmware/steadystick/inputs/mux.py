@@ -6,6 +6,7 @@ from typing import Any
 from ..support.numbers import integer
 from ..support.viper import micropython
 from .hardware import machine
+from .pins import open_adc, pin_number, pin_of_adc
 
 _PINS_IN_A_REGISTER = 30
 
@@ -17,8 +18,6 @@ class Mux:
     """
 
     def __init__(self, pin: Any, select: tuple[Any, ...], *, settle_us: int = 10) -> None:
-        from .pins import open_adc, pin_number, pin_of_adc  # here, so that a board can forget them
-
         self._adc, self.pin = open_adc(pin_of_adc(pin) or pin)
         self.settle_us = integer("settle_us", settle_us, 0, 1000)
         given = select if isinstance(select, (tuple, list)) else ()

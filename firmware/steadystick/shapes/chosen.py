@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..settings import Settings
 from ..stages.pipeline import Pipeline
-from ..support.steps import Step
 
 if TYPE_CHECKING:
     from ..assembly.shaping import Course
+    from ..support.steps import Step
 
 
-def chosen_shapes(pipeline: Pipeline, settings: Settings, course: "Course") -> list[Step]:
+def chosen_shapes(pipeline: Pipeline, settings: Settings, course: "Course") -> "list[Step]":
     """Return their steps. Some are slow to make, so each is made only once."""
     wanted: list[tuple[Any, ...]] = []  # each is a function that makes a step, and its arguments
     is_square = settings.shape == "square"

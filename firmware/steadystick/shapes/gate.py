@@ -10,14 +10,10 @@ Between two of them the gain is interpolated, which makes the rim there a straig
 A direction is Q10. Gains are Q14 and below 3, so the largest product is below 2^31.
 """
 
-from typing import TYPE_CHECKING
-
 from ..stages.frame import POSITION, Y
 from ..support.numbers import FULL
+from ..support.steps import Step, records, step_of
 from ..support.viper import micropython, object, ptr32
-
-if TYPE_CHECKING:
-    from ..support.steps import Step
 
 _GAINS = 1  # one for each direction, and the first again
 
@@ -53,9 +49,7 @@ def _stretch(frame: ptr32, state: ptr32) -> object:
     frame[Y + POSITION] = y_size if y > 0 else 0 - y_size
 
 
-def gate_step(gate: tuple[int, ...], is_square: bool) -> "Step":
-    from ..support.steps import records, step_of
-
+def gate_step(gate: tuple[int, ...], is_square: bool) -> Step:
     outline = [_CIRCLE << 14] * _SIDE
     if is_square:  # whose side is 4 directions long each way from an axis
         from ..support.roots import square_root

@@ -8,9 +8,11 @@ is read.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from ..support.steps import Step
 from ..support.viper import address, micropython, object, ptr32, uint
 from ..support.words import WRAP
 from .frame import READS
+from .plan import plan
 
 if TYPE_CHECKING:
     from ..analog import AnalogControl
@@ -25,16 +27,12 @@ _MOST_FOLLOWERS = 8
 
 class Follower:
     def __init__(self, stick: "AnalogControl", step: Callable[..., Any], state: ptr32) -> None:
-        from ..support.steps import Step
-
         self.stick = stick
         self._step, self._state = Step(step, address(state), state), state
         self._parts = (stick._job.before_read, address(stick._frame), address(state))
         self._follow()
 
     def _follow(self) -> None:
-        from .plan import plan
-
         pipeline, frame = self.stick._pipeline, self.stick._frame
         frame[READS] = self._state[_READ_AT] = (frame[READS] + 1) & WRAP
         others = pipeline.followers[:]

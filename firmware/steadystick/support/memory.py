@@ -5,13 +5,14 @@ import sys
 
 
 def forget(*bundles: str) -> None:
-    """Unload these bundles of the build's, which only a board has. An import loads one again.
+    """Unload these passing bundles of the build's, which only a board has.
 
-    Each function keeps its module alive, so the files that a default stick keeps import them only
-    inside a function.
+    None of their functions works after this, so import one only inside a function.
     """
     if sys.implementation.name == "micropython":
         for name in bundles:
-            sys.modules.pop("steadystick." + name, None)
-            sys.modules["steadystick"].__dict__.pop(name, None)
+            if "steadystick." + name in sys.modules:
+                # Emptying it means that a stale pointer to one part cannot keep all the rest.
+                sys.modules.pop("steadystick." + name).__dict__.clear()
+                delattr(sys.modules["steadystick"], name)
         gc.collect()  # or the next objects split the heap, and a large buffer no longer fits

@@ -13,10 +13,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from .circles import imports_among, refuse_circles
 from .fold import FOR_MYPY, REAL_NAMES, STAND_INS, BuildError, Source
+
+Bundles = dict[str, str]  # each has the names of its files
 
 # A file comes after any whose names it uses as it loads.
 BUNDLES = {
@@ -30,15 +33,20 @@ BUNDLES = {
     "_gate": "shapes.gate",
     "_switch": "inputs.switch",
     "_spring": "filters.chase filters.time_step",
-    # A board forgets these, once they have done their work. See support/memory.py.
-    "_assembly": "assembly.control assembly.shaping assembly.stages",
-    "_chores": "samplers.chores samplers.roster",
-    "_chosen": "shapes.chosen",
-    "_options": "assembly.options",
-    "_saved": "calibration.saved calibration.entries",
-    "_start": "start inputs.channel inputs.pins inputs.chips",
-    "_steps": "support.steps stages.plan assembly.job",
+    "_steps": "support.steps stages.plan",
     "_support": "support.numbers support.words inputs.hardware",
+}
+# A board forgets a *passing* bundle once it has done its work: see support/memory.py.
+# Each is the home of only its first file. It has its own copies of the rest, so that no one is
+# left holding a forgotten function.
+PASSING = {
+    "_assembly": "assembly.control assembly.shaping assembly.stages assembly.job stages.plan"
+    " support.steps support.words inputs.hardware",
+    "_chores": "samplers.chores samplers.roster support.words inputs.hardware",
+    "_chosen": "shapes.chosen",
+    "_saved": "calibration.finding calibration.saved calibration.entries",
+    "_start": "start assembly.options inputs.channel inputs.pins inputs.chips support.steps"
+    " support.numbers support.words inputs.hardware",
 }
 MOST_NATIVE_NAMES = 287  # mpy-cross 1.25 miscompiles native code that uses a later one
 _NO_LINE_NUMBERS = "-O3"
@@ -54,18 +62,27 @@ def read_library(library: Path = LIBRARY) -> dict[str, Source]:
     return sources
 
 
-def folded(library: Path = LIBRARY, bundles: dict[str, str] = BUNDLES) -> dict[str, str]:
+def homes_of(names: Iterable[str], bundles: Bundles, passing: Bundles) -> dict[str, str]:
+    """Return the module that other files import, to get each file's names."""
+    homes = {name: name for name in names}
+    homes |= {name: home for home, files in bundles.items() for name in files.split()}
+    return homes | {files.split()[0]: home for home, files in passing.items()}
+
+
+def folded(
+    library: Path = LIBRARY, bundles: Bundles = BUNDLES, passing: Bundles = PASSING
+) -> dict[str, str]:
     """Return the source for a board, by each file's path in the package."""
     sources = read_library(library)
-    homes = {name: bundle for bundle, names in bundles.items() for name in names.split()}
-    if missing := sorted(homes.keys() - sources.keys()):
-        raise BuildError(f"BUNDLES is out of date: the library has no {missing[0]}")
-    homes |= {name: name for name in sources if name not in homes}
-    refuse_circles(imports_among(sources, homes, in_functions=False))
+    joined = {home: files.split() for home, files in (bundles | passing).items()}
+    if missing := sorted({name for names in joined.values() for name in names} - sources.keys()):
+        raise BuildError(f"a bundle is out of date: the library has no {missing[0]}")
+    homes = homes_of(sources, bundles, passing)
+    refuse_circles(imports_among(sources, homes))
     files = {}
     for home in sorted(set(homes.values())):
-        members = [sources[name] for name in homes if homes[name] == home]
-        text = _joined(members, homes)
+        members = joined.get(home, [home])
+        text = _joined([sources[name] for name in members], homes | dict.fromkeys(members, home))
         # A package needs no __init__.py, and a file of numbers has nothing left.
         if any(not isinstance(line, ast.Expr) for line in ast.parse(text).body):
             files[home.replace(".", "/") + ".py"] = text
@@ -77,8 +94,7 @@ def _joined(members: list[Source], homes: dict[str, str]) -> str:
     owners: dict[str, str] = {}  # where each of the bundle's names comes from
     for source in members:
         imports = [node for node in source.running() if isinstance(node, ast.ImportFrom)]
-        new = {node: _new_import(source, node, homes, owners) for node in imports}
-        own = source.folded(new)
+        own = source.folded({node: _new_import(source, node, homes, owners) for node in imports})
         for line in ast.parse(own).body:
             for name in _defined(line):
                 _claim(name, source.name, owners, source, line)
@@ -158,7 +174,7 @@ def compiled(files: dict[str, str]) -> dict[str, bytes]:
             source.write_bytes(text.encode())
             name = path.removesuffix(".py")
             flags = ["-s", f"steadystick/{path}"]
-            if name in BUNDLES:
+            if name in BUNDLES | PASSING:
                 flags = ["-s", f"steadystick.{name}", _NO_LINE_NUMBERS]
             flags += ["-march=armv6m", "-o", str(output), str(source)]
             done = subprocess.run([mpy_cross.mpy_cross, *flags], capture_output=True, text=True)

@@ -6,18 +6,12 @@ from graphlib import CycleError, TopologicalSorter
 from .fold import BuildError, Source
 
 
-def imports_among(
-    sources: dict[str, Source], homes: dict[str, str], *, in_functions: bool
-) -> dict[str, set[str]]:
-    """Return the other homes that each home imports on a board. A home is a bundle, or a file."""
+def imports_among(sources: dict[str, Source], homes: dict[str, str]) -> dict[str, set[str]]:
+    """Return the other homes that each home imports as it loads. A home is a bundle, or a file."""
     graph: dict[str, set[str]] = {home: set() for home in homes.values()}
     for name, source in sources.items():
         for node in source.running():
-            if (
-                isinstance(node, ast.ImportFrom)
-                and node.level
-                and (in_functions or not node.col_offset)
-            ):
+            if isinstance(node, ast.ImportFrom) and node.level and not node.col_offset:
                 origin = source.origin(node)
                 for alias in node.names:
                     module = f"{origin}.{alias.name}".lstrip(".")
