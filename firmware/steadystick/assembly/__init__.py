@@ -1,1 +1,1 @@
-"""Turning settings into steps and a job. A board loads this to make a control, and then forgets it."""
+"""Making a control from its settings. A board forgets this code afterwards."""
