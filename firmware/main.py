@@ -1,7 +1,7 @@
 """steadystick's main.py: prints a stick's position, in a form that Thonny's plotter draws.
 
 Wiring: the stick's + to 3V3 (never 5 V), GND to AGND, VRx to GP26, VRy to GP27.
-Ctrl-C gives the REPL back.
+Ctrl-C gives the REPL back, where `stick.x` still works.
 """
 
 import time
@@ -21,5 +21,3 @@ try:
         time.sleep_ms(1000 // PRINT_HZ)
 except KeyboardInterrupt:
     pass
-finally:
-    stick.stop()

@@ -5,13 +5,12 @@
 Run `mpremote mip install usb-device-hid`, and copy this to the board as main.py (never boot.py).
 """
 
-from steadystick import Axis, Button, Mux, Stick
-from steadystick.gamepad import Gamepad
+from steadystick import Axis, Button, Gamepad, Mux, Stick
 
 NAMES = ("a", "b", "x", "y", "lb", "rb", "select", "start", "home", "ls", "rs")  # GP10..GP20
 
 mux = Mux(26, select=(2, 3, 4))
-left = Stick(mux[0], mux[1])  # HID counts y downward: invert_y=True if yours is not
+left = Stick(mux[0], mux[1])
 right = Stick(mux[2], mux[3])
 
 Gamepad(

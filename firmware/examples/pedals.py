@@ -7,8 +7,7 @@ A pedal seldom turns its potentiometer all the way, so calibrate each one first,
 `steadystick calibrate --pins 26 --no-center`.
 """
 
-from steadystick import Axis
-from steadystick.gamepad import Gamepad
+from steadystick import Axis, Gamepad
 
 throttle, brake, clutch = (Axis(pin, centered=False) for pin in (26, 27, 28))
 Gamepad(triggers=[brake, throttle], axes=[clutch], name="Pedal box").run()

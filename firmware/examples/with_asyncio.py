@@ -7,25 +7,15 @@ from steadystick import Stick
 
 
 async def report_moves(stick: Stick) -> None:
-    shown = None
     while True:
-        position = stick.position
-        if position != shown:
-            print("moved to", position)
-            shown = position
-        await asyncio.sleep(0.05)
-
-
-async def wait_for_click(stick: Stick) -> None:
-    before = stick.presses
-    while stick.presses == before:
-        await asyncio.sleep(0.02)
+        print("moved to", stick.position)
+        await stick.wait_for_change()
 
 
 async def main() -> None:
     stick = Stick(26, 27, button=22)
     reporter = asyncio.create_task(report_moves(stick))
-    await wait_for_click(stick)
+    await stick.wait_for_press()
     print("clicked at", stick.position)
     reporter.cancel()
 

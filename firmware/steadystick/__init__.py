@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .filters.chain import Chain
     from .filters.median import Median
     from .filters.spring import Spring
+    from .gamepad import Gamepad as Gamepad  # which `import *` leaves out, since it is large
     from .inputs.mux import Mux
     from .knob import Knob
     from .stick import Stick
@@ -48,6 +49,8 @@ _MODULES = {
     "Chain": "filters.chain",
     "Cursor": "cursor",
     "Dpad": "dpad",
+    "FULL": "support.numbers",
+    "Gamepad": "gamepad",
     "Knob": "knob",
     "Median": "filters.median",
     "Mux": "inputs.mux",
@@ -59,13 +62,17 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> object:
-    """Import a public name when it is first used. Until then it costs no memory."""
-    import gc
+if not TYPE_CHECKING:  # or a checker would accept any name
 
-    if name not in _MODULES:
-        raise AttributeError("steadystick has no " + name)
-    module = __import__(_MODULES[name], globals(), None, (name,), 1)
-    gc.collect()  # or the next objects land among garbage, and split the heap
-    globals()[name] = getattr(module, name)
-    return globals()[name]
+    def __getattr__(name: str) -> object:
+        """Import a public name when it is first used. Until then it costs no memory."""
+        import gc
+
+        if name not in _MODULES:
+            raise AttributeError("steadystick has no " + name)
+        module = __import__(_MODULES[name], globals(), None, (name,), 1)
+        gc.collect()  # or the next objects land among garbage, and split the heap
+        globals()[name] = getattr(module, name)
+        return globals()[name]
+
+    __dir__ = _MODULES.keys

@@ -1,6 +1,6 @@
 """What a `Stick`, an `Axis` and a `Knob` share: reading their output, and their options."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
 from .control import Control
@@ -80,6 +80,8 @@ class AnalogControl(Control):
     failsafe: bool
     """Whether it also waits for rest, and acts on likely faults. It is fixed."""
 
+    magnitude: float
+    """The size of the push, from 0.0 to 1.0, whatever the `range`."""
     noise: int
     """The RMS noise as it was last measured, in counts, of the noisier axis."""
 
@@ -105,6 +107,12 @@ class AnalogControl(Control):
         self._seen = list(output_pair(self))
         job.hand_over(NOBODY_YET, EACH_UPDATE)
         forget("_assembly", "_chosen")
+
+    def wait_for_change(self) -> Coroutine[Any, Any, None]:
+        """Await this, until the output differs from what it is now."""
+        from .waiting import until_changed
+
+        return until_changed(output_pair, self)
 
     def changed(self) -> bool:
         """Whether the output differs from what it was at the last call."""

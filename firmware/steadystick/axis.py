@@ -19,6 +19,7 @@ class Axis(AnalogControl):
     """
 
     value = property(output_x)
+    """Where it is, at full scale, or else in the `range`."""
     _is_knob = False
 
     range: Ends

@@ -16,8 +16,8 @@ moment. Whatever must allocate to follow the change is left to samplers/chores.p
 """
 
 import os
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any
 
 from .inputs.switch import EDGES, IS_SAMPLED
 from .samplers.interrupts import hand_back_ctrl_c, is_stack_full
@@ -39,9 +39,9 @@ from .samplers.job import (
     WANTED_TIMER,
     Job,
 )
-from .samplers.timer import timers
+from .samplers.timer import Timers
 from .support.memory import forget
-from .support.viper import micropython, object, ptr32
+from .support.viper import object
 
 if TYPE_CHECKING:
     from .inputs.switch import Switch
@@ -51,16 +51,6 @@ _FRESH_US = 20_000  # a first sample covers this, so that even a debounce is don
 
 _waiting: list[Job] = []  # for their chores, which are done one at a time
 _get = None  # of members.py, once that is loaded
-
-
-@micropython.viper
-def _is_pressed(control: object) -> bool:
-    """Whether the button is down."""
-    control._job.before_read()
-    if not control._switch:
-        return False
-    state = ptr32(control._switch.state)
-    return state[EDGES] & state[IS_SAMPLED] != 0
 
 
 class Control:
@@ -74,6 +64,8 @@ class Control:
     _warnings: list[str]
 
     # members.py gives these.
+    held_ms: int
+    """How long the button has been down, or 0."""
     running: bool
     """Whether it is sampled in the background."""
     late: int
@@ -86,7 +78,7 @@ class Control:
     def __init__(self, job: Job) -> None:
         self._job, self._error = job, None
         # One that only a read has started makes way for this, so that it can be freed.
-        for old in timers.jobs[:]:
+        for old in Timers.jobs[:]:
             for key in job.keys:
                 if key in old.keys and old.hand_over(NOBODY_YET, READS_TIMER):
                     old.rest()
@@ -134,13 +126,34 @@ class Control:
         self._job.do_chores()
         self._raise_error()
 
-    pressed = property(_is_pressed)
+    @property
+    def pressed(self) -> bool:
+        """Whether the button is down."""
+        self._job.before_read()
+        switch = self._switch
+        return switch.state[EDGES] & switch.state[IS_SAMPLED] != 0 if switch else False
 
     @property
     def presses(self) -> int:
         """How often the button has gone down, so that a slow loop misses no click."""
         self._job.before_read()
         return (self._switch.state[EDGES] + 1) // 2 if self._switch else 0
+
+    def was_pressed(self) -> bool:
+        """Whether the button has gone down since the last call."""
+        self._job.before_read()
+        return self._switch.was_pressed() if self._switch else False
+
+    def wait_for_press(self) -> Coroutine[Any, Any, None]:
+        """Await this, until the button next goes down."""
+        from .waiting import until_pressed
+
+        return until_pressed(self)
+
+    def __repr__(self) -> str:
+        from .members import describe
+
+        return describe(self)
 
     if not TYPE_CHECKING:  # or a checker would accept any name
 

@@ -111,7 +111,10 @@ class Cursor(Follower):
     """Moves `speed` steps a second at a full push. `x` and `y` give the places at each end."""
 
     x = _coordinate(0)
+    """Where it is now. You can set it."""
     y = _coordinate(1)
+    """Where it is now. You can set it."""
+    _shown = ("stick", "speed")
 
     def __init__(
         self,

@@ -14,7 +14,7 @@ not from the samples, since a push must also grow old while nothing is sampled.
 """
 
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .analog import AnalogControl
 from .stages.follower import FOLLOWER_WORDS, Follower, bring_up_to_date, check_stick
@@ -123,6 +123,16 @@ def held_direction(dpad: object) -> int:
 class Dpad(Follower):
     """Turns a stick into "up", "down", "left" and "right", which repeat as a key does."""
 
+    ways: int
+    """4 directions, or 8 with the diagonals. It is fixed, as the other options are."""
+    threshold: float
+    """The percent of a full push at which a direction begins."""
+    delay_ms: int
+    """The time to the first repeat."""
+    repeat_ms: int
+    """The time between repeats, or 0 for none."""
+    _shown = ("stick", "ways", "threshold", "delay_ms", "repeat_ms")
+
     def __init__(
         self,
         stick: AnalogControl,
@@ -149,10 +159,12 @@ class Dpad(Follower):
         state[_TAKEN] = state[WRITTEN]
         super().__init__(stick, _follow, state)
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("ways", "threshold", "delay_ms", "repeat_ms") and hasattr(self, name):
-            raise AttributeError(name + " is fixed: make a new Dpad")
-        object.__setattr__(self, name, value)
+    if not TYPE_CHECKING:  # or a checker would accept any name
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if name in self._shown and self._is_made:
+                raise AttributeError(name + " is fixed: make a new Dpad")
+            Follower.__setattr__(self, name, value)
 
     @property
     @micropython.native

@@ -22,6 +22,7 @@ from .hid.packing import chain_switches, chain_values, pack_switches, pack_value
 from .samplers.job import NAP_US, PERIOD_US
 from .stick import Stick
 from .support.numbers import FULL
+from .support.strict import Strict
 from .support.viper import micropython
 from .support.words import words
 
@@ -93,7 +94,7 @@ def _checked_name(name: str) -> str:
     return name
 
 
-class Gamepad:
+class Gamepad(Strict):
     """Presents controls to a computer as a USB gamepad.
 
     `dpad` is a `Dpad`, or four Buttons: up, down, left and right.
@@ -101,6 +102,8 @@ class Gamepad:
     `buttons` is a list, or a dict by name. A Stick among them gives its own button.
     A Button among the `triggers` is at rest or full.
     """
+
+    _shown = ("_name", "_controls")
 
     def __init__(
         self,
@@ -155,6 +158,7 @@ class Gamepad:
         self._parts = (chain_values(analog), told, chain_switches(bits), hat_of_pad, hat_byte)
         self._link: Any = None
         self._running: Any = None  # while started, the link and the parts, for one quick lookup
+        self._is_made = True
 
     def start(self) -> None:
         """Start the controls, and join USB. The first start reconnects USB, which drops a REPL."""

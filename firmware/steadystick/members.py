@@ -3,12 +3,47 @@
 Each is declared, with its type and its docstring, in the class that has it.
 """
 
+import math
+from collections.abc import Callable
 from typing import Any
 
-from .samplers.job import A_TIMER, LATE, MISSED, SAMPLER
-from .stages.frame import NOISE, Y
-from .support.numbers import FULL
+from .inputs.switch import EDGES, HELD, IS_SAMPLED
+from .samplers.job import A_TIMER, LATE, MISSED, NOBODY_YET, PERIOD_US, PROGRAM, SAMPLER, STOPPED
+from .stages.frame import NOISE, OUTPUT, Y
+from .support.numbers import FULL, is_integer
+from .support.strict import is_ours, refuse_if_unknown
 from .support.viper import object
+
+_FULL_PUSH = FULL - 4  # rounding leaves it a little short, in most directions
+_FRESH_PERIODS = 20
+
+
+def _output(control: Any) -> tuple[int, int]:
+    """Return both axes as they were last sampled, at full scale."""
+    both = control._frame[OUTPUT]
+    return ((both & 0xFFFF) ^ 0x8000) - 0x8000, both >> 16
+
+
+def _angle(stick: Any) -> float | None:
+    stick._job.before_read()
+    x, y = _output(stick)
+    return math.degrees(math.atan2(y, x)) % 360 if x or y else None
+
+
+def _magnitude(control: Any) -> float:
+    control._job.before_read()
+    x, y = _output(control)
+    size = math.sqrt(x * x + y * y)
+    return size / FULL if size < _FULL_PUSH else 1.0
+
+
+def _held_ms(control: Any) -> int:
+    if not control.pressed:
+        return 0
+    period_us = control._job.words[PERIOD_US]
+    thousands, rest = control._switch.state[HELD] // 1000, control._switch.state[HELD] % 1000
+    held_ms: int = thousands * period_us + rest * period_us // 1000  # with no large product
+    return held_ms
 
 
 def _noise(control: Any) -> int:
@@ -17,17 +52,25 @@ def _noise(control: Any) -> int:
     return sixteenths + 8 >> 4
 
 
-_OF_EVERY_CONTROL = {
-    "late": lambda control: control._job.words[LATE],
-    "missed": lambda control: control._job.words[MISSED],
-    "running": lambda control: control._job.words[SAMPLER] & A_TIMER != 0,
-    "warnings": lambda control: control._warnings,
+_ATTRIBUTES: dict[str, tuple[int, Callable[[Any], object]]] = {  # with the axes that each needs
+    "angle": (2, _angle),
+    "held_ms": (0, _held_ms),
+    "late": (0, lambda control: control._job.words[LATE]),
+    "magnitude": (1, _magnitude),
+    "missed": (0, lambda control: control._job.words[MISSED]),
+    "noise": (1, _noise),
+    "running": (0, lambda control: control._job.words[SAMPLER] & A_TIMER != 0),
+    "warnings": (0, lambda control: control._warnings),
 }
-_OF_AN_ANALOG_CONTROL = {"noise": _noise}
+
+
+def _is_attribute(control: Any, name: str) -> bool:
+    axes = len(control._rig.sources) if control._settings else 0
+    return name in _ATTRIBUTES and _ATTRIBUTES[name][0] <= axes
 
 
 def _is_option(control: Any, name: str) -> bool:
-    return bool(control._settings) and name in control._settings.__dict__
+    return name in control._settings.__dict__ if control._settings else False
 
 
 def _option(control: Any, name: str) -> object:
@@ -45,23 +88,50 @@ def _option(control: Any, name: str) -> object:
 
 
 def get(control: Any, name: str) -> object:
-    if name in _OF_EVERY_CONTROL:
-        return _OF_EVERY_CONTROL[name](control)
-    if name in _OF_AN_ANALOG_CONTROL and control._settings:
-        return _OF_AN_ANALOG_CONTROL[name](control)
+    if _is_attribute(control, name):
+        return _ATTRIBUTES[name][1](control)
     if _is_option(control, name):
         return _option(control, name)
-    raise AttributeError(f"{type(control).__name__} has no option {name}")
+    raise AttributeError(f"{type(control).__name__} has no attribute {name}")
 
 
 def put(control: Any, name: str, value: object) -> None:
-    if not (control._settings and hasattr(control._settings, name)):
+    if _is_option(control, name):
+        _set_option(control, name, value)
+    elif is_ours(control) and _is_attribute(control, name):
+        raise AttributeError(name + " can only be read")
+    else:
+        refuse_if_unknown(control, name)
         object.__setattr__(control, name, value)
-    elif value is not get(control, name) or name != "calibration":
-        from .assembly.control import change
 
+
+def _set_option(control: Any, name: str, value: object) -> None:
+    from .assembly.control import change
+
+    if name != "calibration" or value is not control._settings.calibration or not value:
         control._settings, in_range = change(
             control._pipeline, control._rig, control._settings, name, value
         )
         before_read, frame_at, _ = control._reading
         control._reading = (before_read, frame_at, in_range)
+
+
+def describe(control: Any) -> str:
+    """Return its class, its pins and where it is, without starting a timer."""
+    job, switch = control._job, control._switch
+    if job.words[SAMPLER] == NOBODY_YET and job.is_on_pins:
+        job.sample(_FRESH_PERIODS, PROGRAM)
+    if control._settings:
+        _, frame_at, in_range = control._reading
+        labels, output = control._rig.labels, _output(control)
+        facts = [
+            f"{label} at {in_range(frame_at, axis, output[axis])}"
+            for axis, label in enumerate(labels)
+        ]
+    else:
+        facts = [f"GP{control._pin}" if is_integer(control._pin) else repr(control._pin)]
+    if switch:
+        facts.append("pressed" if switch.state[EDGES] & switch.state[IS_SAMPLED] else "not pressed")
+    if job.words[SAMPLER] == STOPPED:
+        facts.append("stopped")
+    return f"<{type(control).__name__}: {', '.join(facts)}>"

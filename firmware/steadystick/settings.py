@@ -56,6 +56,7 @@ class Rig:
     is_slow: bool  # a read takes milliseconds
     rate_hz: int  # these two were given, or else fit the sources
     oversample: int
+    button: object  # opened, only if it has one
     reader: "Step"
     wires: "WireCheck | None"
     probes: "list[Probe]"  # of its pins, only if it has both `wires` and `failsafe`

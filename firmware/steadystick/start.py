@@ -20,6 +20,7 @@ from .inputs.channel import (
     wire_check,
 )
 from .inputs.hardware import SAVED_PATH, clock, has_clock
+from .inputs.pins import open_switch, pin_number
 from .samplers.job import SPARE_US
 from .settings import Rig, Settings
 from .support.numbers import USUAL_OVERSAMPLE, USUAL_RATE_HZ
@@ -52,7 +53,9 @@ def first_look(sources: tuple[Source, ...], settings: Settings, is_knob: bool, w
     check(settings, len(sources))
     channels = open_channels(sources)
     rig = Rig()
-    rig.sources, rig.is_knob, rig.labels = sources, is_knob, labels_of(channels)
+    if settings.button is not None:
+        rig.button = _open_button(settings.button, channels)
+    rig.sources, rig.is_knob, rig.labels = sources, is_knob, labels_of(channels, settings.name)
     rig.keys = [channel.key or channel.adc for channel in channels]
     rig.is_on_pins = are_on_pins(channels)
     _fit(rig, channels, settings)
@@ -60,9 +63,18 @@ def first_look(sources: tuple[Source, ...], settings: Settings, is_knob: bool, w
     rig.wires = wire_check(channels) if settings.check_wires else None
     if rig.wires and settings.failsafe:
         rig.probes = probes(channels, _SOFTNESS_READS)
-    settings.calibration = settings.calibration or _saved(channels, settings.name, warn)
+    settings.calibration = settings.calibration or _saved(channels, settings.name, is_knob, warn)
     _watch(rig, settings, warn)
     return rig
+
+
+def _open_button(button: object, channels: list[Channel]) -> object:
+    pin = pin_number(button)
+    for channel in channels:
+        select_pins = channel.mux[0] if channel.mux else 0
+        if pin is not None and (pin == channel.adc_pin or (pin >= 0 and select_pins >> pin & 1)):
+            raise ValueError(f"button needs a pin of its own, and an axis has GP{pin}")
+    return open_switch(button)
 
 
 def _watch(rig: Rig, settings: Settings, warn: Say) -> None:
@@ -74,7 +86,7 @@ def _watch(rig: Rig, settings: Settings, warn: Say) -> None:
     count, apart_us = (_WATCH_MS, 1000) if needs_center else (_QUICK_READINGS, 0)
     columns = _readings(rig.reader, len(rig.keys), count, apart_us)
     rig.guess, rig.places, noises = [], [], []
-    for name, readings in zip("xy", columns):
+    for name, readings in zip(rig.labels, columns):
         place, noise, kept_still = _measure(readings)
         readings.clear()  # or a stale pointer to them could keep their memory
         off = abs(place - MIDDLE)
@@ -117,14 +129,14 @@ def _read_us(channels: list[Channel]) -> int:
     return sorted(times)[1]
 
 
-def _saved(channels: list[Channel], name: str | None, warn: Say) -> Any:
+def _saved(channels: list[Channel], name: str | None, is_knob: bool, warn: Say) -> Any:
     try:
         os.stat(SAVED_PATH)
     except OSError:  # none is saved
         return None
     from .calibration.finding import find
 
-    return find([channel.key for channel in channels], name, warn)
+    return find([channel.key for channel in channels], name, is_knob, warn)
 
 
 def _readings(read: Step, axes: int, count: int, apart_us: int) -> list[list[int]]:

@@ -13,15 +13,20 @@ if TYPE_CHECKING:
 
 
 class Stick(AnalogControl):
-    """A two-axis stick. `x` and `y` are GPIO numbers, Pins, or objects with `read_u16()`.
+    """A two-axis stick. `x` and `y` are GPIO numbers, Pins, functions, or have `read_u16()`.
 
     `x` and `y` are -32767..32767, and exactly 0 at rest, unless a `range` gives other units.
     `position` has both, from one sample. docs/api.md explains the options.
     """
 
     x = property(output_x)
+    """How far it is pushed to the right: -32767..32767, or else in the `range`."""
     y = property(output_y)
+    """How far it is pushed up: -32767..32767, or else in the `range`."""
     position = property(output_pair)
+    """`(x, y)`, from one sample."""
+    angle: float | None
+    """Degrees anticlockwise from +x, from 0 up to 360, or None at rest."""
 
     range: Range
     """What the ends read, as in `(0, 180)`, or a pair of those."""
@@ -40,6 +45,7 @@ class Stick(AnalogControl):
         self,
         x: Source,
         y: Source,
+        button: SwitchSource | None = None,
         *,
         range: Range | None = None,
         deadzone: float = 5,
@@ -51,7 +57,6 @@ class Stick(AnalogControl):
         invert_x: bool = False,
         invert_y: bool = False,
         rotate: float = 0,
-        button: SwitchSource | None = None,
         calibration: "Calibration | None" = None,
         name: str | None = None,
         rate_hz: int | None = None,

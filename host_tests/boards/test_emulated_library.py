@@ -146,3 +146,13 @@ def test_import_star_gives_every_name(emulated):
     assert board.mpremote("exec", f"from steadystick import *; print(len(({names})))") == str(
         len(steadystick.__all__)
     )
+
+
+def test_angles_clicks_waiting_and_misspellings(emulated):
+    assert run(emulated, "members.py") == [
+        "None 0.0 False 0",
+        "270 1.0 True True",
+        "<Stick: x at 0, y at -32767, pressed>",
+        *(f"{kind} has no attribute sped" for kind in ("Stick", "Cursor", "Spring")),
+        "9 9 True",
+    ]

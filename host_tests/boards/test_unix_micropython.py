@@ -86,7 +86,7 @@ def test_every_module_imports_by_itself(micropython, library):
     for path in sorted(library.rglob("*.py")):
         module = ".".join(path.relative_to(library).with_suffix("").parts)
         output = micropython("-c", f"import {module.removesuffix('.__init__')}")
-        assert not output or "usb-device-hid" in output[-1], output
+        assert not output or "usb-device-hid" in output[-1] or "asyncio" in output[-1], output
 
 
 def test_source_that_is_copied_to_a_board_says_at_once_what_to_copy(micropython):

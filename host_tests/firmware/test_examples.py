@@ -1,5 +1,6 @@
 """Every example, and main.py, run unchanged on the `pico` fixture."""
 
+import math
 import struct
 import time
 
@@ -7,6 +8,7 @@ import pytest
 from hosts import decode, in_sdl
 
 from rig import FULL, ROOT, Source
+from steadystick import Stick
 
 EXAMPLES = ROOT / "firmware" / "examples"
 
@@ -42,6 +44,16 @@ def test_each_example_starts_with_its_wiring_and_has_a_test():
 def test_main(pico, capsys):
     perform(pico, ROOT / "firmware" / "main.py", {26: 65535}, {26: 32768, 27: 0})
     assert changes(capsys) == ["x: 0 y: 0", "x: 32767 y: 0", "x: 0 y: -32767"]
+
+
+def test_after_ctrl_c_in_main_the_stick_can_still_be_read(pico, monkeypatch):
+    made = []
+    monkeypatch.setattr(
+        "steadystick.Stick",
+        lambda *pins, **options: made.append(Stick(*pins, **options)) or made[0],
+    )
+    perform(pico, ROOT / "firmware" / "main.py", {26: 65535})
+    assert made[0].x == FULL
 
 
 def test_print_stick(pico, capsys):
@@ -234,7 +246,7 @@ def test_gamepad(pico):
     pico.advance_ms(50)
     fields = decode(pico.usb.descriptor, pico.usb.reports[-1])
     assert {name: value for name, value in fields.items() if value} == {
-        "ry": -FULL,
+        "ry": FULL,
         "z": FULL,
         "hat": 2,
         12: 1,
@@ -254,6 +266,55 @@ def test_pedals(pico):
 
     seen = perform(pico, EXAMPLES / "pedals.py", *scenes, then=pressed)
     assert seen[1:] == [{}, {"rz": FULL}, {"slider": FULL}]
+
+
+class Hx711:
+    """Has a reading ready each 12.5 ms, and shifts it out as its data sheet says."""
+
+    def __init__(self, pico, monkeypatch):
+        self.pico, self.counts, self.bits = pico, -30_000, []
+        self.ready_us = 0
+        plain, chip = pico.machine.Pin.__call__, self
+
+        def call(pin, *level):
+            if level == (1,):
+                chip.pulse()
+            return plain(pin, *level)
+
+        monkeypatch.setattr(pico.machine.Pin, "__call__", call)
+        pico.pins[14] = 0
+
+    def pulse(self):
+        self.bits = self.bits or [*f"{self.counts % 2**24:024b}1"]
+        self.pico.pins[14] = int(self.bits.pop(0))
+
+    def run(self, duration_ms):
+        for _ in range(duration_ms // 12):
+            self.pico.pins[14] = 0
+            self.pico.advance_ms(12)
+
+
+def test_load_cell_pedals(pico, monkeypatch):
+    pico.adc[26], chip, seen = 0, Hx711(pico, monkeypatch), []
+    pico.run(EXAMPLES / "load_cell_pedals.py")
+    for force in (0, 500_000, 2_000_000, 0):
+        chip.counts = force - 30_000
+        chip.run(600)
+        seen.append(decode(pico.usb.descriptor, pico.usb.reports[-1])["z"])
+    assert seen == [0, pytest.approx((0.5 - 0.05) / 0.92 * FULL, rel=0.01), FULL, 0]
+
+
+def test_light_touch_mouse(pico):
+    def sent():
+        reports = [struct.unpack("Bbb", each) for each in pico.usb.reports]
+        return reports[-1][0] if reports else 0, sum(dx for _, dx, _ in reports)
+
+    tremor = {26: lambda now: 32768 + 4000 * math.sin(2 * math.pi * 9 * now)}
+    scenes = tremor, {26: 44000}, {}, {}, {26: 32768}, {22: 0}, {22: 1}, {22: 0}, {}, {22: 1}
+    seen = perform(pico, EXAMPLES / "light_touch_mouse.py", *scenes, then=sent)
+    assert seen[1] == (0, 0)
+    assert seen[4][1] - seen[3][1] == pytest.approx(200, abs=5)  # a third of the travel is full
+    assert [down for down, _ in seen[6:]] == [1, 0, 1, 1, 1]
 
 
 def test_midi_faders(pico):

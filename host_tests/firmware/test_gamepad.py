@@ -66,7 +66,7 @@ def test_the_descriptor_and_the_report_agree_for_any_parts(
     for switch in switches[::3]:
         switch.level = 0
     expected = dict.fromkeys([1, "x", "y", "rx", "ry"][: 5 if triggers else 3], 0)
-    expected |= dict([("x", -FULL), ("y", 0), ("rx", 0), ("ry", -FULL)][: 2 * sticks])
+    expected |= dict([("x", -FULL), ("y", 0), ("rx", 0), ("ry", FULL)][: 2 * sticks])
     expected |= dict([("z", FULL), ("rz", 0)][:triggers]) | ({"hat": 4} if has_dpad else {})
     expected |= {number + 1: int(number % 3 == 0) for number in range(buttons)}
     assert poll(pico, pad)[-1] == expected
@@ -247,7 +247,7 @@ def test_eight_values_are_at_full_scale_whatever_their_ranges(pico, make):
     high = poll(pico, pad)[-1]
     pico.adc[28] = 0
     low = poll(pico, pad)[-1]
-    assert high == dict.fromkeys(high, FULL) | {"y": -FULL, 1: 0} and len(high) == 9
+    assert high == dict.fromkeys(high, FULL) | {1: 0} and len(high) == 9
     assert [name for name in low if low[name] == -FULL] == ["y", "slider", "rx", "ry"]
     fields = fields_of(pico.usb.descriptor)[0]
     assert [name for name in low if not fields[name].logical_min] == ["dial", "z", "rz", 1]

@@ -50,9 +50,9 @@ def test_every_option_reads_back_and_is_either_live_or_refuses_to_be_set(pico, k
 
 
 def test_another_kinds_option_is_an_error(pico):
-    with pytest.raises(AttributeError, match="Stick has no option invert"):
+    with pytest.raises(AttributeError, match="Stick has no attribute invert"):
         Stick(26, 27).invert = True
-    with pytest.raises(AttributeError, match="Axis has no option shape"):
+    with pytest.raises(AttributeError, match="Axis has no attribute shape"):
         Axis(26).shape = "square"
     with pytest.raises(AttributeError):
         Button(5).rate_hz = 50

@@ -42,6 +42,9 @@ def without_new_defaults(arguments):
     changed += ("steps", "oversample")  # whose None stands for the same 128 or 4
     if arguments[1:] and arguments[1][0] == "steps":  # a Knob's own were pinned as an Axis's
         changed += ("centered", "deadzone", "margin")
+    arguments = [  # a Stick's button may now be given by place too
+        [name, "KEYWORD_ONLY" if name == "button" else kind, each] for name, kind, each in arguments
+    ]
     return [[name, kind, "changed" if name in changed else each] for name, kind, each in arguments]
 
 

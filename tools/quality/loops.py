@@ -46,7 +46,8 @@ def in_a_loop(levels: Floats, times_ms: Ints, noise: float, **options: Any) -> F
     sources[0].level, sources[1].level = levels[0].tolist()
     options.update(deadzone=0, margin=0, shape="square")
     with mock.patch.object(time, "ticks_us", lambda: now_us % 2**30, create=True):
-        stick = Stick(*sources, calibration=Calibration(_TRAVEL, _TRAVEL, noise / 2), **options)
+        calibration = Calibration(_TRAVEL, _TRAVEL, noise / 2)
+        stick = Stick(sources[0], sources[1], calibration=calibration, **options)
     outputs = []
     for time_ms, row in zip(times_ms.tolist(), levels[times_ms].tolist(), strict=True):
         now_us = 1000 * time_ms

@@ -21,8 +21,8 @@ from ..stages.frame import (
 from ..stages.nap import is_undisturbed
 from ..stages.pipeline import Pipeline, new_sample
 from ..support.steps import Step, records
-from ..support.types import InRange, Say
-from ..support.viper import address, ptr32
+from ..support.types import InRange, Records, Say
+from ..support.viper import address
 from .job import new_job
 from .shaping import Course, use_noise, use_shapes, use_travels
 from .stages import sums_step
@@ -41,7 +41,7 @@ def assemble(
     if settings.button is not None:
         from ..inputs.switch import Switch
 
-        switch = Switch(settings.button, rig.rate_hz)
+        switch = Switch(rig.button, rig.rate_hz)
         pipeline.poll = switch.sample
     if settings.smoothing:
         from ..stages.own_filters import use_own_filters
@@ -93,7 +93,7 @@ def _new_pipeline(settings: Settings, rig: Rig) -> Pipeline:
     return pipeline
 
 
-def _new_frame(settings: Settings, rig: Rig) -> list[ptr32]:
+def _new_frame(settings: Settings, rig: Rig) -> Records:
     axes = records(len(rig.sources), Y, FRAME_WORDS - len(rig.sources) * Y)
     frame = axes[0]
     frame[STATE] = STOPPED

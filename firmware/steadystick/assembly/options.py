@@ -11,6 +11,7 @@ from ..support.numbers import (
     MOST_STEADINESS,
     integer,
     number,
+    yes_or_no,
 )
 
 _NUMBERS = {
@@ -27,6 +28,16 @@ _INTEGERS = {
     "settle_reads": (0, MOST_SETTLE_READS),
     "steadiness": (LEAST_STEADINESS, MOST_STEADINESS),
 }
+_YES_OR_NO = (
+    "centered",
+    "check_wires",
+    "failsafe",
+    "invert",
+    "invert_x",
+    "invert_y",
+    "snapback",
+    "track_center",
+)
 _MAY_BE_NONE = ("button", "calibration", "name", "oversample", "range", "rate_hz", "smoothing")
 _CAN_BE_SET_LATER = (
     "anti_deadzone",
@@ -50,6 +61,8 @@ def _checked(name: str, value: Any, axes: int) -> Any:
         number(name, value, low, high, 1)
     elif name in _INTEGERS:
         return integer(name, value, *_INTEGERS[name])
+    elif name in _YES_OR_NO:
+        return yes_or_no(name, value)
     elif name == "range":
         from ..shapes.ranges import checked_range
 

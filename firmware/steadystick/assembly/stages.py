@@ -39,11 +39,11 @@ from ..stages.sums import SERIES_WORDS, SPAN_WORDS, add_to_sums
 from ..support.numbers import FULL
 from ..support.rules import HOLD_MS, TOP
 from ..support.steps import Step, records, step_of
-from ..support.types import Travel
-from ..support.viper import address, ptr32
+from ..support.types import Records, Travel
+from ..support.viper import address
 
 
-def travel_records(travels: list[Travel], period_us: int) -> list[ptr32]:
+def travel_records(travels: list[Travel], period_us: int) -> Records:
     each_axis = records(len(travels), TRAVEL_WORDS)
     for travel, (low, rest, high) in zip(each_axis, travels):
         travel[ZERO_LOW] = travel[ZERO_HIGH] = travel[REST] = rest

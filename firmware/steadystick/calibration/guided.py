@@ -1,6 +1,6 @@
 """The way in to the guided routine, for sources that no control has yet."""
 
-from ..support.numbers import MOST_OVERSAMPLE, MOST_SETTLE_READS, integer
+from ..support.numbers import MOST_OVERSAMPLE, MOST_SETTLE_READS, integer, yes_or_no
 from ..support.types import Say, Source
 from .values import Calibration
 
@@ -23,8 +23,9 @@ def calibrate(
     """
     from .rest import open_inputs  # here, so that `import *` does not load them
     from .routine import guide
+    from .wording import readable
 
     oversample = integer("oversample", oversample, 1, MOST_OVERSAMPLE)
     settle_reads = integer("settle_reads", settle_reads, 0, MOST_SETTLE_READS)
-    inputs = open_inputs((x,) if y is None else (x, y), oversample, settle_reads)
-    return guide(inputs, name, seconds, centered, say, marks)
+    inputs = open_inputs((x,) if y is None else (x, y), oversample, settle_reads, name)
+    return readable(guide(inputs, name, seconds, yes_or_no("centered", centered), say, marks))

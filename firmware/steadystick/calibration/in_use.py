@@ -13,7 +13,7 @@ from .values import Calibration
 def _inputs(control: Any) -> list[Any]:
     from .rest import open_inputs
 
-    return open_inputs(control._rig.sources, control.oversample, control.settle_reads)
+    return open_inputs(control._rig.sources, control.oversample, control.settle_reads, control.name)
 
 
 def guessed(rig: Rig, frame: ptr32) -> Calibration:
@@ -37,6 +37,7 @@ def recenter(control: Any) -> None:
 
 def calibrate(control: Any, seconds: int, say: Say, marks: int) -> Calibration:
     from .routine import guide
+    from .wording import readable
 
     name, centered, asks = control.name, control._settings.centered, control.check_wires
     sampler = control._job.words[SAMPLER]
@@ -48,4 +49,4 @@ def calibrate(control: Any, seconds: int, say: Say, marks: int) -> Calibration:
             control.start(hard=control._job.hard)
         elif sampler not in (STOPPED, EACH_UPDATE):  # the next read starts it again
             control._job.hand_over(NOBODY_YET, STOPPED)
-    return control.calibration
+    return readable(control.calibration)

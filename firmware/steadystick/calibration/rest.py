@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..filters.tracker import READING
-from ..inputs.channel import Channel, open_channels, reader
+from ..inputs.channel import Channel, labels_of, open_channels, reader
 from ..support.roots import square_root
 from ..support.rules import NOISIEST, RAIL, TOP, is_still
 from ..support.types import Source
@@ -50,8 +50,8 @@ class Rest:
 class Input:
     """One source, which is read by itself."""
 
-    def __init__(self, channel: Channel, axis: int, oversample: int, settle_reads: int) -> None:
-        self.channel, self.label = channel, channel.label(axis)
+    def __init__(self, channel: Channel, label: str, oversample: int, settle_reads: int) -> None:
+        self.channel, self.label = channel, label
         self._reader, self._frame = reader([channel], oversample, settle_reads), words(READING + 1)
 
     def read(self) -> int:
@@ -59,9 +59,12 @@ class Input:
         return self._frame[READING]
 
 
-def open_inputs(sources: tuple[Source, ...], oversample: int, settle_reads: int) -> list[Input]:
+def open_inputs(
+    sources: tuple[Source, ...], oversample: int, settle_reads: int, name: str | None = None
+) -> list[Input]:
     channels = open_channels(sources)
-    return [Input(each, axis, oversample, settle_reads) for axis, each in enumerate(channels)]
+    labelled = zip(channels, labels_of(channels, name))
+    return [Input(channel, label, oversample, settle_reads) for channel, label in labelled]
 
 
 def measure(

@@ -7,11 +7,20 @@ from ..support.roots import square_root
 from ..support.viper import micropython, object, ptr32
 from ..support.words import words
 from . import rest
-from .values import GATE_DIRECTIONS, LEAST_REACH, MOST_REACH, gate_direction
+from .values import GATE_DIRECTIONS, LEAST_REACH, MOST_REACH
 
 _SECTORS = 64  # anticlockwise from +x, evenly along a square; each has x, y and distance^2
 _SHORTEST = 21300  # 65% of FULL: even a diamond's sides are further out than this
 _NAMES = ("right", "up-right", "up", "up-left", "left", "down-left", "down", "down-right")
+
+
+def gate_direction(place: int) -> tuple[int, int]:
+    """Return one of the gate's directions, as a point on the square from -4 to 4."""
+    turns, along = divmod(place + 4, 8)
+    x, y = 4, along - 4
+    for _ in range(turns):
+        x, y = -y, x
+    return x, y
 
 
 @micropython.viper

@@ -7,11 +7,13 @@ from . import rest, storage, wiring
 from .entries import describe, key_of_pins
 from .survey import Survey
 from .values import MOST_MARKS, Calibration
+from .wording import summary
 
 _LET_GO_MS = 1500
 _PAUSE_MS = 3000  # a hand that has kept still for this long has finished
 _LOOK_MS = 1000
 _MOST_EXTRA_S = 60
+_HAS_NO_CENTER = "For a knob, a fader or a pedal, give centered=False (in the command, --no-center)"
 
 
 def _watch(survey: Survey, inputs: list[rest.Input], seconds: int, say: "Say") -> None:
@@ -75,7 +77,7 @@ def _save(key: str | None, calibration: Calibration, say: Say) -> None:
     except (OSError, ValueError):
         say(f"Could not save {repr(calibration)}")
         raise
-    say(f"Saved for {describe(key)}: {repr(calibration)}")
+    say(f"Saved for {describe(key)}: {summary(calibration)}.")
 
 
 def guide(
@@ -105,8 +107,13 @@ def guide(
 
         calibration, findings = learn_marks(inputs[0], marks, say), []
     else:
-        survey = _roll(inputs, seconds, centered, say)
-        calibration, findings = survey.calibration(), survey.findings()
+        try:
+            survey = _roll(inputs, seconds, centered, say)
+            calibration, findings = survey.calibration(), survey.findings()
+        except ValueError as error:
+            if len(inputs) == 1 and centered:
+                raise ValueError(f"{error}. {_HAS_NO_CENTER}")  # noqa: B904
+            raise
     if key:
         _check_against_saved(key, inputs, calibration)
     for _, finding in findings:

@@ -33,12 +33,15 @@ def parse(contents: bytes) -> dict[str, Any]:
     return saved
 
 
-def look_up(contents: bytes, *keys: str | None) -> Calibration | None:
-    """Return what a file has for the first of `keys` that has anything."""
+def look_up(contents: bytes, *keys: str | None, may_borrow: bool = True) -> Calibration | None:
+    """Return what a file has for the first of `keys` that has anything.
+
+    Pins with no entry may borrow from those of a stick that shares them.
+    """
     entries = parse(contents)["pins"]
     for key in filter(None, keys):
         found = entry(entries, key)
-        if not found and is_pins(key):
+        if may_borrow and not found and is_pins(key):
             from .borrowed import from_other_entries
 
             found = from_other_entries(entries, key)

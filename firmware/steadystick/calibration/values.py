@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ..support.numbers import LARGEST_NOISE, integer, is_integer, number
+from ..support.numbers import LARGEST_NOISE, integer, is_integer, number, yes_or_no
 from ..support.rules import TOP
+from ..support.strict import Strict
 from ..support.types import Travel
 
 FIELDS = ("x", "y", "noise", "gate", "snapback", "rests_high", "marks")
@@ -11,15 +12,6 @@ MOST_MARKS = 17  # with the two ends
 GATE_DIRECTIONS = 32
 LEAST_REACH, MOST_REACH = 500, 1415  # of a gate, in thousandths of an axis's travel
 LONGEST_SWING_MS = 40
-
-
-def gate_direction(place: int) -> tuple[int, int]:
-    """Return one of the gate's directions, as a point on the square from -4 to 4."""
-    turns, along = divmod(place + 4, 8)
-    x, y = 4, along - 4
-    for _ in range(turns):
-        x, y = -y, x
-    return x, y
 
 
 def _integers(values: Any, fewest: int, most: int) -> Any:
@@ -38,7 +30,7 @@ def _travel(name: str, given: Any) -> Travel:
     return travel
 
 
-class Calibration:
+class Calibration(Strict):
     """Each axis's `(low, center, high)`, and the RMS `noise` at rest, in `read_u16` counts.
 
     An `Axis` needs only `x`. Without `noise`, it is measured at start.
@@ -62,7 +54,7 @@ class Calibration:
         if noise is not None:
             number("noise", noise, 0, LARGEST_NOISE, 1)
         self.noise = noise
-        self.rests_high = True if rests_high else None
+        self.rests_high = yes_or_no("rests_high", rests_high) or None
         self.gate: tuple[int, ...] | None = None
         self.snapback: tuple[int, int] | None = None
         self.marks: tuple[int, ...] | None = None
@@ -88,6 +80,7 @@ class Calibration:
                     f"marks must be 1..{MOST_MARKS - 2} rising integers between {low} and {high}, "
                     f"got {repr(marks)}"
                 )
+        self._is_made = True
 
     def fields(self) -> dict[str, Any]:
         """Return the arguments that would make it again."""

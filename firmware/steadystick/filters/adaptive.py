@@ -35,6 +35,8 @@ class AdaptiveSpring(TimedFilter):
     exactly on a constant within 1.5 s plus 450 samples.
     """
 
+    _shown = ("noise", "rate_hz", "value")
+
     def __init__(
         self,
         noise: float,

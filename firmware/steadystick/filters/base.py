@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..support.numbers import FASTEST_RATE_HZ, USUAL_RATE_HZ, integer, is_integer
+from ..support.strict import Strict
 from ..support.types import Smoother, Update
 from ..support.viper import address, micropython, object, ptr32, uint
 
@@ -48,9 +49,10 @@ def _guarded(formula: Callable[..., int], state_at: uint, admit: Update) -> Upda
     return update
 
 
-class Filter:
+class Filter(Strict):
     """A subclass gives its array and its formula, and has `_fill` and `_new_twin`."""
 
+    _shown: tuple[str, ...] = ("value",)
     _twin: Any = None
     _fill: Callable[[int], None]  # sets the array as if this had always been the input
     _new_twin: Callable[[], Smoother]  # which goes on from where the integers got to
@@ -60,6 +62,7 @@ class Filter:
         self._use(_guarded(formula, address(state), self._admit))
         if initial is not None:
             self.reset(initial)
+        self._is_made = True
 
     def _use(self, update: Update) -> None:
         self._update = update

@@ -73,11 +73,12 @@ class FloatSpring:
         return self.value
 
     def _limited(self, move: float, max_rate: float, elapsed: float) -> float:
-        if abs(move) > max_rate * elapsed:
-            move, self.rate = math.copysign(max_rate * elapsed, move), math.copysign(max_rate, move)
-        elif abs(self.rate) > max_rate:
-            self.rate = math.copysign(max_rate, self.rate)
-        return move
+        """As in spring_limits.py, what the move is held back by goes into the rate."""
+        allowed = min(max(move, -max_rate * elapsed), max_rate * elapsed)
+        if self._smoothing:
+            self.rate += (move - allowed) * 2 / self._smoothing
+        self.rate = min(max(self.rate, -max_rate), max_rate)
+        return allowed
 
 
 def _wrapped(value: float, wrap: float) -> float:

@@ -31,6 +31,8 @@ class Spring(TimedFilter):
     exactly within 8 smoothing times.
     """
 
+    _shown = ("smoothing_ms", "rate_hz", "value")
+
     def __init__(
         self,
         smoothing_ms: float,

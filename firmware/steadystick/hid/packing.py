@@ -48,6 +48,8 @@ def pack_values(report: ptr8, chain: object) -> object:
         frame = ptr32(uint(frame_at))
         job.before_read()
         value = ((frame[OUTPUT] >> int(first_bit) & 0xFFFF) ^ 0x8000) - 0x8000
+        if first_bit:  # a stick's y rises upward, and HID's downward
+            value = 0 - value
         size = abs(value)
         if size < _GAP:
             size = _GAP if size > _GAP >> 1 else 0

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..filters.tracker import READING
+from ..support.numbers import is_integer
 from ..support.steps import Step, records, step_of
 from ..support.words import words
 from .chips import Chip, pad_address, this_chip
@@ -31,7 +32,7 @@ from .registers import (
 
 
 class Channel:
-    """A GPIO number, a Pin, one of a Mux's inputs, or anything else with `read_u16()`."""
+    """A GPIO number, a Pin, one of a Mux's inputs, a function, or anything with `read_u16()`."""
 
     def __init__(self, source: Any) -> None:
         self.adc = source
@@ -41,14 +42,18 @@ class Channel:
         if hasattr(source, "mux_wiring"):
             self.key, self.adc_pin, self.mux = source.mux_wiring
             return
-        pin = pin_of_adc(source) if hasattr(source, "read_u16") else source
-        if pin is not None or not hasattr(source, "read_u16"):
-            self.adc, self.adc_pin = open_adc(pin)
-            self.key = str(self.adc_pin)
-
-    def label(self, axis: int) -> str:
-        """Return its name in a message, such as "x (GP26)"."""
-        return "xy"[axis] + (f" (GP{self.key})" if self.key else "")
+        if hasattr(source, "read_u16"):
+            source = pin_of_adc(source)
+            if source is None:
+                return
+        elif callable(source) and not hasattr(source, "value"):  # a Pin can be called too
+            if not is_integer(source()):
+                raise ValueError(
+                    f"a source must return an integer in 0..65535, got {repr(source())}"
+                )
+            return
+        self.adc, self.adc_pin = open_adc(source)
+        self.key = str(self.adc_pin)
 
 
 def open_channels(sources: tuple[Any, ...]) -> list[Channel]:
@@ -62,8 +67,12 @@ def are_on_pins(channels: list[Channel]) -> bool:
     return all(channel.adc_pin for channel in channels)
 
 
-def labels_of(channels: list[Channel]) -> list[str]:
-    return [channel.label(axis) for axis, channel in enumerate(channels)]
+def labels_of(channels: list[Channel], name: str | None = None) -> list[str]:
+    """Return each one's name in a message, such as "x (GP26)", "throttle (GP28)" or "GP28"."""
+    if len(channels) == 1 and not name:
+        return ["GP" + channels[0].key if channels[0].key else "the axis"]
+    names = ["x", "y"] if len(channels) == 2 else [str(name)]
+    return [name + (f" (GP{each.key})" if each.key else "") for name, each in zip(names, channels)]
 
 
 def reader(channels: list[Channel], oversample: int, settle_reads: int = 0) -> Step:

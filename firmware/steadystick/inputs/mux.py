@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from ..support.numbers import integer
+from ..support.strict import Strict
 from ..support.viper import micropython
 from .hardware import machine
 from .pins import open_adc, pin_number, pin_of_adc
@@ -11,11 +12,13 @@ from .pins import open_adc, pin_number, pin_of_adc
 _PINS_IN_A_REGISTER = 30
 
 
-class Mux:
+class Mux(Strict):
     """Its common pin goes to `pin`. `select` is its select pins, S0 first, which may be shared.
 
     `mux[n]` is a source for a `Stick`, an `Axis` or a `Knob`.
     """
+
+    _shown = ("pin", "select")
 
     def __init__(self, pin: Any, select: tuple[Any, ...], *, settle_us: int = 10) -> None:
         self._adc, self.pin = open_adc(pin_of_adc(pin) or pin)
@@ -30,6 +33,7 @@ class Mux:
         board = machine()
         self._pins = [board.Pin(number, board.Pin.OUT) for number in self.select]
         self._disable_irq, self._enable_irq = board.disable_irq, board.enable_irq
+        self._is_made = True
 
     def __len__(self) -> int:
         return 1 << len(self.select)

@@ -1,4 +1,4 @@
-"""Reading any object that has `read_u16()`."""
+"""Reading any object that has `read_u16()`, or a function."""
 
 from typing import TYPE_CHECKING
 
@@ -52,5 +52,5 @@ def object_reader(
     state[_ADC] = chip.adc if chip else 0
     link: object = None
     for source in reversed(sources):
-        link = (source.read_u16, link)
+        link = (getattr(source, "read_u16", source), link)
     return Step(_read, (address(state), link), state)

@@ -58,5 +58,16 @@ def open_adc(source: object) -> tuple[Any, int]:
         pass
     raise ValueError(
         "a source must be a pin that has an ADC, which is GPIO 26, 27 or 28 (or 29 where it is "
-        f"free, or 40..47 on an RP2350B), or an object with read_u16(), got {repr(source)}"
+        f"free, or 40..47 on an RP2350B), a function, or an object with read_u16(), "
+        f"got {repr(source)}"
     )
+
+
+def open_switch(source: Any, pull_up: bool = True) -> Any:
+    """Return what has the `value()` of a number, a Pin or any such object. A pin gets its pull."""
+    pin = machine().Pin(source) if is_integer(source) else source
+    if not callable(getattr(pin, "value", None)):
+        raise ValueError(f"button must be a GPIO number or have a value() method, got {repr(pin)}")
+    if hasattr(pin, "PULL_UP"):
+        pin.init(pin.IN, pin.PULL_UP if pull_up else pin.PULL_DOWN)
+    return pin

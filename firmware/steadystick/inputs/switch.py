@@ -3,33 +3,26 @@
 from typing import Any
 
 from ..samplers.job import A_NAP
-from ..support.numbers import is_integer
 from ..support.types import Sample
 from ..support.viper import address, micropython, object, ptr32, uint
 from ..support.words import WRAP, words
-from .hardware import machine
 
 EDGES = 0  # odd while pressed
 _DISAGREED = 1  # the periods for which it has said otherwise
 _NEEDED = 2
 IS_SAMPLED = 3
 _RELEASED = 4  # the pin's level while it is not pressed
-_WORDS = 5
+HELD = 5  # the periods since its last edge
+_TOLD = 6  # its presses, at the last was_pressed()
+_WORDS = 7
 
 _DEBOUNCE_MS = 10
 
 
 class Switch:
     def __init__(self, pin: Any, rate_hz: int, pull_up: bool = True) -> None:
-        if is_integer(pin):
-            pin = machine().Pin(pin)
-        if not callable(getattr(pin, "value", None)):
-            raise ValueError(
-                f"button must be a GPIO number or have a value() method, got {repr(pin)}"
-            )
+        """`pin` comes from `pins.open_switch`."""
         self.is_pin = hasattr(pin, "PULL_UP")
-        if self.is_pin:
-            pin.init(pin.IN, pin.PULL_UP if pull_up else pin.PULL_DOWN)
         self.state = state = words(_WORDS)
         state[_NEEDED] = max(rate_hz * _DEBOUNCE_MS // 1000, 2 if rate_hz >= 100 else 1)
         state[_RELEASED] = pull_up
@@ -41,6 +34,8 @@ class Switch:
         def sample(periods: int, _caller: object) -> int:
             """Return A_NAP, unless it is making up its mind."""
             state = ptr32(uint(state_at))
+            held = state[HELD] + periods
+            state[HELD] = min(held, WRAP)
             expected = (state[EDGES] & 1) ^ state[_RELEASED]
             if (1 if level() else 0) != expected:
                 periods += state[_DISAGREED]
@@ -50,11 +45,17 @@ class Switch:
                 if (1 if level() else 0) == expected:  # after a gap, one reading could be a glitch
                     return 0
                 state[EDGES] = (state[EDGES] + 1) & WRAP
+                state[HELD] = state[_NEEDED]
             state[_DISAGREED] = 0
             state[IS_SAMPLED] = 1
             return A_NAP
 
         self.sample: Sample = sample
+
+    def was_pressed(self) -> bool:
+        state = self.state
+        before, state[_TOLD] = state[_TOLD], (state[EDGES] + 1) // 2
+        return before != state[_TOLD]
 
     def stop(self) -> None:
         """Read as released until a sample finds it still held, which is no new press."""

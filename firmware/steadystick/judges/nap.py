@@ -3,12 +3,12 @@
 from ..stages.bursts import ARMED_US
 from ..stages.frame import BAND, JUMP_AGE_US
 from ..stages.hold import SETTLING_US
-from ..support.viper import ptr32
+from ..support.types import Records
 
 _WIDEST_BAND = 700  # nothing measures the noise in a nap, so it must be harmless if that falls
 
 
-def may_nap(axes: list[ptr32], travels: list[ptr32], guards: list[ptr32]) -> bool:
+def may_nap(axes: Records, travels: Records, guards: Records) -> bool:
     for index in range(len(axes)):  # zip() would allocate
         axis = axes[index]
         is_frozen = travels[index][SETTLING_US] <= 0 and axis[BAND] <= _WIDEST_BAND

@@ -3,6 +3,7 @@
 A board forgets this file and roster.py, once a read has started a timer.
 """
 
+from ..support.numbers import yes_or_no
 from .job import (
     ANYONE,
     EACH_READ,
@@ -20,7 +21,7 @@ from .job import (
     Job,
 )
 from .roster import enrol, is_newly_starved, share_out
-from .timer import timers
+from .timer import Timers
 
 _NO_TIMER_FREE = 12  # ENOMEM
 
@@ -29,6 +30,7 @@ def do_chores(job: Job) -> None:
     words = job.words
     wanted, words[WANTED_TIMER], words[HAS_CHORES] = words[WANTED_TIMER], 0, 0
     if wanted == STARTED_TIMER:
+        job.hard = yes_or_no("hard", job.hard)
         _start_timer(job, STARTED_TIMER, ANYONE - STOPPED)
     elif wanted == READS_TIMER:
         _start_for_reads(job)
@@ -46,7 +48,7 @@ def do_chores(job: Job) -> None:
             "sampling needs over 75% of the processor, so some is shed: "
             "give the controls a lower rate_hz, or a lower oversample"
         )
-    if job in timers.jobs:
+    if job in Timers.jobs:
         share_out()
 
 
@@ -69,7 +71,7 @@ def _start_for_reads(job: Job) -> None:
         if job.words[SAMPLER] == NOBODY_YET:
             job.hard = job.is_on_pins
             _start_timer(job, READS_TIMER, NOBODY_YET)
-        elif job in timers.jobs:  # so its timer has died
+        elif job in Timers.jobs:  # so its timer has died
             share_out()
     except (OSError, RuntimeError, ValueError) as error:
         if isinstance(error, OSError) and error.errno != _NO_TIMER_FREE:  # the source's own

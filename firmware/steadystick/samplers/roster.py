@@ -23,8 +23,8 @@ from .timer import (
     TIMER_WORDS,
     WORKED_AT,
     Timer,
+    Timers,
     new_tick,
-    timers,
 )
 
 _FINEST_TICK_US = 500  # for rates that no one tick divides
@@ -33,41 +33,41 @@ _MESSAGE_BYTES = 128  # so that an error in a hard tick keeps its message
 
 
 def enrol(job: Job) -> None:
-    if timers.board is not machine():
-        timers.board, timers.jobs = machine(), []
-        timers.hard = timers.soft = None
-        timers.can_be_hard, timers.has_warned = True, False
-    if job not in timers.jobs:
-        timers.jobs.append(job)
+    if Timers.board is not machine():
+        Timers.board, Timers.jobs = machine(), []
+        Timers.hard = Timers.soft = None
+        Timers.can_be_hard, Timers.has_warned = True, False
+    if job not in Timers.jobs:
+        Timers.jobs.append(job)
 
 
 def share_out() -> None:
     """Give each timer the jobs that it should have now, and restart any that has died."""
-    timers.jobs = jobs = [job for job in timers.jobs if job.words[SAMPLER] & A_TIMER]
-    if timers.can_be_hard:
-        timers.hard = timers.hard or _filled_in(Timer())
+    Timers.jobs = jobs = [job for job in Timers.jobs if job.words[SAMPLER] & A_TIMER]
+    if Timers.can_be_hard:
+        Timers.hard = Timers.hard or _filled_in(Timer())
         try:
-            _run(timers.hard, [job for job in jobs if job.hard])
+            _run(Timers.hard, [job for job in jobs if job.hard])
             jobs = [job for job in jobs if not job.hard]
         except TypeError:  # before MicroPython 1.26, every timer is soft
-            timers.can_be_hard = False
-    if jobs and not timers.soft:
+            Timers.can_be_hard = False
+    if jobs and not Timers.soft:
         from .soft_timer import SoftTimer
 
-        timers.soft = _filled_in(SoftTimer())
-    if timers.soft:
-        _run(timers.soft, jobs[:])
-        timers.soft.start()  # since a new job may be due before the tick that it has asked for
+        Timers.soft = _filled_in(SoftTimer())
+    if Timers.soft:
+        _run(Timers.soft, jobs[:])
+        Timers.soft.start()  # since a new job may be due before the tick that it has asked for
 
 
 def is_newly_starved() -> bool:
     """Tell, only once, that a timer has more to do than it can."""
-    if not timers.board or timers.has_warned:
+    if not Timers.board or Timers.has_warned:
         return False
-    for timer in (timers.hard, timers.soft):
+    for timer in (Timers.hard, Timers.soft):
         if timer and timer.times[STARVED_SAMPLES] >= MOST_STARVED_SAMPLES:
-            timers.has_warned = True
-    return timers.has_warned
+            Timers.has_warned = True
+    return Timers.has_warned
 
 
 def _filled_in(timer: Timer) -> Timer:

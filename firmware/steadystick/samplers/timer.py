@@ -122,13 +122,9 @@ class Timer:
 class Timers:
     """One hard timer and one soft one serve every control. roster.py shares the jobs out."""
 
-    jobs: list[Job]  # which also keeps a started control from being collected
-    board: object  # the `machine` that they belong to, since pytest makes many
+    jobs: list[Job] = []  # noqa: RUF012  # which keeps a started control alive, too
+    board: object = None  # the `machine` that they belong to, since pytest makes many
     hard: Timer | None
     soft: Timer | None
     can_be_hard: bool
     has_warned: bool
-
-
-timers = Timers()
-timers.jobs, timers.board = [], None

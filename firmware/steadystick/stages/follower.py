@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..support.steps import Step
+from ..support.strict import Strict
 from ..support.viper import address, micropython, object, ptr32, uint
 from ..support.words import WRAP
 from .frame import READS
@@ -25,12 +26,13 @@ FOLLOWER_WORDS = 3
 _MOST_FOLLOWERS = 8
 
 
-class Follower:
+class Follower(Strict):
     def __init__(self, stick: "AnalogControl", step: Callable[..., Any], state: ptr32) -> None:
         self.stick = stick
         self._step, self._state = Step(step, address(state), state), state
         self._parts = (stick._job.before_read, address(stick._frame), address(state))
         self._follow()
+        self._is_made = True
 
     def _follow(self) -> None:
         pipeline, frame = self.stick._pipeline, self.stick._frame

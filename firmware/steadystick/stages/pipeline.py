@@ -14,7 +14,7 @@ from ..filters.tracker import READING, settle
 from ..judges.nap import may_nap
 from ..safety.faults import FIRST_SIGN, KIND_MASK
 from ..samplers.job import A_LOOK, A_NAP, A_READER, NAPPING_TICK, PROGRAM
-from ..support.types import Sample
+from ..support.types import Records, Sample
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import WRAP
 from .frame import (
@@ -120,7 +120,7 @@ def new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
 class Pipeline:
     """A frame and its steps. assembly/ fills these in, and plan.py puts them into use."""
 
-    axes: list[ptr32]  # each axis's record. The first is the whole frame.
+    axes: Records  # each axis's record. The first is the whole frame.
     plan: list[Any]
     sample: Sample
     peek: Callable[[Any], bool]  # a member, since using any global would cost every sample 2 µs
@@ -132,7 +132,7 @@ class Pipeline:
     scaling: "list[Step]"  # the first of `shaping`, which depend on the travels
     shaping: "list[Step]"  # from the filter's level to SHAPED
     sums: "Step"
-    travels: list[ptr32]  # the records of hold.py
+    travels: Records  # the records of hold.py
     judges: list[Any]  # each has a look()
     noise_judges: list[Any]  # which outlast a change of the travels
     shapes: "dict[Any, Step]" = {}  # noqa: RUF012  # the optional steps, by what they were made from

@@ -24,3 +24,9 @@ def number(name: str, value: float, low: int, high: int, scale: int) -> int:
     if not ((isinstance(value, float) or is_integer(value)) and low <= value <= high):
         raise ValueError(f"{name} must be a number in {low}..{high}, got {repr(value)}")
     return round(value * scale) if isinstance(value, float) else int(value) * scale
+
+
+def yes_or_no(name: str, value: object) -> bool:
+    if isinstance(value, str):  # which would be true, whatever it said
+        raise ValueError(f"{name} must be True or False, with no quotes, got {repr(value)}")
+    return bool(value)

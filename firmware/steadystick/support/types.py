@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any, Literal, Protocol, TypeAlias
 
+from .viper import ptr32
+
+Records: TypeAlias = tuple[ptr32, ...]  # one for each axis
 Say: TypeAlias = Callable[[str], None]
 Travel: TypeAlias = tuple[int, int, int]  # an axis's (low, rest, high), in counts
 Ends: TypeAlias = tuple[float, float]
@@ -27,5 +30,5 @@ class Switchable(Protocol):
     def value(self) -> Any: ...
 
 
-Source: TypeAlias = int | Switchable | Readable  # a GPIO number, a Pin, or an ADC
+Source: TypeAlias = int | Switchable | Readable | Callable[[], int]
 SwitchSource: TypeAlias = int | Switchable

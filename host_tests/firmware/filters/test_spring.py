@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 from importlib import import_module
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -279,3 +280,14 @@ def test_floats_follow_the_formula(smoothing_ms, steps):
     for target, target_rate, dt_us in steps:
         expected = formula.step(target, target_rate, dt_us / 1e6)
         assert spring.step(target, target_rate, dt_us) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("smoothing_ms", "rate_hz", "max_rate"), [(20, 50, 10**6), (5, 50, 200_000), (200, 10, 50_000)]
+)
+def test_integers_and_floats_agree_under_a_max_rate(smoothing_ms, rate_hz, max_rate):
+    whole, real = (
+        steadystick.Spring(smoothing_ms, rate_hz, n, max_rate=max_rate) for n in (0, 0.0)
+    )
+    for target in np.repeat(np.random.default_rng(0).integers(-65535, 65535, 100), 7).tolist():
+        assert whole.update(target) == pytest.approx(real.update(target), abs=8)

@@ -71,7 +71,7 @@ def test_a_knob_keeps_its_value(pico, pull):
     wires.cut("x")
     step = int(128 * (0.76 - 0.02) / 0.96)
     assert set(outputs(pico, knob, 300)[150:]) == {(step,)}
-    assert WORDS["x"] in knob.fault
+    assert "GP26 is floating" in knob.fault
 
 
 @each("pull", PULLS)

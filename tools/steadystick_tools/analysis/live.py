@@ -10,7 +10,8 @@ from matplotlib.patches import Circle
 
 from steadystick import FULL
 from steadystick.calibration.releases import Releases
-from steadystick.calibration.values import GATE_DIRECTIONS, gate_direction
+from steadystick.calibration.rim import gate_direction
+from steadystick.calibration.values import GATE_DIRECTIONS
 
 from .playback import Playback
 from .plots import AXIS_COLORS, RAW_COLOR

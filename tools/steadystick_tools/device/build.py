@@ -9,6 +9,7 @@ A module costs 270 bytes and 5 to 9 ms, so a default stick's files are joined in
 import ast
 import importlib.util
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -29,12 +30,14 @@ BUNDLES = {
     " settings inputs.registers stages.outline stages.snapback stages.bursts stages.hold"
     " stages.nap stages.sums",
     "_wires": "safety.wires safety.probe",
-    "_follower": "stages.follower",  # a folder costs as much as a module
+    "_values": "calibration.values",  # a folder costs as much as a module
     "_gate": "shapes.gate",
     "_switch": "inputs.switch",
+    "_filter": "filters.base filters.window",
+    "_averages": "filters.averages",
     "_spring": "filters.chase filters.time_step",
-    "_steps": "support.steps stages.plan",
-    "_support": "support.numbers support.words inputs.hardware",
+    "_steps": "support.steps stages.plan stages.follower",
+    "_support": "support.numbers support.strict support.words",
 }
 # A board forgets a *passing* bundle once it has done its work: see support/memory.py.
 # Each is the home of only its first file. It has its own copies of the rest, so that no one is
@@ -42,7 +45,7 @@ BUNDLES = {
 PASSING = {
     "_assembly": "assembly.control assembly.shaping assembly.stages assembly.job stages.plan"
     " support.steps support.words inputs.hardware",
-    "_chores": "samplers.chores samplers.roster support.words inputs.hardware",
+    "_chores": "samplers.chores samplers.roster support.numbers support.words inputs.hardware",
     "_chosen": "shapes.chosen",
     "_saved": "calibration.finding calibration.saved calibration.entries",
     "_start": "start assembly.options inputs.channel inputs.pins inputs.chips support.steps"
@@ -83,6 +86,8 @@ def folded(
     for home in sorted(set(homes.values())):
         members = joined.get(home, [home])
         text = _joined([sources[name] for name in members], homes | dict.fromkeys(members, home))
+        if home == "__init__":  # whose dict names the module of each class
+            text = re.sub(r'(?<=: ")[\w.]+(?=",)', lambda name: homes[name[0]], text)
         # A package needs no __init__.py, and a file of numbers has nothing left.
         if any(not isinstance(line, ast.Expr) for line in ast.parse(text).body):
             files[home.replace(".", "/") + ".py"] = text

@@ -38,7 +38,8 @@ def library_files(mpy_format: int) -> dict[str, bytes]:
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     print("Installing source, which is slower to import: our compiled files do not suit it.")
     # Not joined, since a board needs far more memory to compile one large file.
-    return {f"steadystick/{path}": text.encode() for path, text in folded(bundles={}).items()}
+    source = folded(bundles={}, passing={})
+    return {f"steadystick/{path}": text.encode() for path, text in source.items()}
 
 
 def archive(files: dict[str, bytes]) -> bytes:
