@@ -18,7 +18,14 @@ CALM_MS = 150  # longer hides more tremor
 DRAG_MS = 600
 LONGEST_MOVE = 127  # that a report can hold
 
-stick = Stick(26, 27, margin=100 - REACH_PERCENT, invert_y=True, smoothing=lambda: Spring(CALM_MS))
+stick = Stick(
+    26,
+    27,
+    margin=100 - REACH_PERCENT,
+    invert_y=True,  # a screen's y grows downward
+    smoothing=lambda: Spring(CALM_MS),
+    track_center=False,  # or a light push that is often repeated could come to read 0
+)
 pointer, switch = Cursor(stick, speed=400), Button(22)
 mouse = MouseInterface()
 usb.device.get().init(mouse, builtin_driver=True)  # without builtin_driver, the REPL is gone

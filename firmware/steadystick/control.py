@@ -25,6 +25,7 @@ from .samplers.job import (
     ANYONE,
     EACH_READ,
     EACH_UPDATE,
+    FRESH_US,
     HAS_ERROR,
     MISSED,
     NOBODY_YET,
@@ -47,7 +48,6 @@ if TYPE_CHECKING:
     from .inputs.switch import Switch
     from .settings import Settings
 
-_FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
 
 _waiting: list[Job] = []  # for their chores, which are done one at a time
 _get = None  # of members.py, once that is loaded
@@ -106,18 +106,22 @@ class Control:
                 job.sample(1, PROGRAM)
 
     def start(self, *, hard: bool = True) -> None:
-        """Sample in the background until `stop()`. With `hard=False`, from a soft timer."""
+        """Sample in the background until `stop()`. With `hard=False`, from a soft timer.
+
+        A hard interrupt may not call it.
+        """
         self._raise_error()
         try:
             self._job.hand_over(EACH_UPDATE, ANYONE)  # so that a read starts no timer meanwhile
             self._job.hard = hard
             self._ask_for(STARTED_TIMER)
+            self._raise_error()  # from a trial of its speed
         except BaseException:
             self.stop()
             raise
 
     def stop(self) -> None:
-        """Stop sampling, and leave the output at rest. A `Knob` keeps its value.
+        """Stop sampling, and put the output at rest, unless it is a `Knob` with no `failsafe`.
 
         If an error has stopped it already, and has not been raised yet, this raises it.
         """
@@ -159,7 +163,7 @@ class Control:
 
         def __getattr__(self, name: str) -> object:
             global _get
-            if not _get:  # an import allocates, and an interrupt may read these
+            if not _get:  # an import allocates, so only the first read is closed to interrupts
                 from .members import get as _get
             return _get(self, name)
 
@@ -175,7 +179,7 @@ class Control:
         """Take a fresh sample, and have its chores start a timer."""
         job = self._job
         job.words[SAMPLED_AT] = job.ticks_us()
-        job.sample(_FRESH_US // job.words[PERIOD_US] + 1, PROGRAM)
+        job.sample(FRESH_US // job.words[PERIOD_US] + 1, PROGRAM)
         job.words[WANTED_TIMER] = timer
         job.do_chores()
 
@@ -193,12 +197,13 @@ class Control:
         if len(_waiting) > 1:  # this is a soft callback, so the call that it interrupted goes on
             return
         try:
-            from .samplers.chores import do_chores
+            while _waiting:
+                from .samplers.chores import do_chores
 
-            for job in _waiting:
-                do_chores(job)
-            if job.words[SAMPLER] == READS_TIMER:  # so, as a rule, there will be no more
-                forget("_chores")
+                do_chores(_waiting[0])
+                if _waiting[0].words[SAMPLER] == READS_TIMER:  # so, as a rule, it has no more
+                    forget("_chores")
+                _waiting.pop(0)
         finally:
             _waiting.clear()
 

@@ -16,7 +16,7 @@ _USUAL_STEPS = 128
 class Knob(Axis):
     """An uncentred `Axis` whose `value` is 0..`steps` - 1, or else spans its `range`.
 
-    It has no rest, so it keeps its value while it is stopped, or a wire is broken.
+    Unless it has `failsafe`, it keeps its value while it is stopped, or a wire is broken.
     """
 
     _is_knob = True

@@ -8,14 +8,23 @@ from collections.abc import Callable
 from typing import Any
 
 from .inputs.switch import EDGES, HELD, IS_SAMPLED
-from .samplers.job import A_TIMER, LATE, MISSED, NOBODY_YET, PERIOD_US, PROGRAM, SAMPLER, STOPPED
+from .samplers.job import (
+    A_TIMER,
+    FRESH_US,
+    LATE,
+    MISSED,
+    NOBODY_YET,
+    PERIOD_US,
+    PROGRAM,
+    SAMPLER,
+    STOPPED,
+)
 from .stages.frame import NOISE, OUTPUT, Y
 from .support.numbers import FULL, is_integer
 from .support.strict import is_ours, refuse_if_unknown
 from .support.viper import object
 
 _FULL_PUSH = FULL - 4  # rounding leaves it a little short, in most directions
-_FRESH_PERIODS = 20
 
 
 def _output(control: Any) -> tuple[int, int]:
@@ -41,8 +50,8 @@ def _held_ms(control: Any) -> int:
     if not control.pressed:
         return 0
     period_us = control._job.words[PERIOD_US]
-    thousands, rest = control._switch.state[HELD] // 1000, control._switch.state[HELD] % 1000
-    held_ms: int = thousands * period_us + rest * period_us // 1000  # with no large product
+    periods = control._switch.state[HELD]
+    held_ms: int = periods // 1000 * period_us + periods % 1000 * period_us // 1000  # in small ints
     return held_ms
 
 
@@ -120,7 +129,7 @@ def describe(control: Any) -> str:
     """Return its class, its pins and where it is, without starting a timer."""
     job, switch = control._job, control._switch
     if job.words[SAMPLER] == NOBODY_YET and job.is_on_pins:
-        job.sample(_FRESH_PERIODS, PROGRAM)
+        job.sample(FRESH_US // job.words[PERIOD_US] + 1, PROGRAM)
     if control._settings:
         _, frame_at, in_range = control._reading
         labels, output = control._rig.labels, _output(control)

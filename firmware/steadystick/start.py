@@ -109,7 +109,7 @@ def _watch(rig: Rig, settings: Settings, warn: Say) -> None:
 def _fit(rig: Rig, channels: list[Channel], settings: Settings) -> None:
     """Choose any `oversample` or rate that was not given, so that a timer has time for it."""
     is_plain = are_on_pins(channels) and not any(channel.mux for channel in channels)
-    read_us = 1 if is_plain or not has_clock() else _read_us(channels) + 1
+    read_us = 1 if is_plain or not has_clock() else _read_us(channels) + 1  # 1 is "no matter"
     rig.is_slow = read_us > _SLOW_READ_US
     spare_us = SPARE_US // (settings.rate_hz or USUAL_RATE_HZ) - _OWN_WORK_US
     most_reads = USUAL_OVERSAMPLE if read_us == 1 else spare_us // read_us - settings.settle_reads

@@ -11,6 +11,7 @@ from ..stages.frame import (
     HAS_FAILSAFE,
     KEEPS_VALUE,
     LONG_GAP_US,
+    OUTPUT,
     PERIOD_US,
     RESTS_ANYWHERE,
     SLOW_US,
@@ -70,6 +71,8 @@ def take_first_sample(pipeline: Pipeline, job: Job, settings: Settings, rig: Rig
     if pipeline.wires:
         pipeline.check_wires()
     job.sample(1, PROGRAM)
+    if pipeline.axes[0][KEEPS_VALUE]:
+        pipeline.sound_output = pipeline.axes[0][OUTPUT]
     if pipeline.failsafe:
         from .failsafe import say_if_it_waits
 

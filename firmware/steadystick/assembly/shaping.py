@@ -18,7 +18,7 @@ _NO_STRETCH = 1 << 4
 
 
 class Course:
-    """How each axis runs, worked out from the settings. None of it was given as it stands here."""
+    """How each axis runs, worked out from the settings."""
 
     def __init__(self, settings: Settings, rig: Rig) -> None:
         calibration, axes = settings.calibration, len(rig.sources)
@@ -26,7 +26,7 @@ class Course:
         self.flips_x = settings.invert_x or settings.invert
         self.gate = calibration.gate if calibration and axes == 2 else None
         self.marks = calibration.marks if calibration and not settings.centered else None
-        if not settings.centered:  # so it rests at its zero end
+        if not settings.centered:  # so it rests at its zero end, and `invert` cannot undo that
             self.flips_x = self.flips_x or bool(calibration and calibration.rests_high)
             low, _, high = self.travels[0]
             self.travels = [(low, high if self.flips_x else low, high)]
@@ -40,7 +40,7 @@ def use_noise(pipeline: Pipeline, noise: float) -> None:
 
 
 def use_travels(pipeline: Pipeline, settings: Settings, course: Course, places: list[int]) -> None:
-    """Make the steps and the judges that depend on the travels. Each axis is at its place now."""
+    """Make what depends on the travels. The axes are taken to be at `places`."""
     frame, calibration = pipeline.axes[0], settings.calibration
     records = travel_records(course.travels, frame[PERIOD_US])
     pipeline.scaling = [step_of(hold_and_scale, records)]

@@ -1,4 +1,4 @@
-"""A switch, debounced: it has changed once every sample for 10 ms has said so."""
+"""A debounced switch. A change counts after 10 ms of samples, or after a gap, two readings."""
 
 from typing import Any
 

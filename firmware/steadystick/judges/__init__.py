@@ -1,1 +1,1 @@
-"""What is decided ten times a second: the noise, and the rest."""
+"""Ordinary Python, ten times a second: the noise, the centre and naps."""

@@ -32,7 +32,7 @@ _FOLLOW_TRIES = 12
 FOLLOW_READS = 6
 _LEAST_FOLLOW = 240  # a cut 5 kΩ stick at rest follows the weakest pull by 450 counts
 
-_IS_IN_A_CORNER = 1  # the one word of `notice_corner`
+_IS_IN_A_CORNER = 1  # `notice_corner`'s only word, after NEXT
 CORNER_WORDS = 2
 
 

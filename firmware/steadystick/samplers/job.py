@@ -51,6 +51,7 @@ _IS_SAMPLING = 14
 WANTED_TIMER = 15  # the sampler that its next chores are to start, or 0
 JOB_WORDS = 16
 
+FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
 USUAL_LOOK_US = 100_000
 SPARE_US = 400_000  # of each second: what one job may take, with room to be sure of under half
 PATIENCE_US = 100_000  # a timer that is later than this has died
@@ -135,7 +136,7 @@ class Job:
 
     @micropython.viper  # so that no soft callback can come between the test and the store
     def hand_over(self, to: int, only_from: int) -> bool:
-        """Change its sampler, if that is one of `only_from`. Nothing else changes it."""
+        """Change its sampler, if that is one of `only_from`, and tell whether it is now `to`."""
         words = ptr32(uint(self.words_at))
         words[SAMPLER] = to if words[SAMPLER] & only_from else words[SAMPLER]
         return words[SAMPLER] == to
@@ -176,6 +177,7 @@ class Job:
 
     def do_chores(self) -> None:
         """Do them now, or if this is a hard interrupt, once that has returned."""
+        self.words[HAS_CHORES] = 1  # so that each sample asks again, until they are done
         if is_heap_locked():
             later(Job.chores_in_a_callback, self)
         else:

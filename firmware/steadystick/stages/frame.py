@@ -36,7 +36,7 @@ IS_BROKEN = SHAPED + 3  # the wire check has proved a fault, so the readings mea
 FAULT = SHAPED + 4  # safety/faults.py has the codes
 UNTOLD_FAULT = SHAPED + 5  # the latest, until a read has printed it
 RESTED_US = SHAPED + 6  # failsafe: how long it has been at rest, while it waits
-STRETCH = SHAPED + 7  # Q4: how much more than 1 the marks magnify noise, where the control is now
+STRETCH = SHAPED + 7  # Q4: the factor by which the marks magnify noise, where the control is now
 READS = SHAPED + 8  # by its followers, which wraps
 # These are set when the control is made.
 LONG_GAP_US = SHAPED + 9  # after such a gap, the filter has to catch up
