@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from .knob import Knob
     from .stick import Stick
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
+_NO_ROOM = "a stick needs 54 kB free to start: make any large buffer first"
 
 __all__ = (
     "FULL",
@@ -70,7 +71,10 @@ if not TYPE_CHECKING:  # or a checker would accept any name
 
         if name not in _MODULES:
             raise AttributeError("steadystick has no " + name)
-        module = __import__(_MODULES[name], globals(), None, (name,), 1)
+        try:
+            module = __import__(_MODULES[name], globals(), None, (name,), 1)
+        except MemoryError:
+            raise MemoryError(_NO_ROOM)  # noqa: B904  # MicroPython cannot chain errors
         gc.collect()  # or the next objects land among garbage, and split the heap
         globals()[name] = getattr(module, name)
         return globals()[name]

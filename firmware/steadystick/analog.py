@@ -3,6 +3,7 @@
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
+from . import _NO_ROOM
 from .control import Control
 from .samplers.interrupts import is_heap_locked
 from .samplers.job import A_READER, ASKS, EACH_UPDATE, NOBODY_YET
@@ -76,7 +77,7 @@ class AnalogControl(Control):
     snapback: bool
     """Whether it hides the swing after a release. It is fixed."""
     check_wires: bool
-    """Whether it reads 0 while a wire is broken. It is fixed."""
+    """Whether it looks for broken wires. It is fixed."""
     failsafe: bool
     """Whether it also waits for rest, and acts on likely faults. It is fixed."""
 
@@ -96,7 +97,7 @@ class AnalogControl(Control):
 
             self._pipeline, self._switch, job, in_range = assemble(settings, rig, self._warn)
         except MemoryError:
-            raise MemoryError("a stick needs 52 kB of free memory to start")  # noqa: B904
+            raise MemoryError(_NO_ROOM)  # noqa: B904
         self._settings, self._rig, self._frame = settings, rig, self._pipeline.axes[0]
         self._reading = (job.before_read, address(self._frame), in_range)
         super().__init__(job)

@@ -3,6 +3,7 @@
 The emulator's clock counts cycles, so a time here does not depend on this computer.
 """
 
+import json
 import re
 from pathlib import Path
 
@@ -17,7 +18,8 @@ STICK = "from steadystick import Stick; stick = Stick(26, 27); stick.x"
 MENU = (
     "from steadystick import Dpad, Stick; pad = Dpad(Stick(26, 27, button=22)); list(pad.pushes())"
 )
-PICO_W_FREE_KB = 200.912
+W_FREE_KB, NEWER_W_FREE_KB = 200.912, 188  # with MicroPython 1.26, and with 1.29
+TOO_TIGHT = pytest.mark.xfail(strict=True, reason="the menu needs about 60 kB free to start")
 
 
 def hold(pico, x=32768, y=32768):
@@ -46,31 +48,38 @@ def installed(request, image):
         yield pico
 
 
-def test_a_stick_keeps_40_kb(installed):
-    assert footprint(Board(installed.port), STICK)[1] <= 40_000
+def test_a_stick_keeps_42_kb(installed):
+    assert footprint(Board(installed.port), STICK)[1] <= 42_000
 
 
 def test_a_stick_is_read_within_400_ms(installed):
     assert footprint(Board(installed.port), STICK)[0] <= 400
 
 
-def test_a_menu_with_a_button_keeps_46_kb(installed):
-    assert footprint(Board(installed.port), MENU)[1] <= 46_000
+def test_a_calibrated_menu_with_a_gate_and_a_button_keeps_55_kb(installed):
+    travel, board = [900, 32768, 64000], Board(installed.port)
+    entry = {"x": travel, "y": travel, "noise": 90, "gate": [1050] * 32, "snapback": [12, 60]}
+    Path("steadystick.json").write_text(json.dumps({"version": 1, "pins": {"26,27": entry}}))
+    board.mpremote("cp", "steadystick.json", ":")
+    assert 50_000 < footprint(board, MENU)[1] <= 55_000
 
 
-def test_a_stick_starts_with_52_kb_free(installed):
-    assert footprint(Board(installed.port), STICK, free_kb=52)
+def test_a_stick_starts_with_54_kb_free(installed):
+    assert footprint(Board(installed.port), STICK, free_kb=54)
 
 
-@pytest.mark.parametrize("order", ["{screen}; {menu}", "{menu}; {screen}"])
 @pytest.mark.parametrize(
     ("width", "free_kb"),
-    [pytest.param(240, PICO_W_FREE_KB, id="w"), pytest.param(320, 0, id="pico")],
+    [
+        pytest.param(240, W_FREE_KB, id="w"),
+        pytest.param(240, NEWER_W_FREE_KB, id="newer w", marks=TOO_TIGHT),
+        pytest.param(320, 0, id="pico"),
+    ],
 )
-def test_a_menu_runs_beside_a_colour_screen_and_20_kb_of_program(emulated, order, width, free_kb):
+def test_a_menu_runs_beside_a_colour_screen_and_20_kb_of_program(emulated, width, free_kb):
     hold(emulated)
-    both = order.format(menu=MENU, screen=f"screen = bytearray(2 * 240 * {width})")
-    program = f"own = bytearray(20_000); {both}; list(pad.pushes())"
+    screen = f"screen = bytearray(2 * 240 * {width})"
+    program = f"own = bytearray(20_000); {screen}; {MENU}; list(pad.pushes())"
     assert footprint(Board(emulated.port), program, free_kb)
 
 

@@ -5,6 +5,7 @@ import math
 import os
 import re
 import shutil
+import struct
 import subprocess
 import sys
 import time
@@ -17,7 +18,7 @@ from rig import FULL, ROOT
 from steadystick_tools.commands import monitor
 from steadystick_tools.commands.flash import POSITION
 from steadystick_tools.console import UserError
-from steadystick_tools.device import capture, images
+from steadystick_tools.device import bootsel, capture, images
 from steadystick_tools.device.board import Board, lines_from
 from steadystick_tools.device.emulator import EmulatedPico
 
@@ -102,7 +103,7 @@ def test_flash_upgrades_a_release_and_keeps_its_calibration(command, image, vers
 
 
 def test_flash_finds_a_ws_files_and_leaves_them_whole(command, image, flashed, monkeypatch):
-    """The emulator has no W and no BOOTSEL, so this ends where the W's image would be written."""
+    """The emulator has no BOOTSEL, so this ends where the W's image would be written."""
     Path("INFO_UF2.TXT").write_text("Board-ID: RPI-RP2\n")
     asked_for, mpremote = [], Board.mpremote
 
@@ -124,6 +125,16 @@ def test_flash_finds_a_ws_files_and_leaves_them_whole(command, image, flashed, m
         error = command("flash", "--port", board.port, "--drive", ".", fails=True)
         assert "sent to BOOTSEL" in error and asked_for == ["pico", "pico_w"]
         assert bytes(board.mcu.flash[W_FILES:0x200000]) == w_files
+
+
+def test_an_upgrade_compares_the_real_disk_with_the_images_own_record(image, emulated, capsys):
+    board = Board(emulated.port)
+    assert bootsel.choose_upgrade(board, image) == image and not capsys.readouterr().out
+    disk = struct.pack("<2I", 0x10000000 + PLAIN_FILES, 0x200000 - PLAIN_FILES)
+    smaller = struct.pack("<2I", 0x10100000, 0x100000)
+    Path("other.uf2").write_bytes(image.read_bytes().replace(disk, smaller))
+    with pytest.raises(UserError, match=r"a disk of 1408 kB, and other\.uf2 has one of 1024"):
+        bootsel.choose_upgrade(board, Path("other.uf2"))
 
 
 FAT_BOOT_SECTOR = b"\xeb\xfe\x90MSDOS5.0".ljust(510, b"\0") + b"\x55\xaa"

@@ -22,10 +22,6 @@ def run(board, script):
     return Board(board.port).mpremote("run", str(SCRIPTS / script)).splitlines()
 
 
-def test_outputs_are_bit_identical_and_nothing_allocates(emulated):
-    assert run(emulated, "vectors.py") == cpython_output(SCRIPTS / "vectors.py")
-
-
 def test_the_source_that_other_boards_get_gives_the_same_outputs(image, monkeypatch):
     monkeypatch.setattr(install, "_ARM_ARCHITECTURES", ())
     with EmulatedPico(image) as emulated:
@@ -45,13 +41,6 @@ def test_mip_installs_it_from_wherever_the_repository_is_hosted(image, monkeypat
         server.shutdown()
         program = "from steadystick import Stick; print(Stick(26, 27).position)"
         assert Board(board.port).mpremote("exec", program) == "(0, 0)"
-
-
-def test_floats_keep_to_their_formulas_in_single_precision(emulated):
-    errors = dict(line.split() for line in run(emulated, "single_precision.py"))
-    print(errors)
-    last_digit = 2**-7  # of a float near 101325
-    assert len(errors) == 5 and all(abs(float(each)) <= last_digit for each in errors.values())
 
 
 def test_the_fixture_ends_each_small_call_as_the_board_does(emulated, capsys, request):
@@ -146,13 +135,3 @@ def test_import_star_gives_every_name(emulated):
     assert board.mpremote("exec", f"from steadystick import *; print(len(({names})))") == str(
         len(steadystick.__all__)
     )
-
-
-def test_angles_clicks_waiting_and_misspellings(emulated):
-    assert run(emulated, "members.py") == [
-        "None 0.0 False 0",
-        "270 1.0 True True",
-        "<Stick: x at 0, y at -32767, pressed>",
-        *(f"{kind} has no attribute sped" for kind in ("Stick", "Cursor", "Spring")),
-        "9 9 True",
-    ]

@@ -124,3 +124,9 @@ def test_the_classes_agree_on_each_option_and_declare_it():
     for kind in (Stick, Axis, Knob):
         declared = {name for each in kind.__mro__ for name in vars(each).get("__annotations__", ())}
         assert set(inspect.signature(kind).parameters) - declared <= {"x", "y", "source", "steps"}
+
+
+def test_the_adcs_fourth_channel_is_gp29(pico, monkeypatch):
+    monkeypatch.setattr("steadystick.inputs.pins._has_a_radio", lambda: True)
+    with pytest.raises(ValueError, match="GP29 is not free"):
+        Axis(pico.machine.ADC(3))

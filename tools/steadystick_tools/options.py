@@ -91,7 +91,7 @@ def add_name(parser: argparse.ArgumentParser) -> None:
 def add_layout(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what the file cannot say for itself").add_argument
     add("--rate", type=between(int, 1, 10000), metavar="HZ", help="samples a second")
-    add("--bits", type=int, choices=(10, 12, 16), help="the size of the readings")
+    add("--bits", type=int, choices=(8, 10, 12, 16), help="the size of the readings")
     add(
         "--range",
         type=between(float, -math.inf, math.inf),

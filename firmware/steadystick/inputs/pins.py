@@ -34,7 +34,7 @@ def pin_of_adc(source: object) -> int | None:
     try:
         machine().Pin(_FIRST_RP2350B_ADC_PIN)
     except ValueError:
-        return _FIRST_ADC_PIN + channel if channel < 3 else None
+        return _FIRST_ADC_PIN + channel if channel < 4 else None
     return _FIRST_RP2350B_ADC_PIN + channel if channel < 8 else None
 
 

@@ -199,6 +199,13 @@ class PretendBoard:
         "RPI_PICO2_W": "Raspberry Pi Pico 2 W with RP2350",
     }
 
+    DISK_KB: ClassVar = {
+        "RPI_PICO": 1408,
+        "RPI_PICO_W": 848,
+        "RPI_PICO2": 3072,
+        "RPI_PICO2_W": 2560,
+    }
+
     def __init__(self, usb, monkeypatch, board_id, signs="0 0 0", runs=None):
         self.usb, self.signs, self.runs, self.images = usb, signs, runs, []
         self.has_circuitpython = False
@@ -206,8 +213,15 @@ class PretendBoard:
         self.mounted = usb.drives.copy()
         if runs:
             usb.drives.clear()
+        self.modules = "ujson  uasyncio/core"
         for name, machine in self.MACHINES.items():
-            image = uf2(machine[-6:], f"MicroPython v1.27.0 <{name}> {machine} _boot.py\0".encode())
+            if machine in (runs or ""):
+                self.disk_kb = self.DISK_KB[name]
+            disk = struct.pack(
+                "<H2s3I", 7, b"MP", 0x10000100, 0x10100000, 1024 * self.DISK_KB[name]
+            )
+            text = f"MicroPython v1.27.0 <{name}> {machine} _boot.py\0json asyncio"
+            image = uf2(machine[-6:], text.encode() + disk)
             Path(f"site/{name}-20251209-v1.27.0.uf2").write_bytes(image)
         monkeypatch.setattr(boards.list_ports, "comports", self.ports)
         monkeypatch.setattr(boards.Board, "open", lambda *_, **__: SimpleNamespace(close=int))
@@ -230,6 +244,8 @@ class PretendBoard:
             self.runs, self.usb.drives[:] = None, self.mounted
         if arguments[-1].endswith("circuitpython.py"):
             return True, [str(int(self.has_circuitpython))]
+        if arguments[-1].endswith("build.py"):
+            return True, [self.modules, "Plus any on the disk", f"disk {1024 * self.disk_kb}"]
         is_radio = arguments[-1].endswith("radio.py")
         return True, [f"signs {self.signs}"] if is_radio else ["port rp2 0", str(self.runs)]
 
@@ -298,6 +314,38 @@ def test_an_upgrade_refuses_another_boards_image(command, usb, site, monkeypatch
     assert board.images == ["RPI_PICO", "files"]
 
 
+@pytest.mark.parametrize(
+    ("machine", "disk_kb"),
+    [("Raspberry Pi Pico with RP2040", 1024), ("Raspberry Pi Pico 2 W with RP2350", 3072)],
+)
+def test_an_upgrade_that_would_not_find_the_disk_stops(
+    command, usb, site, monkeypatch, machine, disk_kb
+):
+    board = PretendBoard(usb, monkeypatch, "RPI-RP2", "1 0 0", f"micropython 1 22 {machine}")
+    board.disk_kb = disk_kb
+    error = command("flash", "--upgrade", fails=True)
+    assert f"a disk of {disk_kb} kB" in error and "would be lost" in error
+    assert board.runs and not board.images
+
+
+def test_the_chip_decides_the_model_and_modules_that_would_go_are_named(
+    command, usb, site, monkeypatch
+):
+    runs = "micropython 1 24 Raspberry Pi Pico with RP2350"
+    board = PretendBoard(usb, monkeypatch, "RP2350", "1 0 0", runs)
+    board.disk_kb, board.modules = 3072, "ujson picographics\tplasma"
+    assert "modules: picographics, plasma." in command("flash", "--library-only", "--upgrade")
+    assert board.images == ["RPI_PICO2", "files"]
+
+
+def test_a_w_that_must_keep_the_plain_image_is_told_how_to_get_its_radio(
+    command, usb, site, monkeypatch
+):
+    PretendBoard(usb, monkeypatch, "RP2350", "1 0 1")
+    output = command("flash", "--library-only")
+    assert "no radio" in output and "--board pico2_w" in output
+
+
 def test_a_plain_image_of_the_users_own_writes_nothing_over_a_ws_files(
     command, usb, site, monkeypatch
 ):
@@ -320,7 +368,7 @@ def test_too_old_a_micropython_is_upgraded_once_the_user_agrees(
         "flash", "--library-only", *[answer] * (answer == "--upgrade"), fails=not answer
     )
     assert board.images == ([name, "files"] if answer else [])
-    assert answer or "flash --upgrade" in output
+    assert "lacks" not in output and (answer or "flash --upgrade" in output)
 
 
 @pytest.mark.parametrize(

@@ -282,3 +282,17 @@ def test_a_lever_that_fails_at_its_rest_gives_way_to_a_knob(command):
 def test_a_trigger_that_is_seldom_pulled_is_not_stuck(command):
     x = np.r_[np.full(19000, 100), stops_at(100, 65535, 100, hold_s=0.2)]
     assert "import" in command("tune", write(noisy(x, 60, 1)))
+
+
+@pytest.mark.parametrize("rate_hz", [8, 20])
+def test_a_flick_of_a_row_or_two_in_a_slow_log_is_no_part_of_a_rest(command, rate_hz):
+    x, y = np.random.default_rng(0).normal(32768, 40, (2, 240))
+    for start, rows, axis, end in (
+        (41, 1, x, 0),
+        (83, 2, x, 65535),
+        (122, 1, y, 0),
+        (166, 2, y, 65535),
+    ):
+        axis[start : start + rows] = end
+    np.savetxt("slow.csv", np.c_[x, y], "%d", ",", header="x,y", comments="")
+    assert "at rest: 0 at every rest" in command("tune", "slow.csv", "--rate", rate_hz)

@@ -83,7 +83,7 @@ def library():
 
 def flash(cut_at=-1, archive=ARCHIVE, loads=True, known=KNOWN):
     """Run the board's script, with the power gone from its `cut_at`th change onward."""
-    changes = itertools.count()
+    changes, lookups_us = itertools.count(), itertools.cycle([3000, 1000])
 
     def on_disk(function, is_change=True):
         def call(*arguments):
@@ -112,6 +112,7 @@ def flash(cut_at=-1, archive=ARCHIVE, loads=True, known=KNOWN):
         "sys": SimpleNamespace(path=[]),
         "deflate": deflate,
         "hashlib": hashlib,
+        "time": SimpleNamespace(ticks_us=int, ticks_diff=lambda *_: next(lookups_us)),
     }
     put("", {".steadystick-pack": archive})
     builtins = __builtins__ | {"__import__": importing, "open": on_disk(open)}

@@ -9,7 +9,7 @@ import pytest
 
 from steadystick_tools import options
 from steadystick_tools.console import UserError
-from steadystick_tools.recordings import read_recording, text
+from steadystick_tools.recordings import Format, read_recording, text
 
 X = [32100 + n * 7919 % 300 for n in range(40)]
 Y = [31877 - n * 104729 % 250 for n in range(40)]
@@ -97,7 +97,7 @@ def ways_to_follow(message, given):
         (CLEAN, "--columns time_us", "needs an axis"),
         (CLEAN, "--columns roll", "'roll'; its names are: time_us, x, y"),
         ("512\n530\n", "", "--bits 10.*--rate"),
-        ("1,2,3\n" * 9, "", "--columns.*--bits 10.*--rate"),
+        ("1,2,3\n" * 9, "", "--columns.*--bits 8.*--rate"),
         ("t,x\n0,0.5\n100,0.6\n200,0.5\n", "", "--range.*--time-unit"),
     ],
     ids=lambda value: value[:24],
@@ -160,3 +160,22 @@ def test_each_change_that_a_refusal_asks_for_reads_the_file(contents, says, mend
 def test_a_range_needs_two_ends():
     refusal(CLEAN, "--range 1 1", "two different, finite ends")
     assert read(CLEAN, "--range 0 65535").axes["x"].tolist() == X
+
+
+def test_a_gamepads_log_of_bytes_is_told_of_8_bits(command):
+    Path("pad.csv").write_text("x,y\n" + "128,127\n" * 30 + "255,0\n" * 30)
+    assert "add --bits 8," in command("replay", "pad.csv", "--rate", 100, fails=True)
+    axes = read_recording(Path("pad.csv"), Format(100, 8)).axes
+    assert (axes["x"][-1], axes["y"][-1]) == (65535, 0)
+
+
+@pytest.mark.parametrize("step_s", [0.01, 1])
+@pytest.mark.parametrize(
+    "row", ["{epoch},{x}", "{x},{epoch}", "{epoch},{x},5000", "{x},5000,{epoch}"]
+)
+def test_a_column_of_epoch_seconds_is_never_an_axis(row, step_s):
+    readings = [30000 + n * 7919 % 100 for n in range(300)]
+    lines = (row.format(epoch=int(1.8e9 + n * step_s), x=x) for n, x in enumerate(readings))
+    Path("log.csv").write_text("\n".join(lines))
+    recording = read_recording(Path("log.csv"), Format(round(1 / step_s)))
+    assert recording.axes["x"].tolist() == readings and len(recording.axes) == row.count(",")

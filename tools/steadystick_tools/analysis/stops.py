@@ -9,17 +9,20 @@ control has been away in between. "Near" is as far as the library lets a zero wi
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from steadystick import Calibration
 from steadystick.calibration.rest import WATCH_MS, Rest
 from steadystick.calibration.survey import Survey
 from steadystick.judges.center import NEAR_PERCENT
+from steadystick.stages.bursts import LONGEST_BURST_US
 from steadystick.support.rules import TOP, is_still
 
 from .signals import Ints
 
 _FEWEST_IN_A_LOOK = 4
 _LEAST_TRAVEL = TOP // 4
+_FLICK_SIGMAS, _LEAST_FLICK = 6, 200
 _END_SHARE = 8  # the outer eighth of the travel is an end
 
 
@@ -92,6 +95,19 @@ class Session:
             stops.append(Stop(span, self._places[run.start], is_rest, is_return))
             since = run.stop - 1
         return stops
+
+    def flicks(self) -> NDArray[np.bool_]:
+        """Return a mask of the rows in a stop at which it was flicked, or was still coming back.
+
+        A look takes a wild row or two for a burst. In a slow log, those last too long to be one.
+        """
+        is_flick = np.zeros(len(self.readings), dtype=bool)
+        if self.rate_hz * LONGEST_BURST_US < 1_000_000:
+            leeway = max(_FLICK_SIGMAS * max(each.noise for each in self.opening), _LEAST_FLICK)
+            for stop in self.stops:
+                rows = slice(stop.span.start - 1, stop.span.stop)
+                is_flick[rows] |= np.abs(self.readings[rows] - stop.place).max(axis=1) > leeway
+        return is_flick | np.r_[False, is_flick[:-1]]
 
     def survey(self, centered: bool) -> tuple[Calibration | None, list[tuple[int | None, str]]]:
         """Return what `steadystick calibrate` would have saved, and what it would have said."""

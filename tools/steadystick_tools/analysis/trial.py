@@ -71,7 +71,7 @@ class Trial:
 
     def at_rest(self) -> int:
         """Return the largest output at any rest."""
-        sizes = self._sizes * self._is_judged()
+        sizes = self._sizes * (self._is_judged() & ~self.session.flicks())
         return int(max(sizes[stop.span].max() for stop in self.session.stops if stop.is_rest))
 
     def after_returns(self) -> float:

@@ -38,8 +38,6 @@ def first_position(board: Board) -> str:
 
 
 def _agrees_to_upgrade(board: Board) -> bool:
-    if not (sys.stdin and sys.stdin.isatty()):
-        return False
     version = "{}.{}".format(*board.identity.version)
     try:
         answer = input(f"MicroPython {version} is too old. Upgrade it, keeping your files? [y/N] ")
@@ -67,6 +65,12 @@ def _needs_w_image(board: Board, image_was_guessed: bool, may_erase: bool) -> bo
             "this Pico 2 W has files from both the plain image and the W's, and nothing is lost: "
             "replug it with BOOTSEL held, and choose with --board pico2 or --board pico2_w"
         )
+    if has_radio and image_was_guessed:
+        print(
+            "This board seems to be a W, but its files are where the plain image keeps them, so it "
+            "has that image, and no radio. To have one, copy your files to your computer, replug "
+            f"it in BOOTSEL, flash with --board {board.identity.model}_w, and copy them back."
+        )
     return False
 
 
@@ -92,8 +96,10 @@ def _with_micropython(
         board = Board(port)
         identity = board.identity
         can_upgrade = identity.is_too_old and identity.platform == "rp2" and (uf2 or identity.model)
-        if can_upgrade and (upgrade or _agrees_to_upgrade(board)):
-            board = bootsel.reinstall(board, uf2, identity.model, None)
+        if can_upgrade and (upgrade or (sys.stdin and sys.stdin.isatty())):
+            image = bootsel.choose_upgrade(board, uf2)
+            if upgrade or _agrees_to_upgrade(board):
+                board = bootsel.replace(board, image, None)
 
     # BOOTSEL does not say whether a board is a W, so ask the board now that it is running.
     identity = board.identity
@@ -110,7 +116,7 @@ def _with_micropython(
                 "it with BOOTSEL held, and flash the image for a W"
             )
         print("It is a W, so it gets that image instead.")
-        board = bootsel.reinstall(board, None, f"{identity.model}_w", drive)
+        board = bootsel.replace(board, bootsel.image_for(board, None, f"{identity.model}_w"), drive)
     return board
 
 

@@ -55,8 +55,13 @@ class Identity:
     @property
     def model(self) -> str | None:
         """Return its name for `--board`."""
-        found = re.match(r"Raspberry Pi Pico ?(2)? ?(W)?\b", self.machine)
-        return found and "pico" + (found[1] or "") + ("_w" if found[2] else "")
+        found = re.match(r"Raspberry Pi Pico ?2? ?(W)?\b", self.machine)
+        # Some builds for a Pico 2 leave out the 2.
+        return found and "pico" + "2" * (self.chip == "RP2350") + ("_w" if found[1] else "")
+
+    @property
+    def chip(self) -> str:
+        return "RP2350" if "RP2350" in self.machine else "RP2040"
 
 
 def attached_ports() -> list[str]:

@@ -104,18 +104,40 @@ def install(
     diskless = _start(drive, images.without_disk(image), port)
     stop_for_circuitpython(diskless)
     try:
-        return reinstall(diskless, image, None, drive)
+        return replace(diskless, image, drive)
     except UserError as error:  # such as a drive that must be mounted by hand each time
         raise UserError(f"{error}, from BOOTSEL and with --erase-circuitpython") from None
 
 
-def reinstall(
-    running: board.Board, uf2: Path | None, model: str | None, drive: Path | None
-) -> board.Board:
-    """Send a running board to BOOTSEL, and give it an image."""
-    chip = "RP2350" if "RP2350" in running.identity.machine else "RP2040"
-    image = _choose_image(chip, uf2, model)  # first, so that a failure leaves the board running
-    images.check(image, chip, running.identity.machine if uf2 else "")
+def image_for(running: board.Board, uf2: Path | None, model: str | None) -> Path:
+    image = _choose_image(running.identity.chip, uf2, model)
+    images.check(image, running.identity.chip, running.identity.machine if uf2 else "")
+    return image
+
+
+def choose_upgrade(running: board.Board, uf2: Path | None) -> Path:
+    """Return an image that will find the board's files, and say which modules it lacks."""
+    image = image_for(running, uf2, running.identity.model)
+    *listed, last = running.run("build.py").splitlines()
+    now, then = int(last.split()[-1]), images.disk_bytes(image)
+    if now != then:
+        other = f"one of {then // 1024} kB" if then else "a disk that it does not describe"
+        raise UserError(
+            f"this board's build has a disk of {now // 1024} kB, and {image.name} has {other}, so "
+            "your files would be lost. Nothing has changed: give a newer image of the same build "
+            "with --uf2, or copy your files, and flash it again with BOOTSEL held"
+        )
+    names = (name for line in listed if not line.startswith("Plus ") for name in line.split())
+    if lost := images.lacks(image, sorted({name.partition("/")[0] for name in names})):
+        print(
+            f"This board has another build than {image.name}, which lacks these of its modules: "
+            f"{', '.join(lost)}."
+        )
+    return image
+
+
+def replace(running: board.Board, image: Path, drive: Path | None) -> board.Board:
+    """Send a running board to BOOTSEL, and give it an image that has been checked."""
     if not drive and (other := find_drive()):
         raise UserError(f"another board is in BOOTSEL, at {other}: unplug it, and flash again")
     running.mpremote("bootloader")

@@ -24,11 +24,13 @@ Bundles = dict[str, str]  # each has the names of its files
 
 # A file comes after any whose names it uses as it loads.
 BUNDLES = {
-    "_tracker": "filters.tracker",
+    # This has its own copy of the tracker, so as not to load a stick. The last to list a file is
+    # its home.
+    "_adaptive": "filters.tracker filters.adaptive",
     "control": "control samplers.interrupts samplers.job samplers.timer support.memory",
     "stick": "analog stick stages.pipeline judges.noise judges.center judges.nap support.rules"
     " settings inputs.registers stages.outline stages.snapback stages.bursts stages.hold"
-    " stages.nap stages.sums",
+    " stages.nap stages.sums filters.tracker",
     "_wires": "safety.wires safety.probe",
     "_values": "calibration.values",  # a folder costs as much as a module
     "_gate": "shapes.gate",

@@ -1,4 +1,4 @@
-"""An emulated Pico (rp2040py) that runs real MicroPython behind a socket:// port on loopback."""
+"""An emulated Pico or Pico W (rp2040py), with real MicroPython behind a port on loopback."""
 
 import dataclasses
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 from rp2040py.boards import BOARDS
 from rp2040py.device.base_device import BaseDevice
 from rp2040py.execute_batch import execute_batch
+from rp2040py.external.cyw43.chip import Cyw43439
 from rp2040py.memory_map import FLASH_START_ADDRESS
 
 from ..console import UserError
@@ -48,6 +49,8 @@ class EmulatedPico:
         self._booted = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._wire_adc()
+        if images.is_for_a_pico_w(image):
+            self._wire_radio()
         self._wire_usb()
 
     @property
@@ -61,7 +64,9 @@ class EmulatedPico:
         self._thread.start()
         if not self._booted.wait(_BOOT_S):
             self.close()
-            raise UserError("the image did not boot: use MicroPython's plain RPI_PICO build")
+            raise UserError(
+                "the image did not boot: use MicroPython's RPI_PICO or RPI_PICO_W build"
+            )
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -83,6 +88,11 @@ class EmulatedPico:
             convert(channel)
 
         adc.on_adc_read = sample
+
+    def _wire_radio(self) -> None:
+        radio = Cyw43439()
+        radio.attach(self.mcu)
+        radio.bus.nat_bridge = None  # which would put its packets on this computer's real sockets
 
     def _wire_usb(self) -> None:
         # rp2040py's host answers every read at once, even with nothing, and the interrupts

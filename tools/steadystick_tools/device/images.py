@@ -21,6 +21,8 @@ _HEADER_BYTES = 32
 _MAGIC = (0x0A324655, 0x9E5D5157, 0x0AB16F30)
 _FAMILIES = {0xE48BFF56: "RP2040", 0xE48BFF59: "RP2350", 0xE48BFF5A: "RP2350", 0xE48BFF5B: "RP2350"}
 _BOOT_SCRIPT = re.compile(rb"_boot(_fat)?\.py\0")
+# The record that picotool shows as a block device: its type, "MP", a name, an address and a size.
+_DISK_RECORD = re.compile(rb"\x07\0MP...\x10...\x10(....)", re.DOTALL)
 _LARGEST_BYTES = 40_000_000  # twice 16 MB of flash, and a little
 
 
@@ -68,9 +70,29 @@ def check(path: Path, chip: str, machine: str = "") -> None:
         raise UserError(f"{path} is {version[0].decode()}: use {oldest} or newer")
 
 
+def _program(path: Path) -> bytes:
+    return _unpack(str(path), path.read_bytes()).program
+
+
+def disk_bytes(path: Path) -> int | None:
+    """Return the size of the disk that it keeps at the end of the flash memory, if it says."""
+    record = _DISK_RECORD.search(_program(path))
+    return int.from_bytes(record[1], "little") if record else None
+
+
+def lacks(path: Path, modules: list[str]) -> list[str]:
+    """Return the modules that it has no sign of. Old builds put a "u" before many names."""
+    program = _program(path)
+    return [name for name in modules if name.lstrip("_u").encode() not in program]
+
+
+def is_for_a_pico_w(path: Path) -> bool:
+    return b"Raspberry Pi Pico W with RP2040" in _program(path)
+
+
 def formats_over_circuitpython(path: Path) -> bool:
     """MicroPython formats its disk as it first starts. Only a plain Pico's lies below theirs."""
-    program = _unpack(str(path), path.read_bytes()).program
+    program = _program(path)
     return bool(_BOOT_SCRIPT.search(program)) and b"Raspberry Pi Pico with RP2040" not in program
 
 

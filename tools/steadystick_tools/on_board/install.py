@@ -11,6 +11,7 @@ that an earlier flash left beside it.
 import hashlib
 import os
 import sys
+import time
 
 import deflate
 
@@ -18,6 +19,7 @@ ARCHIVE, STAGING, TRASH = "/.steadystick-pack", "/.steadystick-new", "/.steadyst
 HOME, SHADOW = "/lib/steadystick", "/steadystick"
 SHADOW_IS_OURS = "/.steadystick-moving"  # marks the copy in the root as not the user's
 FINGERPRINT_LIST = "/.flashed"  # in the library's folder
+SCRATCH, MOST_LOG_ENTRIES = "/.steadystick-scratch", 12
 KNOWN = globals()["KNOWN"]
 
 
@@ -133,6 +135,28 @@ def replace_main() -> None:
     os.rename(STAGING + "/main.py", "/main.py")
 
 
+def lookup_us(path: str) -> int:
+    began = time.ticks_us()
+    exists(path)
+    return time.ticks_diff(time.ticks_us(), began)
+
+
+def shorten_log(folder: str) -> None:
+    """Make imports from here up to twice as quick.
+
+    Each lookup reads a folder's whole log of changes, which littlefs shortens only once it is
+    full. So add to the log, until a lookup gets quicker.
+    """
+    path = folder + SCRATCH
+    remove(path)
+    for _ in range(MOST_LOG_ENTRIES):
+        before_us = lookup_us(path)
+        os.mkdir(path)
+        os.rmdir(path)
+        if 5 * lookup_us(path) < 4 * before_us:
+            return
+
+
 def install() -> None:
     # Finish or clear away whatever an interrupted flash left.
     remove(STAGING)
@@ -142,6 +166,7 @@ def install() -> None:
     remove(SHADOW_IS_OURS)
 
     unpack()
+    shorten_log(STAGING + SHADOW)
     sys.path.insert(0, STAGING)
     __import__("steadystick")  # if this board cannot load it, the old one stays
 
@@ -159,6 +184,7 @@ def install() -> None:
             print(f"Your {path} would hide the library, so it is kept as {set_aside(path, path)}.")
     if exists(STAGING + "/main.py"):
         replace_main()
+    shorten_log("/lib")
 
 
 try:
@@ -167,3 +193,4 @@ try:
 finally:
     remove(STAGING)
     remove(ARCHIVE)
+shorten_log("")

@@ -12,6 +12,7 @@ from .table import Table
 ROLES = ("time", "x", "y", "skip")
 
 _ENOUGH_ROWS = 100_000  # to judge a column by
+_EPOCH_OF_2001 = 1e9
 
 
 def spelled(places: dict[str, int], layout: Layout) -> str:
@@ -30,6 +31,13 @@ def _is_clock(values: Floats, rate_hz: int | None) -> bool | None:
         return True
     step = clock.usual_step(steps[steps >= 0])
     return None if step == 1 or clock.guess_unit(step, rate_hz) else False
+
+
+def _is_epoch(values: Floats) -> bool:
+    """Tell whether a column counts from 1970, in seconds or a finer unit."""
+    return bool(
+        np.median(values) >= _EPOCH_OF_2001 and np.sum(np.diff(values) < 0) <= len(values) // 10
+    )
 
 
 def _is_one_reading_twice(first: Floats, second: Floats) -> bool:
@@ -70,6 +78,11 @@ def _infer(table: Table, rate_hz: int | None) -> tuple[dict[str, int], str]:
     if stamp is not None and stamp >= 0:
         places.setdefault("time", stamp)
     free = [at for at in numbers if at != stamp and not (at in titles and names.role(titles[at]))]
+
+    epochs = [at for at in free if _is_epoch(numbers[at])]
+    free = [at for at in free if at not in epochs]
+    if epochs and _is_clock(numbers[epochs[0]], None):
+        places.setdefault("time", epochs[0])
 
     has_axes = "x" in places or "y" in places
     if "time" not in places and free and len(free) + has_axes > 1 and not (has_axes and rate_hz):

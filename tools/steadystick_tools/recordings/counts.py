@@ -39,9 +39,9 @@ def _unsure_scale(table: Table, values: Floats, given: Format) -> str | None:
     # An axis that never moved hides its sign, which the file's other columns may show.
     if not largest or any(column.min() < 0 for column in table.columns.values()):
         return f"the readings may be signed: {_range_for(np.r_[-1, values.ravel()], given)}"
-    likely = 10 if largest <= 1023 else 12
+    likely = next(bits for bits in (8, 10, 12) if largest < 2**bits)
     return (
-        f"no reading is above {largest:.0f}, as from a {likely}-bit ADC: "
+        f"no reading is above {largest:.0f}, as from an ADC of {likely} bits: "
         f"add --bits {likely}, or --bits 16 for read_u16() counts"
     )
 
