@@ -42,25 +42,25 @@ __all__ = (
     "WeightedAverage",
     "calibrate",
 )
-_MODULES = {
-    "AdaptiveSpring": "filters.adaptive",
-    "Axis": "axis",
-    "Button": "button",
-    "Calibration": "calibration.values",
-    "Chain": "filters.chain",
-    "Cursor": "cursor",
-    "Dpad": "dpad",
-    "FULL": "support.numbers",
-    "Gamepad": "gamepad",
-    "Knob": "knob",
-    "Median": "filters.median",
-    "Mux": "inputs.mux",
-    "SlidingAverage": "filters.averages",
-    "Spring": "filters.spring",
-    "Stick": "stick",
-    "WeightedAverage": "filters.averages",
-    "calibrate": "calibration.guided",
-}
+_MODULES = dict(  # with keywords, since MicroPython's dir() finds no long name that is in quotes
+    AdaptiveSpring="filters.adaptive",
+    Axis="axis",
+    Button="button",
+    Calibration="calibration.values",
+    Chain="filters.chain",
+    Cursor="cursor",
+    Dpad="dpad",
+    FULL="support.numbers",
+    Gamepad="gamepad",
+    Knob="knob",
+    Median="filters.median",
+    Mux="inputs.mux",
+    SlidingAverage="filters.averages",
+    Spring="filters.spring",
+    Stick="stick",
+    WeightedAverage="filters.averages",
+    calibrate="calibration.guided",
+)
 
 
 if not TYPE_CHECKING:  # or a checker would accept any name

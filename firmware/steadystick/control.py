@@ -193,8 +193,9 @@ class Control:
             self._ask_for(READS_TIMER)
 
     def _chores(self) -> None:
+        is_busy = bool(_waiting)
         _waiting.append(self._job)
-        if len(_waiting) > 1:  # this is a soft callback, so the call that it interrupted goes on
+        if is_busy:  # this is a soft callback, so the call that it interrupted goes on
             return
         try:
             while _waiting:
@@ -204,8 +205,9 @@ class Control:
                 if _waiting[0].words[SAMPLER] == READS_TIMER:  # so, as a rule, it has no more
                     forget("_chores")
                 _waiting.pop(0)
-        finally:
+        except BaseException:
             _waiting.clear()
+            raise
 
     def _fail(self, error: BaseException, caller: int) -> None:
         """Take an error from a sample or a look. Some cost a timer only that one."""

@@ -89,7 +89,7 @@ def folded(
         members = joined.get(home, [home])
         text = _joined([sources[name] for name in members], homes | dict.fromkeys(members, home))
         if home == "__init__":  # whose dict names the module of each class
-            text = re.sub(r'(?<=: ")[\w.]+(?=",)', lambda name: homes[name[0]], text)
+            text = re.sub(r'(?<==")[\w.]+(?=",)', lambda name: homes[name[0]], text)
         # A package needs no __init__.py, and a file of numbers has nothing left.
         if any(not isinstance(line, ast.Expr) for line in ast.parse(text).body):
             files[home.replace(".", "/") + ".py"] = text
