@@ -208,7 +208,7 @@ class PretendBoard:
 
     def __init__(self, usb, monkeypatch, board_id, signs="0 0 0", runs=None):
         self.usb, self.signs, self.runs, self.images = usb, signs, runs, []
-        self.has_circuitpython = False
+        self.has_circuitpython, self.is_littlefs = False, True
         self.drive = in_bootsel(usb, board_id)
         self.mounted = usb.drives.copy()
         if runs:
@@ -229,6 +229,9 @@ class PretendBoard:
         monkeypatch.setattr(boards.Board, "reset", lambda _: None)
         monkeypatch.setattr(flash, "copy_files", lambda *_, **__: self.images.append("files"))
 
+    def disk(self):
+        return f"disk {int(self.is_littlefs)} {1024 * self.disk_kb}"
+
     def ports(self):
         written = self.drive / "micropython.uf2"
         if written.exists():
@@ -245,7 +248,7 @@ class PretendBoard:
         if arguments[-1].endswith("circuitpython.py"):
             return True, [str(int(self.has_circuitpython))]
         if arguments[-1].endswith("build.py"):
-            return True, [self.modules, "Plus any on the disk", f"disk {1024 * self.disk_kb}"]
+            return True, [self.modules, "Plus any on the disk", self.disk()]
         is_radio = arguments[-1].endswith("radio.py")
         return True, [f"signs {self.signs}"] if is_radio else ["port rp2 0", str(self.runs)]
 
@@ -309,7 +312,7 @@ def test_an_upgrade_refuses_another_boards_image(command, usb, site, monkeypatch
     runs = "micropython 1 22 Raspberry Pi Pico with RP2040"
     board = PretendBoard(usb, monkeypatch, "RPI-RP2", "1 0 0", runs)
     upgrade = ("flash", "--library-only", "--upgrade", "--uf2")
-    assert "could erase" in command(*upgrade, site / images.cached("pico_w").name, fails=True)
+    assert "would be lost" in command(*upgrade, site / images.cached("pico_w").name, fails=True)
     command(*upgrade, site / images.cached("pico").name)
     assert board.images == ["RPI_PICO", "files"]
 
@@ -325,6 +328,8 @@ def test_an_upgrade_that_would_not_find_the_disk_stops(
     board.disk_kb = disk_kb
     error = command("flash", "--upgrade", fails=True)
     assert f"a disk of {disk_kb} kB" in error and "would be lost" in error
+    board.disk_kb, board.is_littlefs = 1408, False
+    assert "a FAT disk" in command("flash", "--upgrade", fails=True)
     assert board.runs and not board.images
 
 
@@ -333,8 +338,8 @@ def test_the_chip_decides_the_model_and_modules_that_would_go_are_named(
 ):
     runs = "micropython 1 24 Raspberry Pi Pico with RP2350"
     board = PretendBoard(usb, monkeypatch, "RP2350", "1 0 0", runs)
-    board.disk_kb, board.modules = 3072, "ujson picographics\tplasma"
-    assert "modules: picographics, plasma." in command("flash", "--library-only", "--upgrade")
+    board.disk_kb, board.modules = 3072, "ujson picographics\tusb/device"
+    assert "modules: picographics, usb." in command("flash", "--library-only", "--upgrade")
     assert board.images == ["RPI_PICO2", "files"]
 
 

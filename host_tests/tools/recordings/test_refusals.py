@@ -179,3 +179,11 @@ def test_a_column_of_epoch_seconds_is_never_an_axis(row, step_s):
     Path("log.csv").write_text("\n".join(lines))
     recording = read_recording(Path("log.csv"), Format(round(1 / step_s)))
     assert recording.axes["x"].tolist() == readings and len(recording.axes) == row.count(",")
+
+
+@pytest.mark.parametrize("epoch", [1.8e9, 8.5e8])
+def test_nor_is_a_clock_beside_it(epoch):
+    lines = (f"{10 * n},{epoch + n / 100:.2f},{x}" for n, x in enumerate(X))
+    Path("log.csv").write_text("\n".join(lines))
+    axes = read_recording(Path("log.csv"), Format()).axes
+    assert {name: each.tolist() for name, each in axes.items()} == {"x": X}

@@ -102,12 +102,13 @@ class Session:
         A look takes a wild row or two for a burst. In a slow log, those last too long to be one.
         """
         is_flick = np.zeros(len(self.readings), dtype=bool)
-        if self.rate_hz * LONGEST_BURST_US < 1_000_000:
+        if 1_000_000 / self.rate_hz > LONGEST_BURST_US:
             leeway = max(_FLICK_SIGMAS * max(each.noise for each in self.opening), _LEAST_FLICK)
             for stop in self.stops:
-                rows = slice(stop.span.start - 1, stop.span.stop)
+                rows = slice(stop.span.start - 1, stop.span.stop)  # one may end as the stop begins
                 is_flick[rows] |= np.abs(self.readings[rows] - stop.place).max(axis=1) > leeway
-        return is_flick | np.r_[False, is_flick[:-1]]
+        is_flick[1:] |= is_flick[:-1].copy()  # and the row after each
+        return is_flick
 
     def survey(self, centered: bool) -> tuple[Calibration | None, list[tuple[int | None, str]]]:
         """Return what `steadystick calibrate` would have saved, and what it would have said."""

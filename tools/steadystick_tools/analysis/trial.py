@@ -96,6 +96,8 @@ class Trial:
         checks: list[tuple[str, str | None]] = []
         if self.kind is not Knob:
             proviso = ", apart from the first burst" if self._armed_at else ""
+            if rows := self.session.flicks().sum():
+                proviso += f", apart from {rows} rows at flicks or spikes"
             if size := self.at_rest():
                 remedy = (
                     "Record again, and do not hold it just off its rest. If no hand did this, "

@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import options
 from ..console import UserError
 from ..device import bootsel, images
-from ..device.board import Board, lines_from, reset_afterwards
+from ..device.board import Board, attached_ports, lines_from, reset_afterwards
 from ..device.install import copy_files
 
 POSITION = re.compile(r"x: (-?\d+) y: (-?\d+)")
@@ -37,10 +37,9 @@ def first_position(board: Board) -> str:
     )
 
 
-def _agrees_to_upgrade(board: Board) -> bool:
-    version = "{}.{}".format(*board.identity.version)
+def _agrees_to_upgrade() -> bool:
     try:
-        answer = input(f"MicroPython {version} is too old. Upgrade it, keeping your files? [y/N] ")
+        answer = input("Upgrade it, keeping your files? [y/N] ")
     except EOFError:
         return False
     return answer.strip().lower() in ("y", "yes")
@@ -68,7 +67,7 @@ def _needs_w_image(board: Board, image_was_guessed: bool, may_erase: bool) -> bo
     if has_radio and image_was_guessed:
         print(
             "This board seems to be a W, but its files are where the plain image keeps them, so it "
-            "has that image, and no radio. To have one, copy your files to your computer, replug "
+            "has no radio. To use the radio, copy your files to your computer, replug "
             f"it in BOOTSEL, flash with --board {board.identity.model}_w, and copy them back."
         )
     return False
@@ -84,7 +83,8 @@ def _with_micropython(
 ) -> Board:
     """Install or upgrade MicroPython if that is needed, and return the running board."""
     # A port names a running board, unless --uf2 or --board shows that it is in BOOTSEL now.
-    may_search = not port or ((uf2 or model) and not upgrade)
+    # --upgrade is for a running board too, if there is one.
+    may_search = not (port or attached_ports()) if upgrade else not port or uf2 or model
     bootsel_drive = drive or (bootsel.find_drive() if may_search else None)
     if bootsel_drive:
         board = bootsel.install(bootsel_drive, uf2, model, port, may_erase)
@@ -97,8 +97,9 @@ def _with_micropython(
         identity = board.identity
         can_upgrade = identity.is_too_old and identity.platform == "rp2" and (uf2 or identity.model)
         if can_upgrade and (upgrade or (sys.stdin and sys.stdin.isatty())):
+            print("MicroPython {}.{} is too old.".format(*identity.version))
             image = bootsel.choose_upgrade(board, uf2)
-            if upgrade or _agrees_to_upgrade(board):
+            if upgrade or _agrees_to_upgrade():
                 board = bootsel.replace(board, image, None)
 
     # BOOTSEL does not say whether a board is a W, so ask the board now that it is running.

@@ -22,7 +22,7 @@ from ..recordings import Format, read_recording
 _FEWEST_SAMPLES = 20
 _LONGEST_S = 600
 _LATEST_REST_S = 1
-_WHAT_TO_RECORD = "Leave it alone for a second, push it to every end, and let go of it a few times."
+_WHAT_TO_RECORD = "Leave it alone for a second, hold it at every end, and let go of it a few times."
 _NOT_ROLLED = "It was not rolled around its rim, so the shape of its opening was not measured."
 
 

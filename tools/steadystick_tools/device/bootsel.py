@@ -111,7 +111,9 @@ def install(
 
 def image_for(running: board.Board, uf2: Path | None, model: str | None) -> Path:
     image = _choose_image(running.identity.chip, uf2, model)
-    images.check(image, running.identity.chip, running.identity.machine if uf2 else "")
+    # Builds spell a Pico's name in several ways, and its disk tells the models apart.
+    machine = "" if running.identity.model else running.identity.machine
+    images.check(image, running.identity.chip, machine)
     return image
 
 
@@ -119,13 +121,15 @@ def choose_upgrade(running: board.Board, uf2: Path | None) -> Path:
     """Return an image that will find the board's files, and say which modules it lacks."""
     image = image_for(running, uf2, running.identity.model)
     *listed, last = running.run("build.py").splitlines()
-    now, then = int(last.split()[-1]), images.disk_bytes(image)
-    if now != then:
-        other = f"one of {then // 1024} kB" if then else "a disk that it does not describe"
+    _, is_littlefs, size = last.split()
+    new_size = images.disk_bytes(image)
+    if is_littlefs != "1" or int(size) != new_size:
+        now = f"a disk of {int(size) // 1024} kB" if is_littlefs == "1" else "a FAT disk"
+        then = f"one of {new_size // 1024} kB" if new_size else "one that it does not describe"
         raise UserError(
-            f"this board's build has a disk of {now // 1024} kB, and {image.name} has {other}, so "
-            "your files would be lost. Nothing has changed: give a newer image of the same build "
-            "with --uf2, or copy your files, and flash it again with BOOTSEL held"
+            f"this board's build has {now}, and {image.name} has {then}, so your files would be "
+            "lost. Nothing has changed: copy your files, and flash it again with BOOTSEL held, or "
+            "give a newer image of the same build with --uf2"
         )
     names = (name for line in listed if not line.startswith("Plus ") for name in line.split())
     if lost := images.lacks(image, sorted({name.partition("/")[0] for name in names})):

@@ -23,6 +23,7 @@ _FAMILIES = {0xE48BFF56: "RP2040", 0xE48BFF59: "RP2350", 0xE48BFF5A: "RP2350", 0
 _BOOT_SCRIPT = re.compile(rb"_boot(_fat)?\.py\0")
 # The record that picotool shows as a block device: its type, "MP", a name, an address and a size.
 _DISK_RECORD = re.compile(rb"\x07\0MP...\x10...\x10(....)", re.DOTALL)
+_OLD_PREFIX = re.compile(r"^_?u(?=(os|re|io|ssl|sys|....+)$)")  # as in ujson, but not usb
 _LARGEST_BYTES = 40_000_000  # twice 16 MB of flash, and a little
 
 
@@ -81,9 +82,9 @@ def disk_bytes(path: Path) -> int | None:
 
 
 def lacks(path: Path, modules: list[str]) -> list[str]:
-    """Return the modules that it has no sign of. Old builds put a "u" before many names."""
+    """Return the modules that it has no sign of."""
     program = _program(path)
-    return [name for name in modules if name.lstrip("_u").encode() not in program]
+    return [name for name in modules if _OLD_PREFIX.sub("", name).encode() not in program]
 
 
 def is_for_a_pico_w(path: Path) -> bool:

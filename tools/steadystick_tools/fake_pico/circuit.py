@@ -72,7 +72,16 @@ class _Move:
 
 
 class Wiring:
-    """A stick's two potentiometers, on one supply, or a knob's one. docs/testing.md has more."""
+    """A stick's two potentiometers, on one supply, or a knob's one.
+
+    ohms, volts     each track, and its supply
+    farads          a capacitor from each pin to ground
+    series_ohms     a resistor between the wiper and the pin
+    feed_ohms       a resistor in the supply that both tracks share
+    pull_ohms       the pad's pull; by default as measured on one RP2040, about 55 µA above 1.6 V
+    noise, seed     RMS counts in each read, and their seed
+    hum             the counts that a loose wiper picks up
+    """
 
     def __init__(
         self,

@@ -151,7 +151,10 @@ def shorten_log(folder: str) -> None:
     remove(path)
     for _ in range(MOST_LOG_ENTRIES):
         before_us = lookup_us(path)
-        os.mkdir(path)
+        try:
+            os.mkdir(path)
+        except OSError:  # the disk is full, and this can be done without
+            return
         os.rmdir(path)
         if 5 * lookup_us(path) < 4 * before_us:
             return

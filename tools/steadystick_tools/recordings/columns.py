@@ -12,7 +12,7 @@ from .table import Table
 ROLES = ("time", "x", "y", "skip")
 
 _ENOUGH_ROWS = 100_000  # to judge a column by
-_EPOCH_OF_2001 = 1e9
+_LEAST_EPOCH = 5e8  # an ESP32 counts from 2000
 
 
 def spelled(places: dict[str, int], layout: Layout) -> str:
@@ -34,9 +34,9 @@ def _is_clock(values: Floats, rate_hz: int | None) -> bool | None:
 
 
 def _is_epoch(values: Floats) -> bool:
-    """Tell whether a column counts from 1970, in seconds or a finer unit."""
+    """Tell whether a column is a date, in seconds or a finer unit."""
     return bool(
-        np.median(values) >= _EPOCH_OF_2001 and np.sum(np.diff(values) < 0) <= len(values) // 10
+        np.median(values) >= _LEAST_EPOCH and np.sum(np.diff(values) < 0) <= len(values) // 10
     )
 
 
@@ -81,8 +81,6 @@ def _infer(table: Table, rate_hz: int | None) -> tuple[dict[str, int], str]:
 
     epochs = [at for at in free if _is_epoch(numbers[at])]
     free = [at for at in free if at not in epochs]
-    if epochs and _is_clock(numbers[epochs[0]], None):
-        places.setdefault("time", epochs[0])
 
     has_axes = "x" in places or "y" in places
     if "time" not in places and free and len(free) + has_axes > 1 and not (has_axes and rate_hz):
@@ -94,6 +92,9 @@ def _infer(table: Table, rate_hz: int | None) -> tuple[dict[str, int], str]:
             doubt = doubt or "the first column may be time or x"
         if is_clock is not False:
             places["time"] = free.pop(0)
+    for place in epochs:
+        if _is_clock(numbers[place], None):
+            places.setdefault("time", place)
     if has_axes:
         return places, doubt
     if not free:
