@@ -221,7 +221,7 @@ def test_calibrate_guides_and_saves_and_monitor_shows_the_result_through_a_mux(e
         assert "roll it" in next(run.stdout)
         behind_a_mux(emulated, roll)
         saved = next(run.stdout)
-        assert "Saved for pins 26:1,26:6" in saved and "gate=" in saved
+        assert "Saved for pins 26:1,26:6" in saved and "gate learned" in saved
     assert run.returncode == 0
 
     with_main(emulated)

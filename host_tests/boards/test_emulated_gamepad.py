@@ -60,6 +60,6 @@ def test_a_whole_pad_reports_and_lets_go_and_allocates_nothing(usb_packages, emu
     values += [(usage, False) for usage in layout.TRIGGER_USAGES]
     descriptor = layout.descriptor(values, True, 15)
     held, last = (decode(descriptor, report) for report in reports[-2:])
-    assert len(reports) > 100 and held["hat"] == 2 and FULL / 3 < held["ry"] < FULL
+    assert len(reports) > 100 and held["hat"] == 2 and FULL / 3 < -held["ry"] < FULL
     assert in_sdl(descriptor, reports[-2])[2] == {"start"}
     assert not any(last.values())
