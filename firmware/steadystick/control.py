@@ -20,7 +20,7 @@ from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
 from .inputs.switch import EDGES, IS_SAMPLED
-from .samplers.interrupts import hand_back_ctrl_c, is_stack_full
+from .samplers.interrupts import hand_back_ctrl_c, is_heap_locked, is_stack_full
 from .samplers.job import (
     ANYONE,
     EACH_READ,
@@ -85,6 +85,9 @@ class Control:
                     old.do_chores()
         job.rest, job.fail, job.attend = self._rest, self._fail, self._attend
         job.chores, job.warn = self._chores, self._warn
+        Timers.controls_made += 1
+        if Timers.controls_made > 1:
+            self._chores()  # to load them now, since a read has too little stack for it and a tick
 
     def update(self) -> None:
         """Take a sample, and catch up with the time since the last.
@@ -115,6 +118,7 @@ class Control:
             self._job.hand_over(EACH_UPDATE, ANYONE)  # so that a read starts no timer meanwhile
             self._job.hard = hard
             self._ask_for(STARTED_TIMER)
+            self._chores()
             self._raise_error()  # from a trial of its speed
         except BaseException:
             self.stop()
@@ -176,12 +180,11 @@ class Control:
                 put(self, name, value)
 
     def _ask_for(self, timer: int) -> None:
-        """Take a fresh sample, and have its chores start a timer."""
+        """Take a fresh sample, and say which timer its next chores are to start."""
         job = self._job
         job.words[SAMPLED_AT] = job.ticks_us()
         job.sample(FRESH_US // job.words[PERIOD_US] + 1, PROGRAM)
         job.words[WANTED_TIMER] = timer
-        job.do_chores()
 
     def _attend(self, is_stale: bool) -> None:
         """Do what a read must, before it may take the output."""
@@ -191,6 +194,7 @@ class Control:
             job.sample_now(True)
         elif is_stale:
             self._ask_for(READS_TIMER)
+            job.do_chores()
 
     def _chores(self) -> None:
         is_busy = bool(_waiting)
@@ -202,8 +206,8 @@ class Control:
                 from .samplers.chores import do_chores
 
                 do_chores(_waiting[0])
-                if _waiting[0].words[SAMPLER] == READS_TIMER:  # so, as a rule, it has no more
-                    forget("_chores")
+                if Timers.controls_made == 1 and _waiting[0].words[SAMPLER] == READS_TIMER:
+                    forget("_chores")  # since, as a rule, there will be no more
                 _waiting.pop(0)
         except BaseException:
             _waiting.clear()
@@ -216,7 +220,7 @@ class Control:
             self._rest()
             raise error
         job.words[MISSED] += 1
-        if isinstance(error, MemoryError) and job.hard:
+        if isinstance(error, MemoryError) and (job.hard or is_heap_locked()):
             job.may_be_hard = False
             job.do_chores()
         elif isinstance(error, KeyboardInterrupt) and hasattr(os, "dupterm_notify"):

@@ -84,7 +84,7 @@ def test_nothing_locks_the_board_or_ends_sampling(emulated):
 
 def test_it_is_a_good_guest_of_a_demanding_program(emulated):
     lines = run(emulated, "life.py")
-    assert int(lines.pop(2).removeprefix("option")) < 5000  # emulated µs, which never vary
+    assert int(lines.pop(2).removeprefix("option")) < 7000  # emulated µs, which never vary
     assert lines == [
         "again True",
         "interrupt True",

@@ -1,6 +1,6 @@
 """A job's *chores*: whatever must allocate, to follow a change of its sampler.
 
-A board forgets this file and roster.py, once a read has started a timer.
+A board forgets this file and roster.py, once a read has started the timer of its only control.
 """
 
 from ..support.numbers import yes_or_no

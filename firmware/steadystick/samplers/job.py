@@ -56,7 +56,7 @@ USUAL_LOOK_US = 100_000
 SPARE_US = 400_000  # of each second: what one job may take, with room to be sure of under half
 PATIENCE_US = 100_000  # a timer that is later than this has died
 _DEEP_STACK = 4800  # bytes of the 8 kB stack, with the sample that asks
-_LONGEST_WAIT_US = 300_000  # for the program to come up from there
+_LONGEST_WAIT_US = 200_000  # for the program to come up from there
 _LONGEST_US = 1 << 28
 
 
@@ -145,7 +145,8 @@ class Job:
         """A look is too slow for a tick or an interrupt, so there it waits for a soft callback."""
         state = self.words
         # A tick on top of a look that is deep in the stack would find no room, and be dropped.
-        if micropython.stack_use() > _DEEP_STACK and state[_SINCE_LOOK_US] < _LONGEST_WAIT_US:
+        may_wait = state[_SINCE_LOOK_US] < state[UNHURRIED_LOOK_US] + _LONGEST_WAIT_US
+        if may_wait and micropython.stack_use() > _DEEP_STACK:
             return
         if state[HAS_CHORES]:
             later(Job.chores_in_a_callback, self)

@@ -124,6 +124,7 @@ class Timers:
 
     jobs: list[Job] = []  # noqa: RUF012  # which keeps a started control alive, too
     board: object = None  # the `machine` that they belong to, since pytest makes many
+    controls_made = 0
     hard: Timer | None
     soft: Timer | None
     can_be_hard: bool

@@ -92,6 +92,7 @@ class LoadCell:
 brake = Axis(LoadCell(), centered=False)
 for begin in (int, brake.start):
     begin()
+    gc.collect()  # or one could fall within a read
     longest_ms = 0
     for _ in range(10):
         time.sleep_ms(17)

@@ -13,6 +13,7 @@ KNOWN = {"calibration": Calibration(EVEN, EVEN, 40), "check_wires": False}
 
 
 def free_bytes():
+    time.sleep_ms(900)  # MicroPython's queue keeps the arguments of its last eight callbacks
     gc.collect()
     return gc.mem_free()
 
@@ -22,6 +23,7 @@ def read_once():
 
 
 read_once()
+read_once()  # since a second control keeps some more code
 before = free_bytes()
 for _ in range(6):
     read_once()
@@ -39,6 +41,7 @@ time.sleep_ms(60)
 timer.deinit()
 print("interrupt", seen[0] == stick.x < 0)
 
+stick.curve = 20  # which loads the code
 began = time.ticks_us()
 stick.curve = 30
 print("option", time.ticks_diff(time.ticks_us(), began))

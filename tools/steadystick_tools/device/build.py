@@ -32,13 +32,11 @@ BUNDLES = {
     " settings inputs.registers stages.outline stages.snapback stages.bursts stages.hold"
     " stages.nap stages.sums filters.tracker",
     "_wires": "safety.wires safety.probe",
-    "_values": "calibration.values",  # a folder costs as much as a module
-    "_gate": "shapes.gate",
-    "_switch": "inputs.switch",
+    "_values": "calibration.values shapes.gate",  # a folder costs as much as a module
     "_filter": "filters.base filters.window",
     "_averages": "filters.averages",
     "_spring": "filters.chase filters.time_step",
-    "_steps": "support.steps stages.plan stages.follower",
+    "_steps": "support.steps stages.plan stages.follower inputs.switch",
     "_support": "support.numbers support.strict support.words",
 }
 # A board forgets a *passing* bundle once it has done its work: see support/memory.py.
