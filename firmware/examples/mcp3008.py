@@ -13,7 +13,10 @@ chip_select = Pin(17, Pin.OUT, value=1)
 
 
 class Mcp3008Input:
-    """It allocates nothing, so `start()` can read it from a hard timer."""
+    """It allocates nothing, so `start()` can read it from a hard timer.
+
+    SPI's `read` and I2C's `writeto_mem` would allocate. `writeto` and `readfrom_mem_into` do not.
+    """
 
     def __init__(self, channel: int) -> None:
         self.request = bytes((1, 0x80 | channel << 4, 0))  # start, single-ended, and the channel
