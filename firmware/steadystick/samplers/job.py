@@ -55,7 +55,8 @@ FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
 USUAL_LOOK_US = 100_000
 SPARE_US = 400_000  # of each second: what one job may take, with room to be sure of under half
 PATIENCE_US = 100_000  # a timer that is later than this has died
-_DEEP_STACK = 4800  # bytes of the 8 kB stack, with the sample that asks
+_DEEP_TO_ASK = 5200  # bytes of the 8 kB stack, with the sample that asks
+_DEEP_TO_LOOK = 4200
 _LONGEST_WAIT_US = 200_000  # for the program to come up from there
 _LONGEST_US = 1 << 28
 
@@ -141,12 +142,15 @@ class Job:
         words[SAMPLER] = to if words[SAMPLER] & only_from else words[SAMPLER]
         return words[SAMPLER] == to
 
+    def _must_wait(self, deep: int) -> bool:
+        """A tick on top of a look that is deep in the stack would find no room, and be dropped."""
+        waited_us = self.words[_SINCE_LOOK_US] - self.words[UNHURRIED_LOOK_US]
+        return waited_us < _LONGEST_WAIT_US and micropython.stack_use() > deep
+
     def find_time(self, caller: int) -> None:
         """A look is too slow for a tick or an interrupt, so there it waits for a soft callback."""
         state = self.words
-        # A tick on top of a look that is deep in the stack would find no room, and be dropped.
-        may_wait = state[_SINCE_LOOK_US] < state[UNHURRIED_LOOK_US] + _LONGEST_WAIT_US
-        if may_wait and micropython.stack_use() > _DEEP_STACK:
+        if self._must_wait(_DEEP_TO_ASK):
             return
         if state[HAS_CHORES]:
             later(Job.chores_in_a_callback, self)
@@ -166,6 +170,8 @@ class Job:
             micropython.heap_unlock()
 
     def _look(self, caller: int) -> None:
+        if self._must_wait(_DEEP_TO_LOOK):  # a callback can come in the middle of an import
+            return None
         self.words[_SINCE_LOOK_US] = 0
         try:
             self.words[ASKS] |= self.look()  # type: ignore[misc]
