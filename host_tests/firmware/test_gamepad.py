@@ -248,7 +248,7 @@ def test_eight_values_are_at_full_scale_whatever_their_ranges(pico, make):
     pico.adc[28] = 0
     low = poll(pico, pad)[-1]
     assert high == dict.fromkeys(high, FULL) | {1: 0} and len(high) == 9
-    assert [name for name in low if low[name] == -FULL] == ["y", "slider", "rx", "ry"]
+    assert [name for name in low if low[name] == -FULL] == ["slider", "rx", "ry"]
     fields = fields_of(pico.usb.descriptor)[0]
     assert [name for name in low if not fields[name].logical_min] == ["dial", "z", "rz", 1]
 

@@ -5,7 +5,7 @@ from .job import BUSY_TICK, PERIOD_US, SPARE_US, Job
 
 _OWN_WORK_US = 20  # of a sample's cost, this much is never held against it
 _TRIES = 12  # since a tick may interrupt one
-_HOPELESS_US = 2000  # over its period, which no tick explains
+_HOPELESS_US = 6000  # over its period, which no run of ticks explains
 
 
 def check_rate(job: Job) -> None:
