@@ -82,9 +82,12 @@ def _with_micropython(
     may_erase: bool,
 ) -> Board:
     """Install or upgrade MicroPython if that is needed, and return the running board."""
-    # A port names a running board, unless --uf2 or --board shows that it is in BOOTSEL now.
-    # --upgrade is for a running board too, if there is one.
-    may_search = not (port or attached_ports()) if upgrade else not port or uf2 or model
+    if upgrade:
+        has_running_board = bool(port or attached_ports())
+        may_search = not has_running_board
+    else:
+        # A port names a running board, unless --uf2 or --board shows that it is in BOOTSEL now.
+        may_search = bool(not port or uf2 or model)
     bootsel_drive = drive or (bootsel.find_drive() if may_search else None)
     if bootsel_drive:
         board = bootsel.install(bootsel_drive, uf2, model, port, may_erase)

@@ -56,8 +56,10 @@ class Identity:
     def model(self) -> str | None:
         """Return its name for `--board`."""
         found = re.match(r"Raspberry Pi Pico ?2? ?(W)?\b", self.machine)
-        # Some builds for a Pico 2 leave out the 2.
-        return found and "pico" + "2" * (self.chip == "RP2350") + ("_w" if found[1] else "")
+        if not found:
+            return None
+        plain = "pico2" if self.chip == "RP2350" else "pico"  # some builds leave the 2 out
+        return plain + "_w" if found[1] else plain
 
     @property
     def chip(self) -> str:
