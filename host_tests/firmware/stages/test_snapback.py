@@ -26,6 +26,13 @@ def test_it_hides_releases_and_hardly_delays_a_hand(learns, far_side, reversal, 
     assert max(figures["reversal 90"].max(), figures["from centre"].max()) <= 1
 
 
+@pytest.mark.slow
+def test_an_uneven_track_delays_a_reversal_by_under_2_5_ms():
+    cases = make_cases(seed=31, count=120, ripple=0.02)
+    figures = snapback.measure([case for case in cases if case.kind in ("release", "reversal")])
+    assert figures["release"].max() < 5 and figures["reversal"].mean() <= 2.5
+
+
 def test_without_it_they_get_through():
     assert snapback.measure(make_cases(seed=1, count=3), on=False)["release"].min() > 5
 
