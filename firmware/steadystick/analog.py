@@ -16,27 +16,28 @@ from .support.viper import address, micropython, object, ptr32, uint
 if TYPE_CHECKING:
     from .calibration.values import Calibration
 
-_BOTH = 2
+_X, _Y, _BOTH = 0, 1, 2
 _NOT_YET = -1
 
 
-def _new_output(axis: int) -> Callable[[Any], Any]:
-    """Return the function that reads one axis, or `_BOTH` from one sample."""
+def _new_output(wanted: int) -> Callable[[Any], Any]:
+    """Return the function that reads `_X`, `_Y`, or `_BOTH` from one sample."""
 
     @micropython.viper
     def output(control: object) -> object:
         before_read, frame_at, in_range = control._reading
         before_read()
-        both = ptr32(uint(frame_at))[OUTPUT]
-        x = ((both & 0xFFFF) ^ 0x8000) - 0x8000
-        if int(axis) == _BOTH:
-            return in_range(frame_at, 0, x), in_range(frame_at, 1, both >> 16)
-        return in_range(frame_at, axis, both >> 16 if axis else x)
+        packed = ptr32(uint(frame_at))[OUTPUT]
+        x = ((packed & 0xFFFF) ^ 0x8000) - 0x8000
+        y = packed >> 16
+        if int(wanted) == _BOTH:
+            return in_range(frame_at, _X, x), in_range(frame_at, _Y, y)
+        return in_range(frame_at, wanted, y if int(wanted) == _Y else x)
 
     return output
 
 
-output_x, output_y, output_pair = _new_output(0), _new_output(1), _new_output(_BOTH)
+output_x, output_y, output_pair = _new_output(_X), _new_output(_Y), _new_output(_BOTH)
 
 
 class AnalogControl(Control):

@@ -19,13 +19,12 @@ import os
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
-from .inputs.switch import EDGES, IS_SAMPLED
+from .inputs.switch import IS_PRESSED, PRESSES
 from .samplers.interrupts import hand_back_ctrl_c, is_heap_locked, is_stack_full
 from .samplers.job import (
     ANYONE,
     EACH_READ,
     EACH_UPDATE,
-    FRESH_US,
     HAS_ERROR,
     MISSED,
     NOBODY_YET,
@@ -33,7 +32,6 @@ from .samplers.job import (
     PERIOD_US,
     PROGRAM,
     READS_TIMER,
-    SAMPLED_AT,
     SAMPLER,
     STARTED_TIMER,
     STOPPED,
@@ -117,7 +115,8 @@ class Control:
         try:
             self._job.hand_over(EACH_UPDATE, ANYONE)  # so that a read starts no timer meanwhile
             self._job.hard = hard
-            self._ask_for(STARTED_TIMER)
+            self._job.sample_afresh()
+            self._job.words[WANTED_TIMER] = STARTED_TIMER
             self._chores()
             self._raise_error()  # from a trial of its speed
         except BaseException:
@@ -138,14 +137,13 @@ class Control:
     def pressed(self) -> bool:
         """Whether the button is down."""
         self._job.before_read()
-        switch = self._switch
-        return switch.state[EDGES] & switch.state[IS_SAMPLED] != 0 if switch else False
+        return self._switch.state[IS_PRESSED] == 1 if self._switch else False
 
     @property
     def presses(self) -> int:
         """How often the button has gone down, so that a slow loop misses no click."""
         self._job.before_read()
-        return (self._switch.state[EDGES] + 1) // 2 if self._switch else 0
+        return self._switch.state[PRESSES] if self._switch else 0
 
     def was_pressed(self) -> bool:
         """Whether the button has gone down since the last call."""
@@ -179,13 +177,6 @@ class Control:
 
                 put(self, name, value)
 
-    def _ask_for(self, timer: int) -> None:
-        """Take a fresh sample, and say which timer its next chores are to start."""
-        job = self._job
-        job.words[SAMPLED_AT] = job.ticks_us()
-        job.sample(FRESH_US // job.words[PERIOD_US] + 1, PROGRAM)
-        job.words[WANTED_TIMER] = timer
-
     def _attend(self, is_stale: bool) -> None:
         """Do what a read must, before it may take the output."""
         self._raise_error()
@@ -193,7 +184,8 @@ class Control:
         if is_stale and job.words[SAMPLER] == EACH_READ and job.sample_now and job.has_clock:
             job.sample_now(True)
         elif is_stale:
-            self._ask_for(READS_TIMER)
+            job.sample_afresh()
+            job.words[WANTED_TIMER] = READS_TIMER
             job.do_chores()
 
     def _chores(self) -> None:

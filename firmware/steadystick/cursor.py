@@ -14,7 +14,7 @@ from typing import Any
 
 from .analog import AnalogControl
 from .stages.follower import FOLLOWER_WORDS, Follower, bring_up_to_date, check_stick
-from .stages.frame import GAP_US, OUTPUT, PERIOD_US
+from .stages.frame import GAP_US, OUTPUT, USUAL_GAP_US
 from .support.numbers import FARTHEST, FULL, integer, is_integer, number
 from .support.steps import records
 from .support.viper import micropython, object, ptr32, uint
@@ -47,8 +47,8 @@ def _follow(frame: ptr32, state: ptr32) -> object:
     """Move each axis by its share of this sample."""
     # A very long gap counts as one period, since nobody saw where the stick was meanwhile.
     periods = 1
-    if state[_HAS_BEGUN] and frame[PERIOD_US] < frame[GAP_US] <= _LONGEST_WATCHED_US:
-        periods = frame[GAP_US] // frame[PERIOD_US]
+    if state[_HAS_BEGUN] and frame[USUAL_GAP_US] < frame[GAP_US] <= _LONGEST_WATCHED_US:
+        periods = frame[GAP_US] // frame[USUAL_GAP_US]
     state[_HAS_BEGUN] = 1
     position = ((frame[OUTPUT] & 0xFFFF) ^ 0x8000) - 0x8000
     while True:
@@ -155,7 +155,7 @@ class Cursor(Follower):
         if parts > rate_hz:
             parts -= parts % rate_hz
         # A period is a whole number of µs, so it may be a little under 1 / rate_hz.
-        gain = (millisteps * parts * self.stick._frame[PERIOD_US] + 10**9 // 2) // 10**9
+        gain = (millisteps * parts * self.stick._frame[USUAL_GAP_US] + 10**9 // 2) // 10**9
         for state in self._records:
             # The fraction of a step is kept. A sample that comes between these lines moves nothing.
             state[_GAIN] = 0

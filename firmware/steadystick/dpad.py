@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 from .analog import AnalogControl
 from .stages.follower import FOLLOWER_WORDS, Follower, bring_up_to_date, check_stick
 from .stages.frame import FOLLOWING, GAP_US, OUTPUT, STATE
-from .support.numbers import FULL, integer, number
+from .support.numbers import FULL, FULL_PUSH, integer, number
 from .support.viper import micropython, object, ptr32, uint
 from .support.words import WRAP, words
 
@@ -48,7 +48,6 @@ _SWING_US = 25_000
 _RESTED_US = 150_000  # a ring has died down by then
 _LEAVE_PERCENT = 70
 _LONGEST_MS = 60_000
-_FULL_PUSH = FULL - 4  # rounding leaves it a little short, in most directions
 
 
 def _now_ms() -> int:
@@ -146,7 +145,7 @@ class Dpad(Follower):
         self.delay_ms, self.repeat_ms = delay_ms, repeat_ms
         if ways not in (4, 8):
             raise ValueError(f"ways must be 4 or 8, got {repr(ways)}")
-        radius = min(number("threshold", threshold, 1, 100, FULL) // 100, _FULL_PUSH)
+        radius = min(number("threshold", threshold, 1, 100, FULL) // 100, FULL_PUSH)
         state = words(QUEUE + QUEUE_SIZE)
         state[_ENTER_SQUARED] = radius**2
         state[_LEAVE_SQUARED] = (radius * _LEAVE_PERCENT // 100) ** 2

@@ -7,24 +7,20 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from .inputs.switch import EDGES, HELD, IS_SAMPLED
+from .inputs.switch import HELD, IS_PRESSED
 from .samplers.job import (
     A_TIMER,
-    FRESH_US,
     LATE,
     MISSED,
     NOBODY_YET,
     PERIOD_US,
-    PROGRAM,
     SAMPLER,
     STOPPED,
 )
 from .stages.frame import NOISE, OUTPUT, Y
-from .support.numbers import FULL, is_integer
+from .support.numbers import FULL, FULL_PUSH, is_integer
 from .support.strict import is_ours, refuse_if_unknown
 from .support.viper import object
-
-_FULL_PUSH = FULL - 4  # rounding leaves it a little short, in most directions
 
 
 def _output(control: Any) -> tuple[int, int]:
@@ -43,7 +39,7 @@ def _magnitude(control: Any) -> float:
     control._job.before_read()
     x, y = _output(control)
     size = math.sqrt(x * x + y * y)
-    return size / FULL if size < _FULL_PUSH else 1.0
+    return size / FULL if size < FULL_PUSH else 1.0
 
 
 def _held_ms(control: Any) -> int:
@@ -61,21 +57,22 @@ def _noise(control: Any) -> int:
     return sixteenths + 8 >> 4
 
 
-_ATTRIBUTES: dict[str, tuple[int, Callable[[Any], object]]] = {  # with the axes that each needs
-    "angle": (2, _angle),
-    "held_ms": (0, _held_ms),
-    "late": (0, lambda control: control._job.words[LATE]),
-    "magnitude": (1, _magnitude),
-    "missed": (0, lambda control: control._job.words[MISSED]),
-    "noise": (1, _noise),
-    "running": (0, lambda control: control._job.words[SAMPLER] & A_TIMER != 0),
-    "warnings": (0, lambda control: control._warnings),
+_ATTRIBUTES: dict[str, Callable[[Any], object]] = {
+    "angle": _angle,
+    "held_ms": _held_ms,
+    "late": lambda control: control._job.words[LATE],
+    "magnitude": _magnitude,
+    "missed": lambda control: control._job.words[MISSED],
+    "noise": _noise,
+    "running": lambda control: control._job.words[SAMPLER] & A_TIMER != 0,
+    "warnings": lambda control: control._warnings,
 }
+_AXES_NEEDED = {"angle": 2, "magnitude": 1, "noise": 1}
 
 
 def _is_attribute(control: Any, name: str) -> bool:
     axes = len(control._rig.sources) if control._settings else 0
-    return name in _ATTRIBUTES and _ATTRIBUTES[name][0] <= axes
+    return name in _ATTRIBUTES and axes >= _AXES_NEEDED.get(name, 0)
 
 
 def _is_option(control: Any, name: str) -> bool:
@@ -98,7 +95,7 @@ def _option(control: Any, name: str) -> object:
 
 def get(control: Any, name: str) -> object:
     if _is_attribute(control, name):
-        return _ATTRIBUTES[name][1](control)
+        return _ATTRIBUTES[name](control)
     if _is_option(control, name):
         return _option(control, name)
     raise AttributeError(f"{type(control).__name__} has no attribute {name}")
@@ -129,7 +126,7 @@ def describe(control: Any) -> str:
     """Return its class, its pins and where it is, without starting a timer."""
     job, switch = control._job, control._switch
     if job.words[SAMPLER] == NOBODY_YET and job.is_on_pins:
-        job.sample(FRESH_US // job.words[PERIOD_US] + 1, PROGRAM)
+        job.sample_afresh()
     if control._settings:
         _, frame_at, in_range = control._reading
         labels, output = control._rig.labels, _output(control)
@@ -140,7 +137,7 @@ def describe(control: Any) -> str:
     else:
         facts = [f"GP{control._pin}" if is_integer(control._pin) else repr(control._pin)]
     if switch:
-        facts.append("pressed" if switch.state[EDGES] & switch.state[IS_SAMPLED] else "not pressed")
+        facts.append("pressed" if switch.state[IS_PRESSED] else "not pressed")
     if job.words[SAMPLER] == STOPPED:
         facts.append("stopped")
     return f"<{type(control).__name__}: {', '.join(facts)}>"

@@ -71,7 +71,7 @@ def first_look(sources: tuple[Source, ...], settings: Settings, is_knob: bool, w
 def _open_button(button: object, channels: list[Channel]) -> object:
     pin = pin_number(button)
     for channel in channels:
-        select_pins = channel.mux[0] if channel.mux else 0
+        select_pins = channel.mux.select_mask if channel.mux else 0
         if pin is not None and (pin == channel.adc_pin or (pin >= 0 and select_pins >> pin & 1)):
             raise ValueError(f"button needs a pin of its own, and an axis has GP{pin}")
     return open_switch(button)
@@ -109,10 +109,10 @@ def _watch(rig: Rig, settings: Settings, warn: Say) -> None:
 def _fit(rig: Rig, channels: list[Channel], settings: Settings) -> None:
     """Choose any `oversample` or rate that was not given, so that a timer has time for it."""
     is_plain = are_on_pins(channels) and not any(channel.mux for channel in channels)
-    read_us = 1 if is_plain or not has_clock() else _read_us(channels) + 1  # 1 is "no matter"
+    read_us = _read_us(channels) if has_clock() and not is_plain else 0  # plain pins are quick
     rig.is_slow = read_us > _SLOW_READ_US
     spare_us = SPARE_US // (settings.rate_hz or USUAL_RATE_HZ) - _OWN_WORK_US
-    most_reads = USUAL_OVERSAMPLE if read_us == 1 else spare_us // read_us - settings.settle_reads
+    most_reads = spare_us // read_us - settings.settle_reads if read_us else USUAL_OVERSAMPLE
     rig.oversample = settings.oversample or min(max(most_reads, 1), USUAL_OVERSAMPLE)
     sample_us = read_us * (rig.oversample + settings.settle_reads) + _OWN_WORK_US
     rig.rate_hz = settings.rate_hz or min(max(SPARE_US // sample_us, 1), USUAL_RATE_HZ)

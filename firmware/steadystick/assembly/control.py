@@ -8,15 +8,15 @@ from ..settings import Rig, Settings
 from ..stages.bursts import BURST_WORDS, hold_back
 from ..stages.frame import (
     FRAME_WORDS,
+    HALTED,
     HAS_FAILSAFE,
     KEEPS_VALUE,
     LONG_GAP_US,
     OUTPUT,
-    PERIOD_US,
     RESTS_ANYWHERE,
     SLOW_US,
     STATE,
-    STOPPED,
+    USUAL_GAP_US,
     Y,
 )
 from ..stages.nap import is_undisturbed
@@ -99,9 +99,9 @@ def _new_pipeline(settings: Settings, rig: Rig) -> Pipeline:
 def _new_frame(settings: Settings, rig: Rig) -> Records:
     axes = records(len(rig.sources), Y, FRAME_WORDS - len(rig.sources) * Y)
     frame = axes[0]
-    frame[STATE] = STOPPED
-    frame[PERIOD_US] = 1_000_000 // rig.rate_hz
-    frame[LONG_GAP_US] = min(2 * frame[PERIOD_US], SLOW_US)
+    frame[STATE] = HALTED
+    frame[USUAL_GAP_US] = 1_000_000 // rig.rate_hz
+    frame[LONG_GAP_US] = min(2 * frame[USUAL_GAP_US], SLOW_US)
     frame[HAS_FAILSAFE] = bool(settings.failsafe)
     frame[KEEPS_VALUE] = rig.is_knob and not settings.failsafe
     frame[RESTS_ANYWHERE] = not (settings.centered or settings.track_center)

@@ -5,7 +5,7 @@ from typing import Any
 from ..judges.center import CenterJudge
 from ..judges.noise import NoiseJudge, set_noise
 from ..settings import Rig, Settings
-from ..stages.frame import PERIOD_US, STRETCH
+from ..stages.frame import STRETCH, USUAL_GAP_US
 from ..stages.hold import hold_and_scale
 from ..stages.pipeline import Pipeline, at_full_scale
 from ..stages.plan import plan
@@ -42,7 +42,7 @@ def use_noise(pipeline: Pipeline, noise: float) -> None:
 def use_travels(pipeline: Pipeline, settings: Settings, course: Course, places: list[int]) -> None:
     """Make what depends on the travels. The axes are taken to be at `places`."""
     frame, calibration = pipeline.axes[0], settings.calibration
-    records = travel_records(course.travels, frame[PERIOD_US])
+    records = travel_records(course.travels, frame[USUAL_GAP_US])
     pipeline.scaling = [step_of(hold_and_scale, records)]
     if settings.snapback:
         pipeline.scaling.append(

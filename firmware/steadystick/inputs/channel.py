@@ -1,6 +1,6 @@
 """A control's sources, opened, and the quickest way to read them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..filters.tracker import READING
 from ..support.numbers import is_integer
@@ -30,6 +30,9 @@ from .registers import (
     convert,
 )
 
+if TYPE_CHECKING:
+    from .mux import MuxInput
+
 
 class Channel:
     """A GPIO number, a Pin, one of a Mux's inputs, a function, or anything with `read_u16()`."""
@@ -38,9 +41,9 @@ class Channel:
         self.adc = source
         self.key: str | None = None  # its name in the saved calibrations
         self.adc_pin: int | None = None  # if the chip's own registers can read it
-        self.mux: tuple[int, int, int] | None = None  # its select pins, which are high, the wait
-        if hasattr(source, "mux_wiring"):
-            self.key, self.adc_pin, self.mux = source.mux_wiring
+        self.mux: MuxInput | None = None
+        if hasattr(source, "select_mask"):
+            self.key, self.adc_pin, self.mux = source.key, source.adc_pin, source
             return
         if hasattr(source, "read_u16"):
             source = pin_of_adc(source)
@@ -98,8 +101,10 @@ def register_reader(
         run[COMMAND] = (pin - first_adc_pin) << SELECT_SHIFT | START_ONCE
         run[CONVERSIONS] = run[OVERSAMPLE] = oversample
         run[SETTLE_READS] = settle_reads
-        run[MUX_PINS], run[MUX_HIGH], run[MUX_SETTLE_US] = channel.mux or (0, 0, 0)
-    if len(runs) == 2 and not (channels[0].mux or channel.mux or settle_reads):
+        if channel.mux:
+            run[MUX_PINS], run[MUX_HIGH] = channel.mux.select_mask, channel.mux.select_high
+            run[MUX_SETTLE_US] = channel.mux.settle_us
+    if len(runs) == 2 and not (channels[0].mux or channels[1].mux or settle_reads):
         runs[0][OTHER_INPUT] = runs[0][COMMAND] ^ runs[1][COMMAND]
         runs[0][CONVERSIONS] *= 2
     return step_of(convert, runs)

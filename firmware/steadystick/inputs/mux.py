@@ -59,14 +59,14 @@ class Mux(Strict):
 
 
 class MuxInput:
+    """One channel, with what registers.py needs to select it."""
+
     def __init__(self, mux: Mux, channel: int) -> None:
         self._mux, self._channel = mux, channel
-        key = f"{mux.pin}:{channel}"
-        self.mux_wiring: tuple[Any, ...] = (key, None, None)
-        if max(mux.select) < _PINS_IN_A_REGISTER:
-            mask = sum(1 << pin for pin in mux.select)
-            high = sum(1 << pin for bit, pin in enumerate(mux.select) if channel >> bit & 1)
-            self.mux_wiring = (key, mux.pin, (mask, high, mux.settle_us))
+        self.key, self.settle_us = f"{mux.pin}:{channel}", mux.settle_us
+        self.adc_pin = mux.pin if max(mux.select) < _PINS_IN_A_REGISTER else None
+        self.select_mask = sum(1 << pin for pin in mux.select)
+        self.select_high = sum(1 << pin for bit, pin in enumerate(mux.select) if channel >> bit & 1)
 
     def read_u16(self) -> int:
         return self._mux.read(self._channel)

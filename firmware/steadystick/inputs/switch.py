@@ -13,8 +13,10 @@ _NEEDED = 2
 IS_SAMPLED = 3
 _RELEASED = 4  # the pin's level while it is not pressed
 HELD = 5  # the periods since its last edge
-_TOLD = 6  # its presses, at the last was_pressed()
-_WORDS = 7
+IS_PRESSED = 6
+PRESSES = 7
+_TOLD = 8  # its presses, at the last was_pressed()
+_WORDS = 9
 
 _DEBOUNCE_MS = 10
 
@@ -45,18 +47,20 @@ class Switch:
                 if (1 if level() else 0) == expected:  # after a gap, one reading could be a glitch
                     return 0
                 state[EDGES] = (state[EDGES] + 1) & WRAP
+                state[PRESSES] = (state[EDGES] + 1) >> 1
                 state[HELD] = state[_NEEDED]
             state[_DISAGREED] = 0
             state[IS_SAMPLED] = 1
+            state[IS_PRESSED] = state[EDGES] & 1
             return A_NAP
 
         self.sample: Sample = sample
 
     def was_pressed(self) -> bool:
         state = self.state
-        before, state[_TOLD] = state[_TOLD], (state[EDGES] + 1) // 2
+        before, state[_TOLD] = state[_TOLD], state[PRESSES]
         return before != state[_TOLD]
 
     def stop(self) -> None:
         """Read as released until a sample finds it still held, which is no new press."""
-        self.state[IS_SAMPLED] = 0
+        self.state[IS_SAMPLED] = self.state[IS_PRESSED] = 0

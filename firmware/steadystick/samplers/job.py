@@ -51,7 +51,7 @@ _IS_SAMPLING = 14
 WANTED_TIMER = 15  # the sampler that its next chores are to start, or 0
 JOB_WORDS = 16
 
-FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
+_FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
 USUAL_LOOK_US = 100_000
 SPARE_US = 400_000  # of each second: what one job may take, with room to be sure of under half
 PATIENCE_US = 100_000  # a timer that is later than this has died
@@ -141,6 +141,11 @@ class Job:
         words = ptr32(uint(self.words_at))
         words[SAMPLER] = to if words[SAMPLER] & only_from else words[SAMPLER]
         return words[SAMPLER] == to
+
+    def sample_afresh(self) -> None:
+        """Take a sample for the program, when none has been taken lately."""
+        self.words[SAMPLED_AT] = self.ticks_us()
+        self.sample(_FRESH_US // self.words[PERIOD_US] + 1, PROGRAM)
 
     def _must_wait(self, deep: int) -> bool:
         """A tick on top of a look that is deep in the stack would find no room, and be dropped."""

@@ -17,7 +17,7 @@ from ..inputs.hardware import clock
 from ..samplers.job import BUSY_TICK, PROGRAM
 from ..support.viper import address, micropython, object, ptr32, uint
 from ..support.words import WRAP
-from .frame import FINE_GAP_US, GAP_US, PERIOD_US, RAW, SLOW_US, Y
+from .frame import FINE_GAP_US, GAP_US, RAW, SLOW_US, USUAL_GAP_US, Y
 from .pipeline import Pipeline
 from .sums import COUNT, QUICK_BENDS, add_bends
 
@@ -39,8 +39,8 @@ def catching_up(pipeline: Pipeline, is_source_slow: bool) -> Callable[..., objec
         read, reader, smooth, smoother = steps
         is_adaptive, is_source_slow, ticks_us, quick_at = more
         frame = ptr32(uint(frame_at))
-        is_slow = frame[PERIOD_US] >= SLOW_US
-        periods = frame[GAP_US] // frame[PERIOD_US]
+        is_slow = frame[USUAL_GAP_US] >= SLOW_US
+        periods = frame[GAP_US] // frame[USUAL_GAP_US]
         left = periods - 1 if periods < _MOST_PASSES else _MOST_PASSES
         if is_adaptive and (is_slow or left > FRESH_READINGS):
             left = FRESH_READINGS

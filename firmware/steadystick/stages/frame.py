@@ -28,7 +28,7 @@ GAP_US = OUTPUT + 2  # since the last sample
 NOW_US = OUTPUT + 3  # the sum of the gaps, which wraps
 SINCE_TURN_US = OUTPUT + 4  # these two belong to the sums
 SUMS_DUE_US = OUTPUT + 5
-PERIOD_US = OUTPUT + 6
+USUAL_GAP_US = OUTPUT + 6  # one period
 SHAPED = Y + OUTPUT  # outline's result, which the pipeline copies to OUTPUT
 NEEDS_LOOK = SHAPED + 1  # a step sets this, to have the judges and the wire check look at once
 STILL_LOOKS = SHAPED + 2  # in a row, at which it could have napped
@@ -49,7 +49,7 @@ FRAME_WORDS = SHAPED + 13
 FOLLOWING = 0
 FROZEN = 1  # a verdict only: this sample is in doubt, so the output stays as it was
 WAITING = 2  # at rest, until failsafe has seen the control rest
-STOPPED = 3  # at rest, and the next sample that counts starts afresh
+HALTED = 3  # at rest, and the next sample that counts starts afresh
 
 LOOKS_TO_NAP = 2  # so that after a false alarm, the filter has a whole look in which to be sure
 LONGEST_GAP_US = 16_000_000

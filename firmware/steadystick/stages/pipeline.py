@@ -22,6 +22,7 @@ from .frame import (
     FOLLOWING,
     FROZEN,
     GAP_US,
+    HALTED,
     HAS_FAILSAFE,
     IS_BROKEN,
     JUMP,
@@ -32,7 +33,6 @@ from .frame import (
     NEEDS_LOOK,
     NOW_US,
     OUTPUT,
-    PERIOD_US,
     RAW,
     RESTED_US,
     RESTS_ANYWHERE,
@@ -40,9 +40,9 @@ from .frame import (
     SINCE_TURN_US,
     STATE,
     STILL_LOOKS,
-    STOPPED,
     SUMS_DUE_US,
     UNTOLD_FAULT,
+    USUAL_GAP_US,
     WAITING,
     Y,
 )
@@ -65,9 +65,9 @@ def new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
         (steps,) = plan
         frame_at, read, reader, poll, guard, bursts, smooth, smoother, shaping, followers, _ = steps
         frame = ptr32(uint(frame_at))
-        if periods * frame[PERIOD_US] > LONGEST_GAP_US:
-            periods = LONGEST_GAP_US // frame[PERIOD_US]
-        frame[GAP_US] = periods * frame[PERIOD_US]
+        if periods * frame[USUAL_GAP_US] > LONGEST_GAP_US:
+            periods = LONGEST_GAP_US // frame[USUAL_GAP_US]
+        frame[GAP_US] = periods * frame[USUAL_GAP_US]
         frame[NOW_US] = (frame[NOW_US] + frame[GAP_US]) & WRAP
         read(frame_at, reader)
         nap = int(poll(periods, caller)) if poll else A_NAP
@@ -75,7 +75,7 @@ def new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
             frame[RAW] = frame[READING]
             frame[Y + RAW] = frame[Y + READING]
             return nap | (A_READER if frame[UNTOLD_FAULT] else 0)
-        if frame[STATE] == STOPPED:
+        if frame[STATE] == HALTED:
             pipeline.start_afresh()
             if caller != PROGRAM:  # a tick has no time for more
                 return 0
@@ -84,7 +84,7 @@ def new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
         if not (is_peek and pipeline.peek(frame_at)):
             if caller == NAPPING_TICK:  # it has been still, so the filter has missed nothing
                 frame[STILL_LOOKS] = 0
-                frame[GAP_US] = frame[PERIOD_US]
+                frame[GAP_US] = frame[USUAL_GAP_US]
             if guard(frame_at, bursts):
                 nap = 0
             if frame[GAP_US] >= frame[LONG_GAP_US]:
@@ -150,13 +150,13 @@ class Pipeline:
             settle(axis)
         if self.reset_filters:
             self.reset_filters()
-        frame[GAP_US] = frame[PERIOD_US]
+        frame[GAP_US] = frame[USUAL_GAP_US]
         frame[STATE] = WAITING if frame[HAS_FAILSAFE] else FOLLOWING
 
     def rest(self) -> None:
         """Put the output at rest, until the next sample that counts."""
         frame = self.axes[0]
-        frame[STATE], frame[RESTED_US], frame[STILL_LOOKS] = STOPPED, 0, 0
+        frame[STATE], frame[RESTED_US], frame[STILL_LOOKS] = HALTED, 0, 0
         if not frame[KEEPS_VALUE]:
             frame[OUTPUT] = 0
 
@@ -165,7 +165,7 @@ class Pipeline:
         frame[NEEDS_LOOK] = 0
         if self.wires:
             self.check_wires()
-        if frame[STATE] != STOPPED:
+        if frame[STATE] != HALTED:
             for judge in self.judges:
                 judge.look()
             is_still = may_nap(self.axes, self.travels, self.bursts.kept)

@@ -1,6 +1,7 @@
 """Settings as exact integers. Each error gives the name, the range and the value received."""
 
 FULL = 32767
+FULL_PUSH = FULL - 4  # rounding leaves a full one a little short, in most directions
 LARGEST_NOISE = 8000
 FARTHEST = 500_000_000  # of a value in a program's units, so that a span needs no allocating
 LEAST_STEADINESS, USUAL_STEADINESS, MOST_STEADINESS = 25, 100, 400
