@@ -22,6 +22,14 @@ def write(*axes, name="stick.csv"):
     return name
 
 
+def write_flicks(noise):
+    """A log with no times, in which a resting stick is flicked to each end for a row or two."""
+    x, y = np.random.default_rng(0).normal(32768, noise, (2, 240))
+    x[41], x[83:85], y[122], y[166:168] = 0, 65535, 0, 65535
+    np.savetxt("slow.csv", np.c_[x, y], "%d", ",", header="x,y", comments="")
+    return "slow.csv"
+
+
 def table(output):
     rows = [
         [cell.strip() for cell in line.split("|")[1:-1]]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sessions import session, table, write
+from sessions import session, table, write, write_flicks
 
 from steadystick_tools.analysis.signals import noisy
 
@@ -33,6 +33,13 @@ def test_replay_measures_noise_jitter_and_lag(command, recording):
     assert float(found["adaptive"][2]) < 10
     assert float(found["adaptive"][3]) < 0.3
     assert Path("steadystick-replay.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("rate_hz", [8, 20, 60])
+def test_a_flick_in_a_slow_log_is_no_jitter(command, rate_hz):
+    output = command("replay", write_flicks(noise=40), "--rate", rate_hz)
+    raw = [line.split("|") for line in output.splitlines() if line.startswith("| raw")]
+    assert [float(cells[4]) for cells in raw] == pytest.approx([40, 40], rel=0.25)
 
 
 @pytest.mark.parametrize(("shift", "delay"), [([], 0), (["--shift"], 5)])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sessions import session, table, write
+from sessions import session, table, write, write_flicks
 
 from rig import FULL, ROOT, settled
 from steadystick_tools.analysis.signals import MotionBuilder, noisy
@@ -286,13 +286,6 @@ def test_a_trigger_that_is_seldom_pulled_is_not_stuck(command):
 
 @pytest.mark.parametrize("rate_hz", [8, 20])
 def test_a_flick_of_a_row_or_two_in_a_slow_log_is_no_part_of_a_rest(command, rate_hz):
-    x, y = np.random.default_rng(0).normal(32768, 40, (2, 240))
-    for start, rows, axis, end in (
-        (41, 1, x, 0),
-        (83, 2, x, 65535),
-        (122, 1, y, 0),
-        (166, 2, y, 65535),
-    ):
-        axis[start : start + rows] = end
-    np.savetxt("slow.csv", np.c_[x, y], "%d", ",", header="x,y", comments="")
-    assert "at rest: 0 at every rest" in command("tune", "slow.csv", "--rate", rate_hz)
+    output = command("tune", write_flicks(noise=40), "--rate", rate_hz)
+    assert "at rest: 0 at every rest" in output
+    assert "too few to tell an end" in output and "floating" not in output

@@ -25,7 +25,7 @@ class Stillness(NamedTuple):
 def find_stillness(readings: Ints, rate_hz: int) -> Stillness:
     size = look_size(rate_hz)
     looks = looks_at(readings[: _MOST_LOOKS * size, np.newaxis], size)
-    burst = max(LONGEST_BURST_US * rate_hz // 1_000_000, 1)
+    burst = LONGEST_BURST_US * rate_hz // 1_000_000  # in rows, of which a slow log has none
     still = []
     # In a run's first look a filter may not have arrived, and in its last a move may have begun.
     inner_looks = [at for run in still_runs(looks) for at in run[1:-1] or run[1:]]

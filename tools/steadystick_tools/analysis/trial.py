@@ -42,6 +42,7 @@ class Trial:
             for axis, guard in enumerate(guards):
                 if guard[ARMED_US]:
                     self._armed_at.setdefault(axis, at)
+        self._is_flick = session.flicks()
         self._sizes = np.hypot.reduce(np.abs(self.outputs), axis=1)
 
     def learned(self, axis: int) -> dict[str, str]:
@@ -71,7 +72,7 @@ class Trial:
 
     def at_rest(self) -> int:
         """Return the largest output at any rest."""
-        sizes = self._sizes * (self._is_judged() & ~self.session.flicks())
+        sizes = self._sizes * (self._is_judged() & ~self._is_flick)
         return int(max(sizes[stop.span].max() for stop in self.session.stops if stop.is_rest))
 
     def after_returns(self) -> float:
@@ -96,7 +97,7 @@ class Trial:
         checks: list[tuple[str, str | None]] = []
         if self.kind is not Knob:
             proviso = ", apart from the first burst" if self._armed_at else ""
-            if rows := self.session.flicks().sum():
+            if rows := self._is_flick.sum():
                 proviso += f", apart from {rows} rows at flicks or spikes"
             if size := self.at_rest():
                 remedy = (

@@ -24,6 +24,7 @@ _LONGEST_S = 600
 _LATEST_REST_S = 1
 _WHAT_TO_RECORD = "Leave it alone for a second, hold it at every end, and let go of it a few times."
 _NOT_ROLLED = "It was not rolled around its rim, so the shape of its opening was not measured."
+_ONLY_FLICKED = "No calibration, since a row or two is too few to tell an end from a spike."
 
 
 def _unusable(session: Session) -> str | None:
@@ -68,6 +69,8 @@ def _tune(
     if advice.has_center(session, calibration):
         trial = advice.first_to_pass(advice.centered_trials(session, calibration))
         findings = [_NOT_ROLLED if kind == NO_GATE else text for kind, text in found]
+        if not session.ends and session.flicks().any():
+            findings = [f"{_ONLY_FLICKED} {_WHAT_TO_RECORD}"]
         # Add what an uncalibrated control would warn of, if it started at this rest.
         findings += Playback([[rest.center] for rest in session.opening]).control.warnings
     elif len(names) == 2:  # two levers or knobs
