@@ -22,6 +22,15 @@ def run(board, script):
     return Board(board.port).mpremote("run", str(SCRIPTS / script)).splitlines()
 
 
+@pytest.fixture
+def _hard_timers(emulated):
+    if Board(emulated.port).identity.version < (1, 26):
+        pytest.skip("before MicroPython 1.26, every timer is soft, and may miss a sample")
+
+
+NEEDS_HARD_TIMERS = pytest.mark.usefixtures("_hard_timers")
+
+
 def test_the_source_that_other_boards_get_gives_the_same_outputs(image, monkeypatch):
     monkeypatch.setattr(install, "_ARM_ARCHITECTURES", ())
     with EmulatedPico(image) as emulated:
@@ -43,6 +52,7 @@ def test_mip_installs_it_from_wherever_the_repository_is_hosted(image, monkeypat
         assert Board(board.port).mpremote("exec", program) == "(0, 0)"
 
 
+@NEEDS_HARD_TIMERS
 def test_the_fixture_ends_each_small_call_as_the_board_does(emulated, capsys, request):
     for number in (6, 7):  # the emulator does not let a pin read its own output
         pin = emulated.mcu.gpio[number]
@@ -56,6 +66,7 @@ def test_the_fixture_ends_each_small_call_as_the_board_does(emulated, capsys, re
     assert capsys.readouterr().out.splitlines() == on_the_board
 
 
+@NEEDS_HARD_TIMERS
 def test_pins_timers_and_files(emulated):
     position = tuple((code << 4 | code >> 8) - 32768 for code in (1000, 3000))
     assert run(emulated, "real_pins.py") == [
@@ -68,6 +79,7 @@ def test_pins_timers_and_files(emulated):
     ]
 
 
+@NEEDS_HARD_TIMERS
 def test_nothing_locks_the_board_or_ends_sampling(emulated):
     starts = ("fast", "four", "too", "wrong", "alloc", "deep", "unref")
     assert [line for line in run(emulated, "sampling.py") if line.startswith(starts)] == [
@@ -82,6 +94,7 @@ def test_nothing_locks_the_board_or_ends_sampling(emulated):
     ]
 
 
+@NEEDS_HARD_TIMERS
 def test_it_is_a_good_guest_of_a_demanding_program(emulated):
     lines = run(emulated, "life.py")
     assert int(lines.pop(2).removeprefix("option")) < 7000  # emulated µs, which never vary
