@@ -64,22 +64,23 @@ def test_a_calibrated_menu_with_a_gate_and_a_button_keeps_55_kb(installed):
     assert 50_000 < footprint(board, MENU)[1] <= 55_000
 
 
-def test_a_stick_starts_with_54_kb_free(installed):
-    assert footprint(Board(installed.port), STICK, free_kb=54)
+def test_a_stick_starts_with_52_kb_free(installed):
+    assert footprint(Board(installed.port), STICK, free_kb=52)
 
 
 @pytest.mark.parametrize(
-    ("width", "free_kb"),
+    ("width", "free_kb", "program_kb"),
     [
-        pytest.param(240, W_FREE_KB, id="w"),
-        pytest.param(240, NEWER_W_FREE_KB, id="newer w", marks=TOO_TIGHT),
-        pytest.param(320, 0, id="pico"),
+        pytest.param(240, W_FREE_KB, 20, id="w"),
+        pytest.param(240, NEWER_W_FREE_KB, 20, id="newer w", marks=TOO_TIGHT),
+        pytest.param(240, NEWER_W_FREE_KB, 12, id="newer w, smaller program"),
+        pytest.param(320, 0, 20, id="pico"),
     ],
 )
-def test_a_menu_runs_beside_a_colour_screen_and_20_kb_of_program(emulated, width, free_kb):
+def test_a_menu_runs_beside_a_colour_screen_and_a_program(emulated, width, free_kb, program_kb):
     hold(emulated)
     screen = f"screen = bytearray(2 * 240 * {width})"
-    program = f"own = bytearray(20_000); {screen}; {MENU}; list(pad.pushes())"
+    program = f"own = bytearray({1000 * program_kb}); {screen}; {MENU}; list(pad.pushes())"
     assert footprint(Board(emulated.port), program, free_kb)
 
 

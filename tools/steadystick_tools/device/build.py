@@ -28,9 +28,10 @@ BUNDLES = {
     # its home.
     "_adaptive": "filters.tracker filters.adaptive",
     "control": "control samplers.interrupts samplers.job samplers.timer support.memory",
-    "stick": "analog stick stages.pipeline judges.noise judges.center judges.nap support.rules"
-    " settings inputs.registers stages.outline stages.snapback stages.bursts stages.hold"
-    " stages.nap stages.sums filters.tracker",
+    "stick": "analog stick settings support.rules inputs.registers",
+    # This comes in after _start has gone, so that a board never needs room for both.
+    "_stages": "stages.pipeline judges.noise judges.center judges.nap stages.outline"
+    " stages.snapback stages.bursts stages.hold stages.nap stages.sums filters.tracker",
     "_wires": "safety.wires safety.probe",
     "_values": "calibration.values shapes.gate",  # a folder costs as much as a module
     "_filter": "filters.base filters.window",
@@ -47,7 +48,7 @@ PASSING = {
     " support.steps support.words inputs.hardware",
     "_chores": "samplers.chores samplers.roster support.numbers support.words inputs.hardware",
     "_chosen": "shapes.chosen",
-    "_saved": "calibration.finding calibration.saved calibration.entries",
+    "_saved": "calibration.finding calibration.saved calibration.entries inputs.hardware",
     "_start": "start assembly.options inputs.channel inputs.pins inputs.chips support.steps"
     " support.numbers support.words inputs.hardware",
 }
