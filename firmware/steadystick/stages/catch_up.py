@@ -3,9 +3,10 @@
 A filter counts time in samples, and the default one believes a jump only when a second reading
 agrees. After a gap, neither can wait for the next sample. So the filter gets a pass for each period
 of the gap, and the last eight are on fresh readings. The default one needs only those, and at a low
-rate it always gets them.
+rate it gets them even with no gap.
 
-A tick has less time, so it makes four extra passes at most, and reads afresh only at a low rate.
+A tick has less time. It makes four extra passes at most, or one if it is busy, and reads afresh
+only at a low rate.
 A control loads this only if its samples may come at any time.
 """
 
@@ -39,15 +40,16 @@ def catching_up(pipeline: Pipeline, is_source_slow: bool) -> Callable[..., objec
         read, reader, smooth, smoother = steps
         is_adaptive, is_source_slow, ticks_us, quick_at = more
         frame = ptr32(uint(frame_at))
-        is_slow = frame[USUAL_GAP_US] >= SLOW_US
+        is_low_rate = frame[USUAL_GAP_US] >= SLOW_US
         periods = frame[GAP_US] // frame[USUAL_GAP_US]
         left = periods - 1 if periods < _MOST_PASSES else _MOST_PASSES
-        if is_adaptive and (is_slow or left > FRESH_READINGS):
+        if is_adaptive and (is_low_rate or left > FRESH_READINGS):
             left = FRESH_READINGS
-        if caller != PROGRAM and left > _PASSES_IN_A_TICK:
-            left = 1 if caller == BUSY_TICK else _PASSES_IN_A_TICK
+        if caller != PROGRAM:
+            most = 1 if caller == BUSY_TICK else _PASSES_IN_A_TICK
+            left = min(left, most)
         is_clear_of_bursts = frame[READING] == frame[RAW] and frame[Y + READING] == frame[Y + RAW]
-        may_read = (caller == PROGRAM or is_slow) and is_clear_of_bursts
+        may_read = (caller == PROGRAM or is_low_rate) and is_clear_of_bursts
         if is_source_slow:
             may_read = False
         # Between sparse samples, only a run of fresh readings can show the noise.
