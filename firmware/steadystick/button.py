@@ -12,6 +12,7 @@ from .support.types import SwitchSource
 
 _NAP_US = 5000  # half of the debounce
 _PULLS = (1, 2)  # the values of Pin.PULL_UP and Pin.PULL_DOWN
+_SLOWEST_RATE_HZ = 3
 
 
 class Button(Control):
@@ -33,7 +34,7 @@ class Button(Control):
                 "the pin is pulled up, or with pull_up=False, down"
             )
         given = USUAL_RATE_HZ if rate_hz is None else rate_hz
-        self._rate_hz = integer("rate_hz", given, 1, FASTEST_RATE_HZ)
+        self._rate_hz = integer("rate_hz", given, _SLOWEST_RATE_HZ, FASTEST_RATE_HZ)
         self._switch = Switch(open_switch(pin, bool(pull_up)), self._rate_hz, bool(pull_up))
         is_rate_given = rate_hz is not None
         job = new_job(self._rate_hz, 0 if is_rate_given else _NAP_US, self._switch.sample, None)
@@ -48,7 +49,7 @@ class Button(Control):
         return self._rate_hz
 
     def edges(self) -> int:
-        """Return how often it has gone down or up. It is odd while down."""
+        """Return how often it has gone down or up. It is odd if it was down at the last sample."""
         self._job.before_read()
         return self._switch.state[EDGES]
 
