@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .stick import Stick
 
 __version__ = "0.5.0"
-_NO_ROOM = "a stick needs 52 kB free to start: make any large buffer first"
+_NO_ROOM = "make any large buffer first, and leave 52 kB or more for a stick"
 
 __all__ = (
     "FULL",
