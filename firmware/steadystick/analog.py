@@ -93,7 +93,7 @@ class AnalogControl(Control):
             from .start import first_look
 
             rig = first_look(sources, settings, is_knob, self._warn)
-            forget("_saved", "_start")
+            forget("_saved", "_start")  # to make room for the stages, which this import loads
             from .assembly.control import assemble, take_first_sample
 
             self._pipeline, self._switch, job, in_range = assemble(settings, rig, self._warn)
@@ -105,9 +105,9 @@ class AnalogControl(Control):
         job.expect_gaps = self._expect_gaps
         take_first_sample(self._pipeline, job, settings, rig)
         self._describe(UNTOLD_FAULT)
-        job.hand_over(EACH_UPDATE, NOBODY_YET)  # so that this read does not start the timer
+        job.hand_over(NOBODY_YET, EACH_UPDATE)  # so that this read does not start the timer
         self._seen = list(output_pair(self))
-        job.hand_over(NOBODY_YET, EACH_UPDATE)
+        job.hand_over(EACH_UPDATE, NOBODY_YET)
         forget("_assembly", "_chosen")
 
     def wait_for_change(self) -> Coroutine[Any, Any, None]:

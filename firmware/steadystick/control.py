@@ -75,17 +75,18 @@ class Control:
 
     def __init__(self, job: Job) -> None:
         self._job, self._error = job, None
-        # One that only a read has started makes way for this, so that it can be freed.
+        # An older control on these pins leaves its timer, if a read started that, to be freed.
         for old in Timers.jobs[:]:
             for key in job.keys:
-                if key in old.keys and old.hand_over(NOBODY_YET, READS_TIMER):
+                if key in old.keys and old.hand_over(READS_TIMER, NOBODY_YET):
                     old.rest()
-                    old.do_chores()
+                    old.ask_for_chores()
         job.rest, job.fail, job.attend = self._rest, self._fail, self._attend
         job.chores, job.warn = self._chores, self._warn
         Timers.controls_made += 1
         if Timers.controls_made > 1:
-            self._chores()  # to load them now, since a read has too little stack for it and a tick
+            # Load them now. A first read has too little stack for an import with a tick on top.
+            self._chores()
 
     def update(self) -> None:
         """Take a sample, and catch up with the time since the last.
@@ -98,9 +99,9 @@ class Control:
             job.sample_now(not job.is_rate_given)
             return
         self._raise_error()
-        if job.hand_over(EACH_UPDATE, ANYONE - STARTED_TIMER):
+        if job.hand_over(ANYONE - STARTED_TIMER, EACH_UPDATE):
             job.words[OWED_US] = job.words[PERIOD_US] // 2
-            job.do_chores()
+            job.ask_for_chores()
             if job.sample_now:
                 job.sample_now(False)
             else:
@@ -113,7 +114,7 @@ class Control:
         """
         self._raise_error()
         try:
-            self._job.hand_over(EACH_UPDATE, ANYONE)  # so that a read starts no timer meanwhile
+            self._job.hand_over(ANYONE, EACH_UPDATE)  # so that a read starts no timer meanwhile
             self._job.hard = hard
             self._job.sample_afresh()
             self._job.words[WANTED_TIMER] = STARTED_TIMER
@@ -128,9 +129,9 @@ class Control:
 
         If an error has stopped it already, and has not been raised yet, this raises it.
         """
-        self._job.hand_over(STOPPED, ANYONE)
+        self._job.hand_over(ANYONE, STOPPED)
         self._rest()
-        self._job.do_chores()
+        self._job.ask_for_chores()
         self._raise_error()
 
     @property
@@ -186,12 +187,12 @@ class Control:
         elif is_stale:
             job.sample_afresh()
             job.words[WANTED_TIMER] = READS_TIMER
-            job.do_chores()
+            job.ask_for_chores()
 
     def _chores(self) -> None:
         is_busy = bool(_waiting)
         _waiting.append(self._job)
-        if is_busy:  # this is a soft callback, so the call that it interrupted goes on
+        if is_busy:  # this callback interrupted the loop below, which will do this job too
             return
         try:
             while _waiting:
@@ -206,7 +207,10 @@ class Control:
             raise
 
     def _fail(self, error: BaseException, caller: int) -> None:
-        """Take an error from a sample or a look. Some cost a timer only that one."""
+        """Take an error from a sample or a look.
+
+        A timer survives an allocation in an interrupt, a Ctrl-C and a full stack, and nothing else.
+        """
         job = self._job
         if caller == PROGRAM:
             self._rest()
@@ -214,14 +218,14 @@ class Control:
         job.words[MISSED] += 1
         if isinstance(error, MemoryError) and (job.hard or is_heap_locked()):
             job.may_be_hard = False
-            job.do_chores()
+            job.ask_for_chores()
         elif isinstance(error, KeyboardInterrupt) and hasattr(os, "dupterm_notify"):
             hand_back_ctrl_c()
-            return  # at once, since a jump would take it again
+            return  # at once: bytecode checks for Ctrl-C at each jump, and would take it again
         elif not is_stack_full(error):
             self._error, job.words[HAS_ERROR] = error, 1
-            job.hand_over(NOBODY_YET, READS_TIMER)
-            job.hand_over(STOPPED, STARTED_TIMER)
+            job.hand_over(READS_TIMER, NOBODY_YET)
+            job.hand_over(STARTED_TIMER, STOPPED)
             self._rest()
 
     def _raise_error(self) -> None:
@@ -229,7 +233,7 @@ class Control:
         error = self._error
         if error:
             self._error, self._job.words[HAS_ERROR] = None, 0
-            self._job.do_chores()
+            self._job.ask_for_chores()
             raise error
 
     def _warn(self, message: str) -> None:

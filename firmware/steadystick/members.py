@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from .inputs.switch import HELD, IS_PRESSED
+from .inputs.switch import IS_PRESSED, SINCE_EDGE
 from .samplers.job import (
     A_TIMER,
     LATE,
@@ -46,7 +46,7 @@ def _held_ms(control: Any) -> int:
     if not control.pressed:
         return 0
     period_us = control._job.words[PERIOD_US]
-    periods = control._switch.state[HELD]
+    periods = control._switch.state[SINCE_EDGE]
     held_ms: int = periods // 1000 * period_us + periods % 1000 * period_us // 1000  # in small ints
     return held_ms
 
@@ -54,7 +54,7 @@ def _held_ms(control: Any) -> int:
 def _noise(control: Any) -> int:
     control._job.before_read()
     sixteenths: int = max(control._frame[NOISE], control._frame[Y + NOISE])
-    return sixteenths + 8 >> 4
+    return (sixteenths + 8) >> 4
 
 
 _ATTRIBUTES: dict[str, Callable[[Any], object]] = {
@@ -85,7 +85,7 @@ def _option(control: Any, name: str) -> object:
     if name in ("rate_hz", "oversample"):
         return getattr(control._rig, name)
     if name == "range" and not value:
-        return -FULL if control._settings.centered else 0, FULL
+        return (-FULL, FULL) if control._settings.centered else (0, FULL)
     if name == "calibration" and not value:
         from .calibration.in_use import guessed
 
@@ -114,12 +114,12 @@ def put(control: Any, name: str, value: object) -> None:
 def _set_option(control: Any, name: str, value: object) -> None:
     from .assembly.control import change
 
-    if name != "calibration" or value is not control._settings.calibration or not value:
-        control._settings, in_range = change(
-            control._pipeline, control._rig, control._settings, name, value
-        )
-        before_read, frame_at, _ = control._reading
-        control._reading = (before_read, frame_at, in_range)
+    settings = control._settings
+    if name == "calibration" and value and value is settings.calibration:
+        return
+    control._settings, in_range = change(control._pipeline, control._rig, settings, name, value)
+    before_read, frame_at, _ = control._reading
+    control._reading = (before_read, frame_at, in_range)
 
 
 def describe(control: Any) -> str:

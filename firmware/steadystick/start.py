@@ -37,7 +37,8 @@ from .support.steps import Step, records
 from .support.types import Say, Source
 from .support.words import WRAP
 
-_WATCH_MS = 100  # whole cycles of mains hum, at a reading each ms
+_WATCH_MS = 100  # whole cycles of mains hum
+_WATCH_READINGS = _WATCH_MS  # one each ms
 _QUICK_READINGS = 16
 _FEWEST_READINGS = 4
 _FAR = 12000  # further out, a thumb or a 5 V supply is the likelier cause
@@ -83,7 +84,7 @@ def _watch(rig: Rig, settings: Settings, warn: Say) -> None:
     needs_center = settings.centered and not settings.calibration and not is_broken
     # One that tracks its centre can put a wrong one right, so it believes an unlikely one.
     is_bold = settings.track_center and not settings.failsafe
-    count, apart_us = (_WATCH_MS, 1000) if needs_center else (_QUICK_READINGS, 0)
+    count, apart_us = (_WATCH_READINGS, 1000) if needs_center else (_QUICK_READINGS, 0)
     columns = _readings(rig.reader, len(rig.keys), count, apart_us)
     rig.guess, rig.places, noises = [], [], []
     for name, readings in zip(rig.labels, columns):

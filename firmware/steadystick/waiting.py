@@ -1,15 +1,15 @@
-"""Waiting in asyncio. Each task looks for itself, so none takes another's news."""
+"""Waiting in asyncio. Each task polls for itself, so none takes another's news."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-_LOOK_SECONDS = 0.01
+_POLL_SECONDS = 0.01
 
 
 async def _until_not(before: object, read: Callable[[Any], object], control: object) -> None:
     while read(control) == before:
-        await asyncio.sleep(_LOOK_SECONDS)
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 def until_changed(read: Callable[[Any], object], control: object) -> Coroutine[Any, Any, None]:

@@ -243,7 +243,7 @@ def test_running_out_of_memory_at_start_says_how_much_is_needed():
         def read_u16(self):
             raise MemoryError
 
-    with pytest.raises(MemoryError, match=r"needs 5. kB .* buffer first"):
+    with pytest.raises(MemoryError, match=r"buffer first.* 5. kB"):
         Axis(Greedy())
 
 

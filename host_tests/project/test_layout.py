@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 from rig import ROOT
+from steadystick.stages import frame
 from steadystick_tools.device import build
 from steadystick_tools.device.circles import imports_among, refuse_circles
 
@@ -91,3 +92,7 @@ def test_no_far_word_is_stored_in_a_chain_of_assignments():
                     for target in getattr(line, "targets", [])[:-1]:
                         index = ast.unparse(getattr(target, "slice", ast.Constant(0)))
                         assert not index.isdigit() or int(index) < 32, (path, line.lineno)
+
+
+def test_the_frames_shared_words_overlap_neither_axis():
+    assert frame.USUAL_GAP_US < frame.Y and frame.Y + frame.DRIFT < frame.SHAPED

@@ -1,1 +1,1 @@
-"""Making a control from its settings. A board forgets this code afterwards."""
+"""Making a control's steps and its job. A board forgets most of this code afterwards."""

@@ -26,7 +26,8 @@ class Course:
         self.flips_x = settings.invert_x or settings.invert
         self.gate = calibration.gate if calibration and axes == 2 else None
         self.marks = calibration.marks if calibration and not settings.centered else None
-        if not settings.centered:  # so it rests at its zero end, and `invert` cannot undo that
+        if not settings.centered:
+            # Its zero is the high end if it is inverted, or rests there. The two do not cancel.
             self.flips_x = self.flips_x or bool(calibration and calibration.rests_high)
             low, _, high = self.travels[0]
             self.travels = [(low, high if self.flips_x else low, high)]
@@ -66,7 +67,8 @@ def _in_range(settings: Settings, course: Course, is_knob: bool) -> InRange:
     ends = settings.range
     if not ends:
         return at_full_scale
-    is_full_scale = ends == (-FULL if settings.centered else 0, FULL) and isinstance(ends[0], int)
+    full_scale = (-FULL, FULL) if settings.centered else (0, FULL)
+    is_full_scale = ends == full_scale and isinstance(ends[0], int)
     if is_full_scale and not is_knob:  # a knob needs the backlash even then
         return at_full_scale
     from ..shapes.ranges import converter

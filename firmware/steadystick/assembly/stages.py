@@ -47,7 +47,8 @@ def travel_records(travels: list[Travel], period_us: int) -> Records:
     each_axis = records(len(travels), TRAVEL_WORDS)
     for travel, (low, rest, high) in zip(each_axis, travels):
         travel[ZERO_LOW] = travel[ZERO_HIGH] = travel[REST] = rest
-        # An uncentred control has no side beyond its zero, wherever that moves to.
+        # An uncentred control has no side beyond its zero, wherever that moves to. So that end
+        # goes at the far rail, and hold.py gives 0 for a side whose length is negative.
         travel[LOW_END] = TOP if rest == low else low
         travel[HIGH_END] = 0 if rest == high else high
         travel[HOLD_US] = max(1000 * HOLD_MS, FEWEST_HOLD_SAMPLES * period_us)

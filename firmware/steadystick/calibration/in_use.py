@@ -18,7 +18,7 @@ def _inputs(control: Any) -> list[Any]:
 
 def guessed(rig: Rig, frame: ptr32) -> Calibration:
     """Return what a control goes by, if it has no calibration."""
-    noise = max(frame[NOISE], frame[Y + NOISE]) + 8 >> 4
+    noise = (max(frame[NOISE], frame[Y + NOISE]) + 8) >> 4
     return Calibration(rig.guess[0], rig.guess[1] if len(rig.guess) == 2 else None, noise=noise)
 
 
@@ -48,5 +48,5 @@ def calibrate(control: Any, seconds: int, say: Say, marks: int) -> Calibration:
         if sampler == STARTED_TIMER:
             control.start(hard=control._job.hard)
         elif sampler not in (STOPPED, EACH_UPDATE):  # the next read starts it again
-            control._job.hand_over(NOBODY_YET, STOPPED)
+            control._job.hand_over(STOPPED, NOBODY_YET)
     return readable(control.calibration)

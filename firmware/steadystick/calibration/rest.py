@@ -12,6 +12,7 @@ from ..support.types import Source
 from ..support.words import words
 
 WATCH_MS = 200  # whole cycles of mains hum
+_LEAST_REACH = 32  # two codes of the ADC
 _FEWEST_SAMPLES = 4
 _time: Any = time
 
@@ -35,7 +36,9 @@ class Rest:
     def __init__(self, readings: list[int]) -> None:
         count = len(readings)
         median = sorted(readings)[count // 2]
-        reach = 9 * sorted(abs(reading - median) for reading in readings)[count * 7 // 10] // 2 + 32
+        # Seven readings in ten are within about 1σ, so this reaches 4.5σ.
+        sigma = sorted(abs(reading - median) for reading in readings)[count * 7 // 10]
+        reach = 9 * sigma // 2 + _LEAST_REACH
         # Spikes and bursts are not noise, and must not move the centre.
         tame = [reading if abs(reading - median) <= reach else median for reading in readings]
         center = self.center = (sum(tame) + count // 2) // count

@@ -11,7 +11,7 @@ from .wording import summary
 
 _LET_GO_MS = 1500
 _PAUSE_MS = 3000  # a hand that has kept still for this long has finished
-_LOOK_MS = 1000
+_CHECK_MS = 1000
 _MOST_EXTRA_S = 60
 _HAS_NO_CENTER = "For a knob, a fader or a pedal, give centered=False (in the command, --no-center)"
 
@@ -20,11 +20,11 @@ def _watch(survey: Survey, inputs: list[rest.Input], seconds: int, say: "Say") -
     """Watch for `seconds`, and then for as long as a slow hand is still getting somewhere."""
     read_x = inputs[0].read
     read_y = inputs[1].read if len(inputs) > 1 else lambda: 0
-    next_report_ms, next_look_ms, told = 2000, 1000 * seconds, ""
+    next_report_ms, next_check_ms, told = 2000, 1000 * seconds, ""
     for now_ms in rest.beats(1000 * (seconds + _MOST_EXTRA_S)):
-        if now_ms >= next_look_ms:
-            next_look_ms = now_ms + _LOOK_MS
-            is_growing = now_ms - survey.grew_ms < _LOOK_MS
+        if now_ms >= next_check_ms:
+            next_check_ms = now_ms + _CHECK_MS
+            is_growing = now_ms - survey.grew_ms < _CHECK_MS
             if not is_growing and (now_ms - survey.moved_ms > _PAUSE_MS or survey.is_complete()):
                 return
         survey.add(now_ms, read_x(), read_y())

@@ -8,7 +8,7 @@ from ..support.steps import Step, records, step_of
 from ..support.words import words
 from .chips import Chip, pad_address, this_chip
 from .hardware import machine
-from .pins import open_adc, pin_of_adc
+from .pins import FIRST_ADC_PIN, FIRST_RP2350B_ADC_PIN, open_adc, pin_of_adc
 from .registers import (
     ADC,
     COMMAND,
@@ -97,7 +97,7 @@ def register_reader(
         run[GPIO_XOR] = SIO + chip.gpio_xor_offset
         run[GPIO_OUT] = SIO + GPIO_OUT_OFFSET
         pin = channel.adc_pin or 0
-        first_adc_pin = 40 if pin >= 40 else 26
+        first_adc_pin = FIRST_RP2350B_ADC_PIN if pin >= FIRST_RP2350B_ADC_PIN else FIRST_ADC_PIN
         run[COMMAND] = (pin - first_adc_pin) << SELECT_SHIFT | START_ONCE
         run[CONVERSIONS] = run[OVERSAMPLE] = oversample
         run[SETTLE_READS] = settle_reads

@@ -8,7 +8,7 @@ from .hardware import machine
 
 _MOST_PINS = 48
 _RADIO_PIN = 29
-_FIRST_ADC_PIN, _FIRST_RP2350B_ADC_PIN = 26, 40
+FIRST_ADC_PIN, FIRST_RP2350B_ADC_PIN = 26, 40
 
 
 def pin_number(pin: Any) -> int | None:
@@ -30,12 +30,12 @@ def pin_of_adc(source: object) -> int | None:
     text = repr(source) if type(source).__name__ == "ADC" else ""
     if not text.startswith("<ADC channel="):  # it has no other way to tell
         return None
-    channel = int(text[13:-1])
+    channel = int(text.split("=")[1][:-1])
     try:
-        machine().Pin(_FIRST_RP2350B_ADC_PIN)
+        machine().Pin(FIRST_RP2350B_ADC_PIN)
     except ValueError:
-        return _FIRST_ADC_PIN + channel if channel < 4 else None
-    return _FIRST_RP2350B_ADC_PIN + channel if channel < 8 else None
+        return FIRST_ADC_PIN + channel if channel < 4 else None
+    return FIRST_RP2350B_ADC_PIN + channel if channel < 8 else None
 
 
 def _has_a_radio() -> bool:

@@ -1,4 +1,7 @@
-"""A debounced switch. A change counts after 10 ms of samples, or after a gap, two readings."""
+"""A debounced switch.
+
+A change counts once it has lasted 10 ms. A sample that follows a gap reads the pin twice instead.
+"""
 
 from typing import Any
 
@@ -9,11 +12,11 @@ from ..support.words import WRAP, words
 
 EDGES = 0  # odd while pressed
 _DISAGREED = 1  # the periods for which it has said otherwise
-_NEEDED = 2
-IS_SAMPLED = 3
+_NEEDED = 2  # the periods that a change must last
+IS_SAMPLED = 3  # 0 from stop(), until a sample is sure of the pin
 _RELEASED = 4  # the pin's level while it is not pressed
-HELD = 5  # the periods since its last edge
-IS_PRESSED = 6
+SINCE_EDGE = 5  # in periods
+IS_PRESSED = 6  # it is sampled, and EDGES is odd
 PRESSES = 7
 _TOLD = 8  # its presses, at the last was_pressed()
 _WORDS = 9
@@ -36,8 +39,8 @@ class Switch:
         def sample(periods: int, _caller: object) -> int:
             """Return A_NAP, unless it is making up its mind."""
             state = ptr32(uint(state_at))
-            held = state[HELD] + periods
-            state[HELD] = min(held, WRAP)
+            since_edge = state[SINCE_EDGE] + periods
+            state[SINCE_EDGE] = min(since_edge, WRAP)
             expected = (state[EDGES] & 1) ^ state[_RELEASED]
             if (1 if level() else 0) != expected:
                 periods += state[_DISAGREED]
@@ -48,7 +51,7 @@ class Switch:
                     return 0
                 state[EDGES] = (state[EDGES] + 1) & WRAP
                 state[PRESSES] = (state[EDGES] + 1) >> 1
-                state[HELD] = state[_NEEDED]
+                state[SINCE_EDGE] = state[_NEEDED]
             state[_DISAGREED] = 0
             state[IS_SAMPLED] = 1
             state[IS_PRESSED] = state[EDGES] & 1

@@ -62,7 +62,7 @@ class CenterJudge:
         place, travel = self._axis[LEVEL], self._travel
         if abs(place - self._last_stop) > _AWAY_PERCENT * self._percent:
             self._has_left = True
-        if not is_still(place - self._spot, self._axis[NOISE] >> 6):
+        if not is_still(place - self._spot, self._axis[NOISE] >> 6):  # a quarter of the RMS
             self._spot, self._still_looks = place, 0
             return
         self._still_looks = min(self._still_looks + 1, _LOOKS_TO_STOP + 1)

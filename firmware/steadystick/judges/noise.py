@@ -33,7 +33,9 @@ from ..support.viper import ptr32
 
 _FEWEST_SLOW_BENDS = 10
 _NOISE_IN_A_BEND = 4  # sixteenths of a count, for each count of the mean size
-_FLICK_MS_CUBED = 56  # flicks of 15 ms, one after another, give about 90
+# A hand's mean bend is at most its distance × gap³ / this. Flicks of 15 ms, one after another,
+# would need only 90, so this errs towards taking it for a hand.
+_FLICK_MS_CUBED = 56
 _DEAD_STOP_MS_CUBED = 8  # a hand that meets an end bends the readings at any gap
 _MOST_GAP_MS = 16
 _LOOKS_TO_BE_SURE = 3
@@ -76,7 +78,7 @@ class NoiseJudge:
         spans[LOWEST] = spans[HIGHEST] = axis[LEVEL]
 
         noise, measured = axis[NOISE], max(self.quick_noise, self.slow_noise)
-        is_clipped = abs(axis[LEVEL] - MIDDLE) > MIDDLE - RAIL - (noise >> 3)
+        is_clipped = abs(axis[LEVEL] - MIDDLE) > MIDDLE - RAIL - (noise >> 3)  # twice the RMS
         if measured > noise or not is_clipped:  # a rail may only hide the noise
             noise = self._follow(noise, measured)
         set_noise(axis, noise, self._wander)

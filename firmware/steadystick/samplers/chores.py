@@ -31,7 +31,7 @@ def do_chores(job: Job) -> None:
     wanted, words[WANTED_TIMER], words[HAS_CHORES] = words[WANTED_TIMER], 0, 0
     if wanted == STARTED_TIMER:
         job.hard = yes_or_no("hard", job.hard)
-        _start_timer(job, STARTED_TIMER, ANYONE - STOPPED)
+        _start_timer(job, ANYONE - STOPPED, STARTED_TIMER)
     elif wanted == READS_TIMER:
         _start_for_reads(job)
     if words[SAMPLER] & (EACH_READ | EACH_UPDATE) and not job.sample_now:
@@ -52,7 +52,7 @@ def do_chores(job: Job) -> None:
         share_out()
 
 
-def _start_timer(job: Job, sampler: int, only_from: int) -> None:
+def _start_timer(job: Job, only_from: int, sampler: int) -> None:
     """It is a ValueError if a sample is too slow, and an OSError if no timer is free."""
     if job.needs_trial:
         from .trial import check_rate
@@ -61,7 +61,7 @@ def _start_timer(job: Job, sampler: int, only_from: int) -> None:
     job.hard = job.hard and job.may_be_hard
     job.words[LATE] = job.words[MISSED] = 0
     job.words[SAMPLED_AT] = job.ticks_us()
-    if job.hand_over(sampler, only_from):
+    if job.hand_over(only_from, sampler):
         enrol(job)
         share_out()
 
@@ -70,10 +70,10 @@ def _start_for_reads(job: Job) -> None:
     try:
         if job.words[SAMPLER] == NOBODY_YET:
             job.hard = job.is_on_pins
-            _start_timer(job, READS_TIMER, NOBODY_YET)
+            _start_timer(job, NOBODY_YET, READS_TIMER)
         elif job in Timers.jobs:  # so its timer has died
             share_out()
     except (OSError, RuntimeError, ValueError) as error:
         if isinstance(error, OSError) and error.errno != _NO_TIMER_FREE:  # the source's own
             raise
-        job.hand_over(EACH_READ, NOBODY_YET | READS_TIMER)
+        job.hand_over(NOBODY_YET | READS_TIMER, EACH_READ)

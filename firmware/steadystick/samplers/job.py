@@ -21,7 +21,7 @@ STOPPED = 32
 A_TIMER = READS_TIMER | STARTED_TIMER
 ANYONE = 63
 
-# Who calls for a sample.
+# Who calls for a sample. Those after TICK look less often.
 PROGRAM = 0  # by update() or a read, so nobody knows when the next sample will come
 TICK = 1
 BUSY_TICK = 2  # which has no time to spare
@@ -40,7 +40,7 @@ HAS_CHORES = 3
 PERIOD_US = 4
 NAP_US = 5  # a whole number of periods, and only one if it never naps
 STRIDE_US = 6  # from the last tick's sample to the next: a period, or a nap
-OWED_US = 7  # the time since its last sample was due, plus a half for rounding
+OWED_US = 7  # the time since its last sample was due, plus half a tick or period, for rounding
 SAMPLED_AT = 8
 LOOK_US = 9  # from one look to the next
 UNHURRIED_LOOK_US = 10  # the same, while it naps or its timer is busy
@@ -53,9 +53,10 @@ JOB_WORDS = 16
 
 _FRESH_US = 20_000  # a first sample covers this, so that even a debounce is done
 USUAL_LOOK_US = 100_000
-SPARE_US = 400_000  # of each second: what one job may take, with room to be sure of under half
+SPARE_US = 400_000  # of each second: a rate is chosen to take this, safely under trial.py's half
 PATIENCE_US = 100_000  # a timer that is later than this has died
-_DEEP_TO_ASK = 5200  # bytes of the 8 kB stack, with the sample that asks
+# With more bytes of the 8 kB stack in use than these, a look is not asked for, or is not run.
+_DEEP_TO_ASK = 5200
 _DEEP_TO_LOOK = 4200
 _LONGEST_WAIT_US = 200_000  # for the program to come up from there
 _LONGEST_US = 1 << 28
@@ -111,7 +112,7 @@ def new_before_read(job: "Job") -> Callable[[], object]:
 
 
 class Job:
-    """assembly/job.py fills in the first group of these, and its control the rest."""
+    """assembly/job.py fills in the first group. Most of the second is from the control's maker."""
 
     words: ptr32
     words_at: uint
@@ -124,7 +125,7 @@ class Job:
     rest: Callable[[], None]  # puts the output at rest, until the next sample
     fail: Callable[[BaseException, int], None]  # takes an error from a sample or a look
     attend: Callable[[bool], None]  # for a read, if the output is stale or there is news
-    chores: Callable[[], None]  # which only `do_chores` calls, since it allocates
+    chores: Callable[[], None]  # does them now, so no hard interrupt may call it
     warn: Say
     expect_gaps: Callable[[], None] | None = None  # loads what samples need, if they are uneven
     sample_now: Callable[[bool], object] | None = None  # once the program's calls need it
@@ -136,7 +137,7 @@ class Job:
     hard: bool  # which timer it is for
 
     @micropython.viper  # so that no soft callback can come between the test and the store
-    def hand_over(self, to: int, only_from: int) -> bool:
+    def hand_over(self, only_from: int, to: int) -> bool:
         """Change its sampler, if that is one of `only_from`, and tell whether it is now `to`."""
         words = ptr32(uint(self.words_at))
         words[SAMPLER] = to if words[SAMPLER] & only_from else words[SAMPLER]
@@ -181,13 +182,13 @@ class Job:
         try:
             self.words[ASKS] |= self.look()  # type: ignore[misc]
         except BaseException as error:
-            return self.fail(error, caller)  # a jump would take a Ctrl-C that this has handed back
+            return self.fail(error, caller)  # at once: see hand_back_ctrl_c
 
     def chores_in_a_callback(self) -> None:
         has_arrived()
         self.chores()
 
-    def do_chores(self) -> None:
+    def ask_for_chores(self) -> None:
         """Do them now, or if this is a hard interrupt, once that has returned."""
         self.words[HAS_CHORES] = 1  # so that each sample asks again, until they are done
         if is_heap_locked():

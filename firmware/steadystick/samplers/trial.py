@@ -3,7 +3,7 @@
 from ..support.words import WRAP
 from .job import BUSY_TICK, PERIOD_US, SPARE_US, Job
 
-_OWN_WORK_US = 20  # of a sample's cost, this much is never held against it
+_FORGIVEN_US = 20  # of a sample's cost, this much is never held against it
 _TRIES = 12  # since a tick may interrupt one
 _HOPELESS_US = 6000  # over its period, which no run of ticks explains
 
@@ -15,7 +15,7 @@ def check_rate(job: Job) -> None:
         began = job.ticks_us()
         job.sample(1, BUSY_TICK)
         cost_us = (job.ticks_us() - began) & WRAP
-        if 2 * (cost_us - _OWN_WORK_US) <= period_us:
+        if 2 * (cost_us - _FORGIVEN_US) <= period_us:
             return
         if cost_us > period_us + _HOPELESS_US:
             break

@@ -153,7 +153,7 @@ def converter(settings: Settings, travels: list[Travel]) -> InRange:
     given: Any = settings.range
     centered = bool(settings.centered)
     pairs = list(given) if _is_pair(given[0]) else [given] * len(travels)
-    full_scale = (-FULL if centered else 0, FULL)
+    full_scale = (-FULL, FULL) if centered else (0, FULL)
     whole_pairs = [full_scale if isinstance(pair[0], float) else pair for pair in pairs]
     # Find the most that one count of the reading can move the position, which sizes the backlash.
     sides = [side for low, zero, high in travels for side in (zero - low, high - zero) if side]

@@ -3,6 +3,11 @@
 An interrupt may not allocate anything to carry a sample from step to step, so every step reads and
 writes these words. Each axis has a record, which begins with the filter's words in tracker.py.
 Viper reaches the first 32 words soonest, so the busiest shared words are at the end of x's record.
+
+    │ x's words │ shared, from OUTPUT │ y's words │ shared, from SHAPED │
+    0                                 32
+
+The first 32 are full. To add an axis's word, first move a shared one to after SHAPED.
 """
 
 from ..filters.tracker import TRACKER_WORDS
@@ -22,7 +27,9 @@ DRIFT = RAW + 10  # nap
 Y = 32  # the size of a record, so y's word is x's plus this
 
 # The shared words.
-OUTPUT = DRIFT + 1  # y above x, 16 bits each, so that one store publishes both
+# OUTPUT has y above x, 16 bits each, so that one store publishes both. y is `word >> 16`, and x is
+# `((word & 0xFFFF) ^ 0x8000) - 0x8000`, which extends its sign.
+OUTPUT = DRIFT + 1
 STATE = OUTPUT + 1  # of the output
 GAP_US = OUTPUT + 2  # since the last sample
 NOW_US = OUTPUT + 3  # the sum of the gaps, which wraps

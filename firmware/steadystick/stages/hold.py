@@ -2,7 +2,8 @@
 
 Hold: a smoothed level still moves by a count or two. So it is followed exactly while it moves, and
 frozen once it has stayed within a band for a fifth of a second, or 25 samples if that is longer.
-Noise alone leaves the band now and then, so the first four bands from a frozen level come in steps.
+Noise alone leaves the band now and then. So within four bands of where it froze, the output moves
+only when the level leaves the band, and not at every sample.
 
 Scale: a stick's rest is not half way between its ends, so each side has its own scale.
 

@@ -3,6 +3,8 @@
     read → bursts → filter → hold and scale → snapback → shapes → outline → failsafe → followers
        ╰→ in a nap, only a peek ──────────────────────────────────────────────╯
 
+The button is polled after the read, and a long gap adds catch_up.py before the filter.
+After the outline come the wire check's step, and the sums.
 Ten times a second comes a *look*, by the wire check and the judges.
 Only this file writes the frame's STATE and OUTPUT.
 """
@@ -63,7 +65,9 @@ def new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
     @micropython.viper
     def sample(periods: int, caller: int) -> int:
         (steps,) = plan
-        frame_at, read, reader, poll, guard, bursts, smooth, smoother, shaping, followers, _ = steps
+        frame_at, read, reader, poll, bursts, guards, smooth, smoother, shaping, followers, _ = (
+            steps
+        )
         frame = ptr32(uint(frame_at))
         if periods * frame[USUAL_GAP_US] > LONGEST_GAP_US:
             periods = LONGEST_GAP_US // frame[USUAL_GAP_US]
@@ -85,7 +89,7 @@ def new_sample(pipeline: "Pipeline", plan: list[Any]) -> Sample:
             if caller == NAPPING_TICK:  # it has been still, so the filter has missed nothing
                 frame[STILL_LOOKS] = 0
                 frame[GAP_US] = frame[USUAL_GAP_US]
-            if guard(frame_at, bursts):
+            if bursts(frame_at, guards):
                 nap = 0
             if frame[GAP_US] >= frame[LONG_GAP_US]:
                 pipeline.catch_up(frame_at, caller)

@@ -37,7 +37,7 @@ SNAPBACK_WORDS = 12
 
 USUAL_SWING_MS = 18  # these cover any stick that rings at 30 Hz or more
 USUAL_BOUNCE_PERCENT = 90
-_LONGEST_GAP_US = 12_500  # past this, hiding one sample would cost more than a swing does
+_LONGEST_HIDDEN_GAP_US = 12_500  # past this, hiding one sample would cost more than a swing does
 _CLIPPED = FULL * 97 // 100
 _THROW_X4 = 9  # some sticks reach their end at half of their throw
 _ONE_OVER_PI = 82  # Q8
@@ -47,12 +47,13 @@ TOLERANCES_IN_THE_RANGE = 90  # so it is 2.2% of each side
 
 @micropython.viper
 def hide_swing(axis: ptr32, state: ptr32) -> object:
-    gap_us = axis[GAP_US] if axis[GAP_US] < _LONGEST_GAP_US else 1 << _FADE_SHIFT
+    # A long gap counts as a whole fade, so that nothing from before it is hidden.
+    gap_us = axis[GAP_US] if axis[GAP_US] < _LONGEST_HIDDEN_GAP_US else 1 << _FADE_SHIFT
     while True:
         swing_us = state[SWING_US]
         share = (gap_us << 12) // (swing_us + gap_us)
         state[_AVERAGE] = state[_AVERAGE] + ((axis[OFFSET] - state[_AVERAGE]) * share >> 12)
-        amplitude = state[_AMPLITUDE] - ((state[_AMPLITUDE] >> 5) * gap_us >> 12)
+        amplitude = state[_AMPLITUDE] - ((state[_AMPLITUDE] >> 5) * gap_us >> _FADE_SHIFT - 5)
         step = axis[RAW] - state[LAST_RAW]
         state[LAST_RAW] = axis[RAW]
         step = abs(step) - (axis[LIMIT] >> 1)  # less what noise could do
@@ -67,6 +68,7 @@ def hide_swing(axis: ptr32, state: ptr32) -> object:
                 if free_height < height:
                     height = free_height
                 if in_a_swing > 2 * state[_AVERAGE] * state[SIDE]:
+                    # 4 × amplitude / speed, in µs
                     duration_us = ((amplitude << 6) // (speed + 1) + 1) * (gap_us >> 4)
                     state[_DURATION_US] = min(duration_us, swing_us)
             if height < state[TOLERANCE]:
@@ -82,7 +84,7 @@ def hide_swing(axis: ptr32, state: ptr32) -> object:
         if state[_DURATION_US]:
             arch = state[_HEIGHT]
             phase = (state[_AGE_US] << 8) // state[_DURATION_US]
-            if phase > 128:
+            if phase > 128:  # Q8: the arch is flat for its first half, and then a parabola
                 arch = arch * (phase * (256 - phase) >> 6) >> 8 if phase < 256 else 0
             if size > arch + state[TOLERANCE] or state[_AGE_US] > swing_us:
                 state[_DURATION_US] = 0

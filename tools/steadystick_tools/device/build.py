@@ -29,7 +29,7 @@ BUNDLES = {
     "_adaptive": "filters.tracker filters.adaptive",
     "control": "control samplers.interrupts samplers.job samplers.timer support.memory",
     "stick": "analog stick settings support.rules inputs.registers",
-    # This comes in after _start has gone, so that a board never needs room for both.
+    # This comes in after _start has gone, so that a first control needs no room for both.
     "_stages": "stages.pipeline judges.noise judges.center judges.nap stages.outline"
     " stages.snapback stages.bursts stages.hold stages.nap stages.sums filters.tracker",
     "_wires": "safety.wires safety.probe",
