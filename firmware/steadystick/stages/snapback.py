@@ -59,6 +59,8 @@ def hide_swing(axis: ptr32, state: ptr32) -> object:
         step = abs(step) - (axis[LIMIT] >> 1)  # less what noise could do
         speed = state[_SPEED] - (state[_SPEED] * share >> 13)
         state[_SPEED] = speed = max(step, speed)
+        if state[_DURATION_US]:
+            state[_AGE_US] += gap_us
 
         if axis[OFFSET] * state[SIDE] < 0:  # it has crossed
             height = amplitude * state[BOUNCE] >> 8
@@ -90,7 +92,6 @@ def hide_swing(axis: ptr32, state: ptr32) -> object:
                 state[_DURATION_US] = 0
             else:
                 axis[POSITION] = 0
-            state[_AGE_US] = state[_AGE_US] + gap_us
         elif size + 4 * max(step, 0) < state[TOLERANCE]:
             state[_AMPLITUDE] = 0  # it has stopped, so what follows is a new push
 

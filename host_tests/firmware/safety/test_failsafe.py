@@ -348,3 +348,26 @@ def test_flicks_from_corner_to_corner_are_not_a_floating_pin(rate_hz):
     path = np.concatenate(list(map(glide, ends, ends[1:], durations_ms)))[:: 1000 // rate_hz]
     drive(stick, sources, np.c_[path, path])
     assert stick.noise < 100 and not stick.warnings
+
+
+@pytest.mark.parametrize("loop_ms", [10, 50, 100])
+@pytest.mark.parametrize(("wire", "held"), [("supply", 1), ("supply", 0.3), ("ground", -0.5)])
+def test_a_mended_stick_that_is_still_held_stays_disarmed(pico, loop_ms, wire, held):
+    wires = pico.stick(26, 27)
+    stick = steadystick.Stick(26, 27, failsafe=True)
+
+    def is_ever_armed():
+        armed = []
+        for _ in range(1000 // loop_ms):
+            stick.update()
+            armed.append(stick.armed)
+            pico.advance_ms(loop_ms)
+        return any(armed)
+
+    assert is_ever_armed()
+    wires.move(0, held)
+    is_ever_armed()
+    wires.cut(wire)
+    is_ever_armed()
+    wires.mend()
+    assert not is_ever_armed()

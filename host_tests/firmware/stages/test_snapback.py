@@ -9,7 +9,7 @@ from quality import snapback
 from quality.releases import make_cases
 from quality.report import recorded_motion
 from quality.snapback import through_stick
-from rig import FULL, Source, drive, glide, plain, shared_trace
+from rig import EVEN, FULL, Source, drive, glide, plain, shared_trace
 from steadystick.calibration.releases import Releases
 from steadystick_tools.recordings import Format
 
@@ -89,6 +89,18 @@ def test_a_wiggle_through_centre_is_not_notched(size, hertz):
 RING = np.exp(-np.arange(200) * 0.0693) * np.cos(
     np.arange(200) * np.pi / 10
 )  # 10 ms, half way back
+
+
+def test_a_swing_is_hidden_for_no_longer_if_the_next_sample_is_late(pico):
+    pico.adc[26] = 0
+    axis = steadystick.Axis(26, snapback=True, calibration=steadystick.Calibration(EVEN))
+    outputs = []
+    for level, wait_ms in [(0, 1)] * 50 + [(45000, 1)] * 3 + [(45000, 100), (45000, 0)]:
+        pico.adc[26] = level
+        axis.update()
+        outputs.append(axis.value)
+        pico.advance_ms(wait_ms)
+    assert outputs[-2] == 0 and outputs[-1] > 0.3 * FULL
 
 
 def test_an_axis_has_it_too_on_checked_integers():
