@@ -66,7 +66,8 @@ def hide_swing(axis: ptr32, state: ptr32) -> object:
             height = amplitude * state[BOUNCE] >> 8
             if not state[_DURATION_US]:  # or else it is ringing, and no swing outlasts the first
                 in_a_swing = speed * ((swing_us << 4) // gap_us) >> 4
-                free_height = (in_a_swing >> 8) * _ONE_OVER_PI
+                # Sparse samples miss its top speed, so allow a third of a sample's travel more.
+                free_height = (in_a_swing >> 8) * _ONE_OVER_PI + speed // 3
                 if free_height < height:
                     height = free_height
                 if in_a_swing > 2 * state[_AVERAGE] * state[SIDE]:

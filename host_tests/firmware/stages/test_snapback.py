@@ -45,6 +45,7 @@ def test_without_it_they_get_through():
         ({"overtravel": 1.25}, {}),
         ({"ripple": 0.02}, {"learns": True}),
         *(({}, {"rate_hz": rate_hz}) for rate_hz in (250, 500, 2000)),
+        ({"hertz": (30, 45), "bounce": (0.4, 0.7)}, {"rate_hz": 125}),
     ],
 )
 def test_other_sticks_and_rates_stay_under_5_percent(sticks, options):
