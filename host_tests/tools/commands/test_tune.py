@@ -289,3 +289,16 @@ def test_a_flick_of_a_row_or_two_in_a_slow_log_is_no_part_of_a_rest(command, rat
     output = command("tune", write_flicks(noise=40), "--rate", rate_hz)
     assert "at rest: 0 at every rest" in output
     assert "too few to tell an end" in output and "floating" not in output
+
+
+@pytest.mark.parametrize(("rows_held", "is_believed"), [(2, False), (20, True)])
+def test_a_slow_log_gives_ends_only_if_they_were_held(command, rows_held, is_believed):
+    x = [32768] * 40
+    for end, on_the_way in [(62000, 39000), (3000, 26000)] * 6:
+        x += [on_the_way, *[end] * rows_held, on_the_way, *[32768] * 20]
+    x[-10] = 0  # a dropout
+    np.savetxt("slow.csv", noisy(np.array(x, float), 60, 1), "%d")
+    output = command("tune", "slow.csv", "--rate", 20)
+    assert ("too few to tell an end" in output) != is_believed
+    ends = re.findall(r"Calibration\(x=\((\d+), \d+, (\d+)\)", output)
+    assert np.array(ends, int).ravel() == pytest.approx([3000, 62000] * is_believed, abs=500)

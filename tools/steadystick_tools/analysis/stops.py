@@ -23,6 +23,8 @@ from .signals import Ints
 _FEWEST_IN_A_LOOK = 4
 _LEAST_TRAVEL = TOP // 4
 _FLICK_SIGMAS, _LEAST_FLICK = 6, 200
+_AT_AN_END_SHARE = 50
+TOO_BRIEF = "a row or two is too few to tell an end from a spike: hold it at each end for a moment"
 _END_SHARE = 8  # the outer eighth of the travel is an end
 
 
@@ -67,11 +69,13 @@ class Session:
         self.readings, self.rate_hz = readings, rate_hz
         self.axes = readings.shape[1]
         self.look = look_size(rate_hz)
+        self._is_slow = 1_000_000 / rate_hz > LONGEST_BURST_US  # so one row outlasts any burst
         looks = looks_at(readings, self.look)
         self._places = np.array([[each.center for each in look] for look in looks])
         runs = still_runs(looks)
         self.first = runs[0].start * self.look if runs else 0
         self.opening = looks[runs[0].start if runs else 0]
+        self._leeway = max(_FLICK_SIGMAS * max(each.noise for each in self.opening), _LEAST_FLICK)
         # The ends, as if it had no centre.
         self.ends, self.findings = self.survey(centered=False) if runs else (None, [])
         self.stops = self._stops(runs)
@@ -102,11 +106,12 @@ class Session:
         A look takes a wild row or two for a burst. In a slow log, those last too long to be one.
         """
         is_flick = np.zeros(len(self.readings), dtype=bool)
-        if 1_000_000 / self.rate_hz > LONGEST_BURST_US:
-            leeway = max(_FLICK_SIGMAS * max(each.noise for each in self.opening), _LEAST_FLICK)
+        if self._is_slow:
             for stop in self.stops:
                 rows = slice(stop.span.start - 1, stop.span.stop)  # one may end as the stop begins
-                is_flick[rows] |= np.abs(self.readings[rows] - stop.place).max(axis=1) > leeway
+                is_flick[rows] |= (
+                    np.abs(self.readings[rows] - stop.place).max(axis=1) > self._leeway
+                )
         is_flick[1:] |= is_flick[:-1].copy()  # and the row after each
         return is_flick
 
@@ -117,9 +122,21 @@ class Session:
             pairs = np.pad(self.readings[self.first :], ((0, 0), (0, 2 - self.axes)))
             for at, (x, y) in enumerate(pairs.tolist()):
                 survey.add(1000 * at // self.rate_hz, x, y)
-            return survey.calibration(), [*survey.findings()]
+            found = survey.calibration()
+            if self._is_slow:
+                self._check_ends(found)
+            return found, [*survey.findings()]
         except ValueError as error:
             return None, [(None, f"No calibration, since {error}.")]
+
+    def _check_ends(self, found: Calibration) -> None:
+        """A survey drops a row or two as a spike, so it may take a flick's slope for its end."""
+        for readings, (low, _, high) in zip(self.readings.T, found.travels(), strict=True):
+            leeway = max((high - low) // _AT_AN_END_SHARE, self._leeway)
+            for past_the_end in (low - readings, readings - high):
+                rows_at_it = np.sum(np.abs(past_the_end) <= leeway)
+                if 2 * np.sum(past_the_end > leeway) > rows_at_it:
+                    raise ValueError(TOO_BRIEF)
 
     @property
     def returns(self) -> int:

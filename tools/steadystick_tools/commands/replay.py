@@ -91,7 +91,7 @@ def replay(
                 outputs[spec][axis] = _shifted_back(output, round(lag)) if shift and lag else output
     print(markdown_table(("filter", "axis", "noise", "jitter", "lag ms"), rows))
     if any("-" in row[3:] for row in rows if row[0] != "raw"):
-        print("Jitter needs half a second at rest, and lag needs a move.")
+        print("Jitter needs half a second at rest, and lag needs a move of three rows or more.")
 
     if out:
         _write(out, recording, outputs)

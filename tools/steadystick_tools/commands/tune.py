@@ -14,7 +14,7 @@ from steadystick.support.numbers import USUAL_RATE_HZ
 from .. import options
 from ..analysis import advice
 from ..analysis.playback import Playback
-from ..analysis.stops import Session
+from ..analysis.stops import TOO_BRIEF, Session
 from ..analysis.trial import Trial
 from ..console import UserError, markdown_table
 from ..recordings import Format, read_recording
@@ -24,7 +24,6 @@ _LONGEST_S = 600
 _LATEST_REST_S = 1
 _WHAT_TO_RECORD = "Leave it alone for a second, hold it at every end, and let go of it a few times."
 _NOT_ROLLED = "It was not rolled around its rim, so the shape of its opening was not measured."
-_ONLY_FLICKED = "No calibration, since a row or two is too few to tell an end from a spike."
 
 
 def _unusable(session: Session) -> str | None:
@@ -70,7 +69,7 @@ def _tune(
         trial = advice.first_to_pass(advice.centered_trials(session, calibration))
         findings = [_NOT_ROLLED if kind == NO_GATE else text for kind, text in found]
         if not session.ends and session.flicks().any():
-            findings = [f"{_ONLY_FLICKED} {_WHAT_TO_RECORD}"]
+            findings = [f"No calibration, since {TOO_BRIEF}."]
         # Add what an uncalibrated control would warn of, if it started at this rest.
         findings += Playback([[rest.center] for rest in session.opening]).control.warnings
     elif len(names) == 2:  # two levers or knobs
