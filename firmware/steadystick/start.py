@@ -74,7 +74,8 @@ def _open_button(button: object, channels: list[Channel]) -> object:
     for channel in channels:
         select_pins = channel.mux.select_mask if channel.mux else 0
         if pin is not None and (pin == channel.adc_pin or (pin >= 0 and select_pins >> pin & 1)):
-            raise ValueError(f"button needs a pin of its own, and an axis has GP{pin}")
+            owner = "the Mux" if channel.mux else "an axis"
+            raise ValueError(f"button needs a pin of its own, and {owner} has GP{pin}")
     return open_switch(button)
 
 

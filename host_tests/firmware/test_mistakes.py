@@ -63,8 +63,12 @@ def test_a_yes_or_no_option_refuses_text(pico, text):
 
 def test_a_button_on_an_axiss_pin_is_refused(pico):
     mux = Mux(26, (2, 3))
-    for sources, pin in (((26, 27), 27), ((26, 27), pico.machine.Pin(26)), ((mux[0], mux[1]), 3)):
-        with pytest.raises(ValueError, match="button needs a pin of its own"):
+    for sources, pin, owner in (
+        ((26, 27), 27, "an axis has GP27"),
+        ((26, 27), pico.machine.Pin(26), "an axis has GP26"),
+        ((mux[0], mux[1]), 3, "the Mux has GP3"),
+    ):
+        with pytest.raises(ValueError, match="button needs a pin of its own, and " + owner):
             Stick(*sources, button=pin)
 
 
@@ -130,3 +134,8 @@ def test_the_adcs_fourth_channel_is_gp29(pico, monkeypatch):
     monkeypatch.setattr("steadystick.inputs.pins._has_a_radio", lambda: True)
     with pytest.raises(ValueError, match="GP29 is not free"):
         Axis(pico.machine.ADC(3))
+
+
+def test_a_muxs_channel_is_named_when_it_is_refused_as_a_button(pico):
+    with pytest.raises(ValueError, match="got <channel 3 of the Mux on GP26>"):
+        Button(Mux(26, (2, 3))[3])

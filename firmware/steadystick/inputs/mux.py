@@ -70,3 +70,6 @@ class MuxInput:
 
     def read_u16(self) -> int:
         return self._mux.read(self._channel)
+
+    def __repr__(self) -> str:
+        return f"<channel {self._channel} of the Mux on GP{self._mux.pin}>"
