@@ -132,12 +132,11 @@ def _in_floats(in_range: InRange, pairs: list[Any], centered: bool) -> InRange:
         if isinstance(first, float):
             rest = (first + last) / 2 if centered else first
             scales[axis] = (first, rest, last, (last - rest) / FULL)
-    x_scale, y_scale = scales
 
     @micropython.viper
-    def in_floats(frame_at: object, is_y: object, output: object) -> object:
-        value = in_range(frame_at, is_y, output)
-        scale = y_scale if is_y else x_scale
+    def in_floats(frame_at: object, axis: object, output: object) -> object:
+        value = in_range(frame_at, axis, output)
+        scale = scales[axis]
         if not scale:
             return value
         first, rest, last, gain = scale
