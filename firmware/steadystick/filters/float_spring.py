@@ -36,9 +36,7 @@ class FloatSpring:
         return faded + omega * swing, swing, -omega * omega * swing, faded - omega * swing
 
     def update(self, sample: float) -> float:
-        if type(sample) is not float or not math.isfinite(sample):
-            sample = finite(sample)
-        return self._advance(sample, 0, self._period, self._period_shares)
+        return self._advance(finite(sample), 0, self._period, self._period_shares)
 
     def step(self, target: float, target_rate: float, dt_us: float) -> float:
         ahead, elapsed = finite(target_rate) * self._smoothing, finite(dt_us) / 1e6

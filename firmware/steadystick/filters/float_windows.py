@@ -3,8 +3,6 @@
 Each has a ring, in which a sample goes one slot below the last, and replaces the oldest.
 """
 
-from math import isfinite
-
 from ..support.viper import micropython
 from .floats import finite
 
@@ -25,8 +23,7 @@ class FloatSlidingAverage:
 
     @micropython.native
     def update(self, sample: float) -> float:
-        if type(sample) is not float or not isfinite(sample):
-            sample = finite(sample)
+        sample = finite(sample)
         ring, slot, base = self._ring, self._slot, self._base
         last_lap, ring[slot] = ring[slot], sample
         if not slot:
@@ -57,6 +54,7 @@ class FloatWeightedAverage:
         self._weights, self._total = weights, sum(weights)
         self._heaviest = weights.index(max(weights))
 
+    @micropython.native
     def update(self, sample: float) -> float:
         sample, ring = finite(sample), self._ring
         self._newest = (self._newest - 1) % len(ring)

@@ -6,7 +6,10 @@ the twins work with differences, or keep what the rounding lost.
 
 from math import isfinite
 
+from ..support.viper import micropython
 
+
+@micropython.native  # bytecode would ask the heap for its frame, at each call
 def finite(number: float) -> float:
     """Return a sample as a float, or else refuse it."""
     try:
