@@ -116,6 +116,7 @@ def test_it_takes_no_callback_no_time_and_no_options(emulated):
         "own timer 1 False",
         "lost 0 0",
         "full heap True True True",
+        "full heap True False True",
         f"panel {{{int(128 * (1000 / 4095 - 0.02) / 0.96)}}} 0",
         *["load cell 32767 True True"] * 2,
     ]

@@ -155,23 +155,27 @@ class Job:
 
     def find_time(self, caller: int) -> None:
         """A look is too slow for a tick or an interrupt, so there it waits for a soft callback."""
-        state = self.words
+        has_chores = self.words[HAS_CHORES]
         if self._must_wait(_DEEP_TO_ASK):
             return
-        if state[HAS_CHORES]:
-            later(Job.chores_in_a_callback, self)
-        elif not self.look:
-            state[_SINCE_LOOK_US] = 0
-        elif caller == PROGRAM and not is_heap_locked():
-            self._look(PROGRAM)
+        if not (has_chores or self.look):
+            self.words[_SINCE_LOOK_US] = 0
+        elif has_chores or caller != PROGRAM or is_heap_locked():
+            later(Job.in_a_callback, self)
         else:
-            later(Job.look_in_a_callback, self)
+            self._look_with_heap_locked(PROGRAM)
 
-    def look_in_a_callback(self) -> None:
+    def in_a_callback(self) -> None:
         has_arrived()
+        if self.words[HAS_CHORES]:
+            self.chores()
+        elif self.look:
+            self._look_with_heap_locked(TICK)
+
+    def _look_with_heap_locked(self, caller: int) -> None:
         micropython.heap_lock()  # or on a full heap, each call would start a collection
         try:
-            self._look(TICK)
+            self._look(caller)
         finally:
             micropython.heap_unlock()
 
@@ -184,14 +188,10 @@ class Job:
         except BaseException as error:
             return self.fail(error, caller)  # at once: see hand_back_ctrl_c
 
-    def chores_in_a_callback(self) -> None:
-        has_arrived()
-        self.chores()
-
     def ask_for_chores(self) -> None:
         """Do them now, or if this is a hard interrupt, once that has returned."""
         self.words[HAS_CHORES] = 1  # so that each sample asks again, until they are done
         if is_heap_locked():
-            later(Job.chores_in_a_callback, self)
+            later(Job.in_a_callback, self)
         else:
             self.chores()

@@ -47,7 +47,7 @@ def lost_callbacks(control):
 print("lost", lost_callbacks(Stick(26, 27, **KNOWN)), lost_callbacks(Axis(Quick(), **KNOWN)))
 
 
-def longest_sleep_on_a_full_heap():
+def longest_turn_on_a_full_heap():
     ballast, longest_ms = None, 0
     for size in (4000, 200, 0):
         try:
@@ -57,16 +57,18 @@ def longest_sleep_on_a_full_heap():
             pass
     for _ in range(300):
         began = time.ticks_ms()
+        stick.update()  # which does nothing after start()
         time.sleep_ms(1)
         longest_ms = max(longest_ms, time.ticks_diff(time.ticks_ms(), began))
     return longest_ms
 
 
-stick.start()
-longest_ms = longest_sleep_on_a_full_heap()
-gc.collect()
-print("full heap", longest_ms < 8, stick.running, stick.x < 0)
-stick.stop()
+for begin in (stick.start, stick.update):
+    begin()
+    longest_ms = longest_turn_on_a_full_heap()
+    gc.collect()
+    print("full heap", longest_ms < 8 or longest_ms, stick.running, stick.x < 0)
+    stick.stop()
 
 panel = [Knob(channel) for channel in Mux(26, select=(2, 3, 4, 5))]
 panel += [Button(pin) for pin in range(6, 18)]
