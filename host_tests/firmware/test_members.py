@@ -126,3 +126,15 @@ def test_repr_has_the_class_the_pins_and_the_place_and_starts_nothing(pico):
 
 def test_dir_lists_the_public_names_alone():
     assert dir(steadystick) == sorted([*steadystick.__all__, "Gamepad"])
+
+
+@pytest.mark.parametrize("resume", ["start", "update"])
+def test_held_ms_starts_again_after_a_stop(pico, resume):
+    button = Button(14)
+    button.start()
+    pico.pins[14] = 0
+    pico.advance_ms(300)
+    button.stop()
+    pico.advance_ms(1000)
+    getattr(button, resume)()
+    assert button.pressed and button.held_ms < 30

@@ -15,7 +15,7 @@ _DISAGREED = 1  # the periods for which it has said otherwise
 _NEEDED = 2  # the periods that a change must last
 IS_SAMPLED = 3  # 0 from stop(), until a sample is sure of the pin
 _RELEASED = 4  # the pin's level while it is not pressed
-SINCE_EDGE = 5  # in periods
+SINCE_EDGE = 5  # in periods, or since sampling began again
 IS_PRESSED = 6  # it is sampled, and EDGES is odd
 PRESSES = 7
 _TOLD = 8  # its presses, at the last was_pressed()
@@ -39,7 +39,7 @@ class Switch:
         def sample(periods: int, _caller: object) -> int:
             """Return A_NAP, unless it is making up its mind."""
             state = ptr32(uint(state_at))
-            since_edge = state[SINCE_EDGE] + periods
+            since_edge = state[SINCE_EDGE] + periods if state[IS_SAMPLED] else 0
             state[SINCE_EDGE] = min(since_edge, WRAP)
             expected = (state[EDGES] & 1) ^ state[_RELEASED]
             if (1 if level() else 0) != expected:
