@@ -134,9 +134,10 @@ def _in_floats(in_range: InRange, pairs: list[Any], centered: bool) -> InRange:
             scales[axis] = (first, rest, last, (last - rest) / FULL)
 
     @micropython.viper
-    def in_floats(frame_at: object, axis: object, output: object) -> object:
-        value = in_range(frame_at, axis, output)
-        scale = scales[axis]
+    def in_floats(frame_at: object, is_y: object, output: object) -> object:
+        x_scale, y_scale = scales  # here, since capturing both would make each call allocate
+        value = in_range(frame_at, is_y, output)
+        scale = y_scale if is_y else x_scale
         if not scale:
             return value
         first, rest, last, gain = scale
