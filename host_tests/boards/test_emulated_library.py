@@ -141,6 +141,11 @@ def test_a_default_sticks_ticks_leave_a_waiting_ctrl_c_to_the_program(emulated):
     assert run(emulated, "pending_ctrl_c.py")[-2:] == ["heard", "running True"]
 
 
+@NEEDS_HARD_TIMERS
+def test_a_look_hands_back_a_ctrl_c_whenever_it_comes(emulated):
+    assert run(emulated, "ctrl_c_in_a_look.py") == ["lost 0 True"]
+
+
 def test_import_star_gives_every_name(emulated):
     board = Board(emulated.port)
     if board.identity.version < (1, 26):

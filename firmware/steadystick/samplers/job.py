@@ -9,7 +9,7 @@ from typing import Any
 from ..support.types import Sample, Say
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import WRAP
-from .interrupts import has_arrived, is_heap_locked, later
+from .interrupts import hand_back_ctrl_c, has_arrived, is_heap_locked, later
 
 # Who samples. control.py draws these. Each is one bit, so that a set of them is a number.
 NOBODY_YET = 1
@@ -166,11 +166,12 @@ class Job:
             self._look_with_heap_locked(PROGRAM)
 
     def in_a_callback(self) -> None:
-        has_arrived()
-        if self.words[HAS_CHORES]:
-            self.chores()
-        elif self.look:
-            self._look_with_heap_locked(TICK)
+        """It leaves only by a return, since a jump out of the `try` would lose a Ctrl-C."""
+        try:
+            has_arrived()
+            return self.chores() if self.words[HAS_CHORES] else self._look_with_heap_locked(TICK)
+        except KeyboardInterrupt:
+            return hand_back_ctrl_c()
 
     def _look_with_heap_locked(self, caller: int) -> None:
         micropython.heap_lock()  # or on a full heap, each call would start a collection
@@ -180,13 +181,13 @@ class Job:
             micropython.heap_unlock()
 
     def _look(self, caller: int) -> None:
-        if self._must_wait(_DEEP_TO_LOOK):  # a callback can come in the middle of an import
-            return None
+        if not self.look or self._must_wait(_DEEP_TO_LOOK):  # a callback may interrupt an import
+            return
         self.words[_SINCE_LOOK_US] = 0
         try:
-            self.words[ASKS] |= self.look()  # type: ignore[misc]
+            self.words[ASKS] |= self.look()
         except BaseException as error:
-            return self.fail(error, caller)  # at once: see hand_back_ctrl_c
+            self.fail(error, caller)
 
     def ask_for_chores(self) -> None:
         """Do them now, or if this is a hard interrupt, once that has returned."""
