@@ -122,6 +122,14 @@ def test_it_takes_no_callback_no_time_and_no_options(emulated):
     ]
 
 
+@NEEDS_HARD_TIMERS
+def test_a_program_that_is_deep_in_its_stack_gets_no_error_and_no_hang(emulated):
+    rows = [line.split() for line in run(emulated, "deep.py")]
+    assert [row[0] for row in rows] == [str(depth) for depth in range(2500, 7001, 250)]
+    for depth, has_looked, missed in rows:
+        assert int(depth) > 4000 or (has_looked == "True" and int(missed) < 30)
+
+
 def test_every_ctrl_c_reaches_the_program(emulated):
     board = Board(emulated.port)
     board.mpremote("run", "--no-follow", str(SCRIPTS / "ctrl_c.py"))

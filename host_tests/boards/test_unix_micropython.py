@@ -56,7 +56,6 @@ def library(tmp_path_factory):
         path = folder / "steadystick" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         text = text.replace("micropython.alloc_emergency_exception_buf", "int")  # unix has its own
-        text = text.replace("micropython.stack_use()", "0")  # and a far larger stack
         path.write_bytes(with_signed_loads(text))
     return folder
 

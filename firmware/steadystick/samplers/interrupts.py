@@ -1,11 +1,18 @@
-"""Sharing what is the program's: its queue of callbacks, its heap and its Ctrl-C."""
+"""Sharing what is the program's: its queue of callbacks, its heap, its stack and its Ctrl-C."""
 
 import io
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from ..support.viper import micropython
+
+# A Pico's stack has 8 kB, and a board that overruns it may hang. So with more bytes in use than
+# these, work is put off. A tick needs 1.3 kB more, and the rest of a look 2.1.
+TOO_DEEP_TO_TICK = 6300
+TOO_DEEP_TO_LOOK = 5400
+stack_use: Callable[[], int] = micropython.stack_use if sys.platform == "rp2" else lambda: 0
 
 _CTRL_C = io.BytesIO(b"\x03")
 

@@ -9,7 +9,14 @@ from typing import Any
 from ..support.types import Sample, Say
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import WRAP
-from .interrupts import hand_back_ctrl_c, has_arrived, is_heap_locked, later
+from .interrupts import (
+    TOO_DEEP_TO_LOOK,
+    hand_back_ctrl_c,
+    has_arrived,
+    is_heap_locked,
+    later,
+    stack_use,
+)
 
 # Who samples. control.py draws these. Each is one bit, so that a set of them is a number.
 NOBODY_YET = 1
@@ -55,10 +62,6 @@ _FRESH_US = 20_000  # a first sample covers this, so that even a debounce is don
 USUAL_LOOK_US = 100_000
 SPARE_US = 400_000  # of each second: a rate is chosen to take this, safely under trial.py's half
 PATIENCE_US = 100_000  # a timer that is later than this has died
-# With more bytes of the 8 kB stack in use than these, a look is not asked for, or is not run.
-_DEEP_TO_ASK = 5200
-_DEEP_TO_LOOK = 4200
-_LONGEST_WAIT_US = 200_000  # for the program to come up from there
 _LONGEST_US = 1 << 28
 
 
@@ -148,16 +151,9 @@ class Job:
         self.words[SAMPLED_AT] = self.ticks_us()
         self.sample(_FRESH_US // self.words[PERIOD_US] + 1, PROGRAM)
 
-    def _must_wait(self, deep: int) -> bool:
-        """A tick on top of a look that is deep in the stack would find no room, and be dropped."""
-        waited_us = self.words[_SINCE_LOOK_US] - self.words[UNHURRIED_LOOK_US]
-        return waited_us < _LONGEST_WAIT_US and micropython.stack_use() > deep
-
     def find_time(self, caller: int) -> None:
         """A look is too slow for a tick or an interrupt, so there it waits for a soft callback."""
         has_chores = self.words[HAS_CHORES]
-        if self._must_wait(_DEEP_TO_ASK):
-            return
         if not (has_chores or self.look):
             self.words[_SINCE_LOOK_US] = 0
         elif has_chores or caller != PROGRAM or is_heap_locked():
@@ -181,7 +177,7 @@ class Job:
             micropython.heap_unlock()
 
     def _look(self, caller: int) -> None:
-        if not self.look or self._must_wait(_DEEP_TO_LOOK):  # a callback may interrupt an import
+        if not self.look or stack_use() > TOO_DEEP_TO_LOOK:  # the next sample asks again
             return
         self.words[_SINCE_LOOK_US] = 0
         try:

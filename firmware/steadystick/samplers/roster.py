@@ -3,6 +3,7 @@
 from ..inputs.hardware import clock, machine
 from ..support.viper import address, micropython
 from ..support.words import WRAP, words
+from .interrupts import stack_use
 from .job import (
     A_TIMER,
     LOOK_US,
@@ -73,7 +74,7 @@ def is_newly_starved() -> bool:
 def _filled_in(timer: Timer) -> Timer:
     micropython.alloc_emergency_exception_buf(_MESSAGE_BYTES)
     timer.hardware, timer.times, timer.jobs = machine().Timer(-1), words(TIMER_WORDS), []
-    timer.plan = [address(timer.times), clock(), None]
+    timer.plan = [address(timer.times), clock(), stack_use, None]
     timer.tick = new_tick(timer.plan)
     return timer
 

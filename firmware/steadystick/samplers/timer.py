@@ -14,6 +14,7 @@ from typing import Any
 
 from ..support.viper import micropython, object, ptr32, uint
 from ..support.words import WRAP
+from .interrupts import TOO_DEEP_TO_TICK
 from .job import (
     A_NAP,
     A_TIMER,
@@ -53,11 +54,11 @@ def new_tick(plan: list[Any]) -> Callable[[Any], object]:
 
     @micropython.viper  # bytecode would take a pending Ctrl-C away from the program
     def tick(_timer: object) -> object:
-        times_at, ticks_us, link = plan
+        times_at, ticks_us, stack_use, link = plan
         times = ptr32(uint(times_at))
         now = int(ticks_us())
         elapsed_us = (now - times[WORKED_AT]) & WRAP
-        if elapsed_us < times[IDLE_US]:
+        if elapsed_us < times[IDLE_US] or int(stack_use()) > TOO_DEEP_TO_TICK:
             return None
 
         debt = times[_DEBT] - ((now - times[_DEBT_AT]) & WRAP)

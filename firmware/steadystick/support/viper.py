@@ -68,7 +68,6 @@ micropython = SimpleNamespace(
     native=_unchanged,
     schedule=lambda function, argument: function(argument),
     alloc_emergency_exception_buf=_unchanged,
-    stack_use=lambda: 0,
     heap_lock=lambda: 0,
     heap_unlock=lambda: 0,
 )
