@@ -121,14 +121,17 @@ def _fit(rig: Rig, channels: list[Channel], settings: Settings) -> None:
 
 
 def _read_us(channels: list[Channel]) -> int:
-    """Return the usual time of one read of each. The first may find a reading waiting."""
+    """Return the usual time of one read of each.
+
+    The first read may find a reading waiting, and the second may find one nearly due.
+    """
     read, frame = reader(channels, 1), records(len(channels), READING + 1)[0]
     ticks_us, times = clock(), []
-    for _ in range(3):
+    for _ in range(4):
         began = ticks_us()
         read.function(frame, read.argument)
         times.append((ticks_us() - began) & WRAP)
-    return sorted(times)[1]
+    return min(times[2:])  # since an interrupt may have lengthened one
 
 
 def _saved(channels: list[Channel], name: str | None, is_knob: bool, warn: Say) -> Any:

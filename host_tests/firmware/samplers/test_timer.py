@@ -325,6 +325,12 @@ def test_a_slow_source_gets_a_rate_that_fits_it(pico, begin):
     assert not any(alarm.hard for alarm in pico.clock.alarms)
 
 
+@pytest.mark.parametrize("until_next_us", [300, 3000, 12_000])
+def test_its_rate_does_not_depend_on_when_its_next_reading_is_due(pico, until_next_us):
+    time.sleep_us(25_000 - time.ticks_us() % 12_500 - until_next_us)
+    assert Axis(LoadCell(), centered=False).rate_hz == pytest.approx(0.4 * 80, abs=2)
+
+
 @pytest.mark.parametrize("options", [{"rate_hz": 500}, {"rate_hz": 100, "oversample": 4}])
 def test_values_that_cannot_work_are_refused_with_ones_that_do(pico, options):
     with pytest.raises(ValueError, match="too fast") as refusal:
