@@ -301,4 +301,6 @@ def test_a_slow_log_gives_ends_only_if_they_were_held(command, rows_held, is_bel
     output = command("tune", "slow.csv", "--rate", 20)
     assert ("too few to tell an end" in output) != is_believed
     ends = re.findall(r"Calibration\(x=\((\d+), \d+, (\d+)\)", output)
-    assert np.array(ends, int).ravel() == pytest.approx([3000, 62000] * is_believed, abs=500)
+    assert np.array(ends, int).ravel() == pytest.approx(
+        [3000, 62000] if is_believed else [], abs=500
+    )

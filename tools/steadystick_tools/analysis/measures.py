@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steadystick.stages.bursts import LONGEST_BURST_US
 from steadystick.support.rules import is_still
 
 from .signals import Floats, Ints
-from .stops import look_size, looks_at, still_runs
+from .stops import look_size, looks_at, rows_in_a_burst, still_runs
 
 _MOST_LOOKS = 20_000  # over an hour
 _LONGEST_LAG_S = 4
@@ -25,7 +24,7 @@ class Stillness(NamedTuple):
 def find_stillness(readings: Ints, rate_hz: int) -> Stillness:
     size = look_size(rate_hz)
     looks = looks_at(readings[: _MOST_LOOKS * size, np.newaxis], size)
-    burst = LONGEST_BURST_US * rate_hz // 1_000_000  # in rows, of which a slow log has none
+    burst = rows_in_a_burst(rate_hz)
     still = []
     # In a run's first look a filter may not have arrived, and in its last a move may have begun.
     inner_looks = [at for run in still_runs(looks) for at in run[1:-1] or run[1:]]

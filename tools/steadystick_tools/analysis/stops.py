@@ -23,7 +23,7 @@ from .signals import Ints
 _FEWEST_IN_A_LOOK = 4
 _LEAST_TRAVEL = TOP // 4
 _FLICK_SIGMAS, _LEAST_FLICK = 6, 200
-_AT_AN_END_SHARE = 50
+AT_AN_END_SHARE = 50  # a reading within a fiftieth of the travel from an end is at that end
 TOO_BRIEF = "a row or two is too few to tell an end from a spike: hold it at each end for a moment"
 _END_SHARE = 8  # the outer eighth of the travel is an end
 
@@ -38,6 +38,11 @@ class Stop:
 
 def look_size(rate_hz: int) -> int:
     return max(rate_hz * WATCH_MS // 1000, _FEWEST_IN_A_LOOK)
+
+
+def rows_in_a_burst(rate_hz: int) -> int:
+    """A *slow* log has none, since one row outlasts any burst."""
+    return LONGEST_BURST_US * rate_hz // 1_000_000
 
 
 def looks_at(readings: Ints, size: int) -> list[list[Rest]]:
@@ -69,7 +74,7 @@ class Session:
         self.readings, self.rate_hz = readings, rate_hz
         self.axes = readings.shape[1]
         self.look = look_size(rate_hz)
-        self._is_slow = 1_000_000 / rate_hz > LONGEST_BURST_US  # so one row outlasts any burst
+        self._is_slow = rows_in_a_burst(rate_hz) == 0
         looks = looks_at(readings, self.look)
         self._places = np.array([[each.center for each in look] for look in looks])
         runs = still_runs(looks)
@@ -132,7 +137,7 @@ class Session:
     def _check_ends(self, found: Calibration) -> None:
         """A survey drops a row or two as a spike, so it may take a flick's slope for its end."""
         for readings, (low, _, high) in zip(self.readings.T, found.travels(), strict=True):
-            leeway = max((high - low) // _AT_AN_END_SHARE, self._leeway)
+            leeway = max((high - low) // AT_AN_END_SHARE, self._leeway)
             for past_the_end in (low - readings, readings - high):
                 rows_at_it = np.sum(np.abs(past_the_end) <= leeway)
                 if 2 * np.sum(past_the_end > leeway) > rows_at_it:

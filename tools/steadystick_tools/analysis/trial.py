@@ -12,10 +12,9 @@ from steadystick.support.rules import HOLD_MS
 from steadystick.support.words import NEXT
 
 from .playback import Playback
-from .stops import Session
+from .stops import AT_AN_END_SHARE, Session
 
 _REACHED = 0.99  # of the output's end
-_END_SHARE = 50  # a reading in the outer fiftieth of the travel is at its end
 
 
 def _records(step: Any, axes: int) -> list[memoryview]:
@@ -72,7 +71,7 @@ class Trial:
 
     def at_rest(self) -> int:
         """Return the largest output at any rest."""
-        sizes = self._sizes * (self._is_judged() & ~self._is_flick)
+        sizes = np.where(self._is_judged() & ~self._is_flick, self._sizes, 0)
         return int(max(sizes[stop.span].max() for stop in self.session.stops if stop.is_rest))
 
     def after_returns(self) -> float:
@@ -84,7 +83,7 @@ class Trial:
         """Return the share of the way that the output got, at the end where it did worst."""
         shares, sizes = [], self._sizes / self.control.range[1]
         for readings, (low, _, high) in zip(self.session.readings.T, ends.travels(), strict=True):
-            edge = (high - low) // _END_SHARE
+            edge = (high - low) // AT_AN_END_SHARE
             sides = [sizes[readings <= low + edge], sizes[readings >= high - edge]]
             if not getattr(self.control, "centered", True):
                 zero_end = sides.pop(bool(self.control.calibration.rests_high))
