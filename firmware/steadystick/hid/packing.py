@@ -11,6 +11,7 @@ from ..support.words import WRAP
 # Linux smooths any change of under 510, and ignores one of under 127, so a slow return would stop
 # short of rest. Keeping this gap beside the rest and each end makes the last step a whole one.
 _GAP = 512
+_Y_FIRST_BIT = 16  # in the output
 _MOST_WAITING = 6  # edges, so that a slow loop does not fall ever further behind
 
 
@@ -48,7 +49,7 @@ def pack_values(report: ptr8, chain: object) -> object:
         frame = ptr32(uint(frame_at))
         job.before_read()
         value = ((frame[OUTPUT] >> int(first_bit) & 0xFFFF) ^ 0x8000) - 0x8000
-        if first_bit:  # a stick's y rises upward, and HID's downward
+        if int(first_bit) == _Y_FIRST_BIT:  # a stick's y rises upward, and HID's downward
             value = 0 - value
         size = abs(value)
         if size < _GAP:
